@@ -5,9 +5,9 @@
 #include <map>
 
 #include "joules/joules.hpp"
-#include "numeric/moments.hpp"
 #include "os/file.hpp"
-#include "source/power_model.hpp"
+#include "source/estimate/power_model.hpp"
+#include "stats/moments.hpp"
 #include "text/strings.hpp"
 
 namespace {

@@ -5,9 +5,9 @@
 #include <cstdio>
 #include <string>
 
-#include "numeric/moments.hpp"
 #include "sim/scene.hpp"
 #include "sim/trace.hpp"
+#include "stats/moments.hpp"
 
 namespace {
 

@@ -6,9 +6,9 @@
 #include <fstream>
 #include <sstream>
 
-#include "numeric/moments.hpp"
 #include "sim/machine.hpp"
 #include "sim/workload.hpp"
+#include "stats/moments.hpp"
 #include "support/process.hpp"
 #include "text/units.hpp"
 

@@ -11,9 +11,9 @@
 #include <fstream>
 #include <thread>
 
-#include "numeric/moments.hpp"
 #include "sim/machine.hpp"
 #include "sim/workload.hpp"
+#include "stats/moments.hpp"
 #include "support/json.hpp"
 #include "support/process.hpp"
 

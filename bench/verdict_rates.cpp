@@ -4,9 +4,9 @@
 #include <cstdio>
 #include <map>
 
-#include "numeric/moments.hpp"
 #include "os/file.hpp"
 #include "sim/trials.hpp"
+#include "stats/moments.hpp"
 #include "text/csv.hpp"
 
 namespace {

@@ -24,7 +24,7 @@ if(TARGET joules_preload)
   install(TARGETS joules_preload LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/joules)
 endif()
 if(JOULES_BUILD_TOOL AND UNIX AND NOT CMAKE_CROSSCOMPILING)
-  add_subdirectory(src/manual)
+  add_subdirectory(src/tool/manual)
 endif()
 
 if(PROJECT_IS_TOP_LEVEL)

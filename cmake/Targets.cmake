@@ -50,23 +50,25 @@ function(joules_exports target)
   endif()
 endfunction()
 
-# Every source in one folder of src/, but for those after EXCEPT and other systems', as the static library
-# joules_<name>. USES names the folders that it may include: scripts/check-layers holds the sources to it.
+# Every source in and below one folder of src/library or src/tool, but for those after EXCEPT and other systems', as the
+# static library joules_<name>. USES names the folders that it may include: scripts/check-layers holds the sources to it.
 function(joules_layer name)
-  cmake_parse_arguments(ARG "" "" "EXCEPT;LINUX_ONLY;USES;LINKS" ${ARGN})
-  joules_glob(sources *.cpp)
-  if(NOT JOULES_SYSTEM STREQUAL linux)
-    list(APPEND ARG_EXCEPT ${ARG_LINUX_ONLY})
+  cmake_parse_arguments(ARG "" "" "EXCEPT;PROFILER_ONLY;USES;LINKS" ${ARGN})
+  joules_glob(sources ${name}/*.cpp ${name}/*/*.cpp)
+  if(NOT JOULES_HAS_PROFILER)
+    list(APPEND ARG_EXCEPT ${ARG_PROFILER_ONLY})
   endif()
+  list(TRANSFORM ARG_EXCEPT PREPEND ${name}/)
   list(REMOVE_ITEM sources ${ARG_EXCEPT})
-  set_property(GLOBAL APPEND PROPERTY JOULES_LINKS ${ARG_LINKS})
   set(objects joules_${name}_objects)
+  set_property(DIRECTORY APPEND PROPERTY JOULES_LINKS ${ARG_LINKS})
+  set_property(DIRECTORY APPEND PROPERTY JOULES_OBJECTS $<TARGET_OBJECTS:${objects}>)
   list(TRANSFORM ARG_USES PREPEND joules_)
   add_library(${objects} OBJECT ${sources})
   joules_defaults(${objects})
   set_target_properties(${objects} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden
                                               VISIBILITY_INLINES_HIDDEN ON)
-  target_include_directories(${objects} PUBLIC ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
+  target_include_directories(${objects} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
   target_compile_definitions(${objects} PRIVATE JOULES_VERSION="${PROJECT_VERSION}")
   joules_exports(${objects})
   target_link_libraries(${objects} PUBLIC ${ARG_USES} ${ARG_LINKS})

@@ -5,7 +5,7 @@
 #include <cstring>
 #include <protozero/pbf_writer.hpp>
 
-#include "format/profile_log_schema.hpp"
+#include "store/profile_log_schema.hpp"
 #include "targets.hpp"
 
 namespace fuzz {

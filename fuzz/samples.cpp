@@ -6,9 +6,9 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "experiment/profile_builder.hpp"
 #include "meter/measurement.hpp"
 #include "os/system.hpp"
+#include "record/profile_builder.hpp"
 #include "sample/agent_decoder.hpp"
 #include "sample/perf_decoder.hpp"
 #include "sample/proc.hpp"

@@ -1,15 +1,15 @@
 // Whatever `joules report` and `joules compare --from` open, but for profile.joules.
 #include <cmath>
 
-#include "experiment/analysis.hpp"
-#include "format/call_tree_text.hpp"
-#include "format/comparison.hpp"
-#include "format/exports.hpp"
-#include "format/joularjx_folder.hpp"
-#include "format/profile.hpp"
-#include "format/report_page.hpp"
-#include "format/saved_runs.hpp"
+#include "compare/analysis.hpp"
+#include "import/joularjx_folder.hpp"
+#include "import/saved_runs.hpp"
 #include "profile/view.hpp"
+#include "report/export/exports.hpp"
+#include "report/page/report_page.hpp"
+#include "report/terminal/call_tree.hpp"
+#include "report/terminal/comparison.hpp"
+#include "report/terminal/profile.hpp"
 #include "support/json.hpp"
 #include "targets.hpp"
 

@@ -1,14 +1,14 @@
 // Counters, power files, settings and names.
 #include <cmath>
 
-#include "format/joularjx_config.hpp"
+#include "import/joularjx_config.hpp"
 #include "meter/accumulator.hpp"
 #include "os/system.hpp"
 #include "sample/proc.hpp"
-#include "source/power_feed.hpp"
-#include "source/power_model.hpp"
+#include "source/estimate/power_model.hpp"
+#include "source/external/power_feed.hpp"
+#include "source/external/tool_log.hpp"
 #include "source/sources.hpp"
-#include "source/tool_log.hpp"
 #include "targets.hpp"
 #include "text/cpp_name.hpp"
 #include "text/csv.hpp"

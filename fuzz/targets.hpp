@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "format/saved_result.hpp"
+#include "workflow/saved_result.hpp"
 
 namespace fuzz {
 

@@ -4,7 +4,7 @@ include(GoogleTest)
 joules_glob(support_sources support/support*.cpp support/sandbox*.cpp)
 add_library(test_support STATIC ${support_sources})
 target_link_libraries(test_support PUBLIC sim_support GTest::gmock)
-target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE ${PROJECT_SOURCE_DIR}/src/library)
 joules_unoptimised(test_support)
 
 # A folder's GoogleTest cases as one program. The stand-in NVML is linked in, so that no test reaches a real GPU.

@@ -1,5 +1,5 @@
 # Jobs: planted ranks, launchers' environments, and real Open MPI on the loopback interface.
-joules_tests(mpi_tests LINKS joules_format)
+joules_tests(mpi_tests LINKS joules_workflow joules_api)
 target_sources(mpi_tests PRIVATE ../sim/planted_job.cpp)
 
 add_library(sim-host-name MODULE host_name.cpp)

@@ -2,10 +2,10 @@
 #include <deque>
 #include <filesystem>
 
-#include "format/profile_log.hpp"
-#include "meter/window_history.hpp"
 #include "mpi/fixture.hpp"
 #include "os/system.hpp"
+#include "region/window_history.hpp"
+#include "store/profile_log.hpp"
 
 namespace test {
 namespace {

@@ -7,7 +7,7 @@
 #include "os/output.hpp"
 #include "os/system.hpp"
 #include "os/thread.hpp"
-#include "source/cpu_time.hpp"
+#include "source/cpu/cpu_time.hpp"
 #include "support/json.hpp"
 #include "support/process.hpp"
 #include "support/sandbox.hpp"

@@ -1,2 +1,2 @@
 # joules profile and joules calibrate.
-joules_tests(profile_tests LINKS sim_scenes joules_format)
+joules_tests(profile_tests LINKS sim_scenes joules_workflow)

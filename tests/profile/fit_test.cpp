@@ -3,8 +3,8 @@
 #include <cmath>
 #include <ctime>
 
+#include "attribute/power_fit.hpp"
 #include "fixture.hpp"
-#include "numeric/power_fit.hpp"
 #include "sim/scene.hpp"
 #include "sim/trace.hpp"
 #include "sim/workload.hpp"

@@ -2,8 +2,8 @@
 #include <csignal>
 
 #include "fixture.hpp"
-#include "format/joularjx_config.hpp"
-#include "format/profile_csv.hpp"
+#include "import/joularjx_config.hpp"
+#include "report/export/profile_csv.hpp"
 #include "text/cpp_name.hpp"
 
 namespace test {

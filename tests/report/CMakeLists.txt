@@ -1,7 +1,7 @@
 # The report's pages in a browser, and its exports in the programs that they are for.
 add_executable(planted-profile planted_profile.cpp ../sim/planted_job.cpp)
 target_include_directories(planted-profile PRIVATE ${PROJECT_SOURCE_DIR}/tests)
-target_link_libraries(planted-profile PRIVATE joules_format)
+target_link_libraries(planted-profile PRIVATE joules_workflow)
 joules_defaults(planted-profile)
 add_dependencies(tool_tests planted-profile)
 

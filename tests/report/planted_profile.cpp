@@ -9,9 +9,9 @@
 #include <random>
 #include <set>
 
-#include "format/profile_log.hpp"
 #include "meter/measurement.hpp"
 #include "sim/planted_job.hpp"
+#include "store/profile_log.hpp"
 #include "text/strings.hpp"
 
 namespace {

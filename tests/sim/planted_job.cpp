@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <map>
 
-#include "format/profile_log.hpp"
 #include "meter/measurement.hpp"
 #include "os/system.hpp"
+#include "store/profile_log.hpp"
 
 namespace sim {
 namespace {

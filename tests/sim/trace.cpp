@@ -4,8 +4,8 @@
 #include <numeric>
 #include <random>
 
-#include "numeric/power_fit.hpp"
-#include "numeric/split.hpp"
+#include "attribute/power_fit.hpp"
+#include "attribute/split.hpp"
 #include "sim/scene.hpp"
 
 namespace sim {

@@ -4,8 +4,8 @@
 #include <functional>
 #include <random>
 
-#include "experiment/analysis.hpp"
-#include "experiment/run_order.hpp"
+#include "compare/analysis.hpp"
+#include "compare/run_order.hpp"
 #include "meter/measurement.hpp"
 
 namespace sim {

@@ -1,5 +1,5 @@
 # The joules command as a user runs it, and the folders that only it uses.
-joules_tests(tool_tests LINKS joules_experiment joules_format)
+joules_tests(tool_tests LINKS joules_workflow joules_api)
 add_dependencies(tool_tests joules_tool)
 target_compile_definitions(tool_tests PRIVATE FORMAT_1_DIR="${PROJECT_SOURCE_DIR}/tests/format-1")
 

@@ -1,6 +1,6 @@
 #include <csignal>
 
-#include "experiment/contender.hpp"
+#include "compare/contender.hpp"
 #include "support/comparison.hpp"
 
 namespace test {

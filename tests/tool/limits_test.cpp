@@ -1,8 +1,8 @@
 // docs/limits.md, with the tool under a cap on memory and CPU time.
 #include <filesystem>
 
-#include "format/profile_log.hpp"
 #include "meter/measurement.hpp"
+#include "store/profile_log.hpp"
 #include "support/process.hpp"
 #include "support/support.hpp"
 

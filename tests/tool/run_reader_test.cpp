@@ -1,6 +1,6 @@
-#include "format/run_reader.hpp"
+#include "store/run_reader.hpp"
 
-#include "format/run.hpp"
+#include "store/run.hpp"
 #include "support/process.hpp"
 #include "support/support.hpp"
 

@@ -2,13 +2,13 @@
 #include <filesystem>
 #include <random>
 
-#include "format/profile.hpp"
-#include "format/profile_log.hpp"
-#include "format/run.hpp"
-#include "format/run_reader.hpp"
-#include "format/run_table_reader.hpp"
+#include "import/run_table_reader.hpp"
 #include "meter/measurement.hpp"
 #include "os/system.hpp"
+#include "report/terminal/profile.hpp"
+#include "store/profile_log.hpp"
+#include "store/run.hpp"
+#include "store/run_reader.hpp"
 #include "support/support.hpp"
 
 namespace test {

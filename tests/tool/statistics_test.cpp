@@ -1,8 +1,8 @@
 // The expected statistics and p-values are SciPy 1.10's; bench/scipy_agreement.py names its calls.
 #include <set>
 
-#include "experiment/rank_statistics.hpp"
-#include "experiment/ratio_interval.hpp"
+#include "compare/rank_statistics.hpp"
+#include "compare/ratio_interval.hpp"
 #include "sim/trials.hpp"
 #include "support/support.hpp"
 

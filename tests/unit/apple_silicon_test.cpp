@@ -1,7 +1,7 @@
 // The decoding of macOS's sources, over made-up samples.
 #include "meter/interval.hpp"
-#include "source/io_report.hpp"
-#include "source/process_energy.hpp"
+#include "source/cpu/io_report.hpp"
+#include "source/cpu/process_energy.hpp"
 #include "support/findings.hpp"
 #include "support/support.hpp"
 

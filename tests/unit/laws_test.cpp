@@ -5,9 +5,9 @@
 #include <cmath>
 #include <numeric>
 
+#include "attribute/power_fit.hpp"
+#include "attribute/split.hpp"
 #include "meter/accumulator.hpp"
-#include "numeric/power_fit.hpp"
-#include "numeric/split.hpp"
 #include "text/encoding.hpp"
 #include "text/number.hpp"
 

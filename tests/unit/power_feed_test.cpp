@@ -1,7 +1,7 @@
 // Power files as spreadsheets and PowerShell save them.
-#include "source/power_feed.hpp"
+#include "source/external/power_feed.hpp"
 
-#include "source/tool_log.hpp"
+#include "source/external/tool_log.hpp"
 #include "support/support.hpp"
 
 namespace test {

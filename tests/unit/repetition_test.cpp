@@ -4,9 +4,9 @@
 #include <cmath>
 #include <random>
 
-#include "meter/region_shares.hpp"
-#include "meter/region_sleep.hpp"
-#include "numeric/ratio_estimate.hpp"
+#include "region/shares.hpp"
+#include "region/sleep.hpp"
+#include "stats/ratio_estimate.hpp"
 
 namespace joules {
 namespace {

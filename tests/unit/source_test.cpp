@@ -2,8 +2,8 @@
 #include <sys/eventfd.h>
 
 #include "os/perf_event.hpp"
+#include "source/estimate/tdp.hpp"
 #include "source/sources.hpp"
-#include "source/tdp.hpp"
 #include "support/support.hpp"
 
 namespace test {

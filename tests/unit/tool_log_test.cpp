@@ -1,4 +1,4 @@
-#include "source/tool_log.hpp"
+#include "source/external/tool_log.hpp"
 
 #include <rapidcheck.h>
 

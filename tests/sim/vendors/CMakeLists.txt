@@ -5,7 +5,7 @@ if(APPLE)
 endif()
 
 add_library(sim_header_check OBJECT header_check.cpp)
-target_include_directories(sim_header_check PRIVATE ${PROJECT_SOURCE_DIR}/tests ${PROJECT_SOURCE_DIR}/src
+target_include_directories(sim_header_check PRIVATE ${PROJECT_SOURCE_DIR}/tests ${PROJECT_SOURCE_DIR}/src/library
                                                     ${PROJECT_SOURCE_DIR}/include)
 joules_warnings(sim_header_check)
 add_dependencies(sim_stand_ins sim_header_check)

@@ -1,1 +1,0 @@
-joules_layer(attribute USES numeric)

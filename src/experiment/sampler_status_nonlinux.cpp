@@ -1,9 +1,0 @@
-#include "experiment/diagnosis.hpp"
-
-namespace joules::experiment {
-
-source::SourceStatus find_sampler() {
-  return {"none", false, "`joules profile` is available only on Linux", ""};
-}
-
-}  // namespace joules::experiment

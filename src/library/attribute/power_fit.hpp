@@ -1,0 +1,44 @@
+// Finds the power of each call path from how the energy of windows varies with what ran in them:
+//
+//   joules = static * seconds + sum power(path) * cpu_seconds(path) + power(others) * cpu_seconds(others)
+//
+// A path's power is shrunk toward its leaf's, and a leaf's toward the mean, by as much as the data asks for.
+// docs/method.md gives the reasoning.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "attribute/power_weights.hpp"
+#include "attribute/window.hpp"
+
+namespace joules::numeric {
+
+struct FitOptions {
+  /// Idle power, if it was measured.
+  double baseline_watts = NAN;
+  /// Fills PowerWeights::path_errors_watts, which doubles the time.
+  bool with_errors = false;
+};
+
+class PowerFit {
+ public:
+  /// Memory is bounded: past a limit, an even sample of all blocks so far is kept.
+  void add(const Block& block);
+  /// `leaf_of_path` groups the paths that are expected to be alike, and must cover every path that was added.
+  PowerWeights solve(std::span<const std::uint32_t> leaf_of_path, const FitOptions& options = {}) const;
+
+ private:
+  void thin();
+
+  std::vector<Block> blocks_;
+  std::size_t stored_size_ = 0;
+  std::uint64_t blocks_seen_ = 0;
+  /// Each block gets a pseudo-random key, and is kept while that is at most this.
+  std::uint64_t key_limit_ = UINT64_MAX;
+  std::vector<std::uint64_t> keys_;
+};
+
+}  // namespace joules::numeric

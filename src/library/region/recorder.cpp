@@ -1,0 +1,195 @@
+#include "region/recorder.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "meter/measurement.hpp"
+
+namespace joules::meter {
+namespace {
+
+constexpr std::int64_t usual_period_ns = 10'000'000;
+// Looking at thousands of threads takes milliseconds: the period grows to keep that to 2 % of a CPU.
+constexpr std::int64_t rest_per_unit_of_work = 50;
+// In a window with less work than this, a sharp end is not worth the wake-ups.
+constexpr std::int64_t idle_cpu_ns = 500'000;
+constexpr std::int64_t nap_ns = 100'000;
+constexpr int most_naps = 12;
+constexpr std::size_t max_held_windows = 100;
+
+bool needs_slow_sensors(const Machine& machine) {
+  const source::Sensors& sensors = machine.discovery().sensors;
+  return std::any_of(sensors.begin(), sensors.end(), [](const auto& sensor) {
+    return sensor->channel.slow && sensor->channel.in_total && sensor->channel.kind != Kind::gpu;
+  });
+}
+
+std::optional<std::size_t> find_quick_counter(const Machine& machine) {
+  const source::Sensors& sensors = machine.discovery().sensors;
+  for (std::size_t index = 0; index < sensors.size(); ++index) {
+    const source::Channel& channel = sensors[index]->channel;
+    if (channel.in_total && channel.problem.empty() && channel.method == source::Method::counter &&
+        channel.kind != Kind::dram && os::to_ns(channel.resolution_seconds) <= most_naps * nap_ns)
+      return index;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+bool RegionRecorder::start() {
+  if (started_) return false;
+  const std::lock_guard lock(mutex_);
+  if (started_) return false;
+  try {
+    machine_ = Machine::current();
+    const Context& context = machine_->context();
+    std::optional<numeric::PowerWeights> fixed_weights;
+    if (context.estimate) fixed_weights = weights_of_estimate(*context.estimate, context.cpu.threads, NAN);
+    shares_.emplace(std::move(fixed_weights));
+    if (needs_slow_sensors(*machine_)) moment_ = Machine::Moment::midway;
+    quick_counter_ = find_quick_counter(*machine_);
+    reader_.emplace(machine_);
+    machine_->remove_user();  // the machine's poller is to live only as long as this one
+    process_cpu_ns_ = os::process_cpu_ns();
+  } catch (const Error& error) {
+    problem_ = error.what();
+  }
+  started_ = true;
+  return true;
+}
+
+void RegionRecorder::ensure_poller() {
+  if (has_poller_.exchange(true)) return;
+  const std::lock_guard lock(mutex_);
+  if (!reader_ || os::start_background_thread([this] { poll_while_needed(); })) return;
+  machine_->add_user();
+  reader_.reset();
+  problem_ = "the system has no thread to spare for reading the counters; raise `ulimit -u`";
+}
+
+void RegionRecorder::poll_while_needed() noexcept {
+  const InsideRecorder inside;
+  const os::ThreadProbe self;
+  const auto cpu_ns = [&] { return self.cpu_ns().value_or(0); };
+  const std::int64_t period_ns = os::resolved_by_cpu_clock_ns(usual_period_ns);
+  machine_->add_user();
+  for (std::int64_t rest_ns = period_ns, counted_ns = 0;;) {
+    os::sleep_ns(rest_ns);
+    const std::lock_guard lock(mutex_);
+    try {
+      const std::int64_t before_ns = cpu_ns();
+      await_step();
+      const std::int64_t now_ns = cpu_ns();
+      poller_cpu_ns_ += now_ns - std::exchange(counted_ns, now_ns);
+      look(true);
+      const std::int64_t work_ns = cpu_ns() - before_ns - os::cpu_clock_step_ns();
+      rest_ns = std::clamp(rest_per_unit_of_work * work_ns, period_ns, 50 * usual_period_ns);
+      release_windows(max_held_windows);
+      if (poller_may_end()) break;
+    } catch (const std::bad_alloc&) {
+      ran_out_of_memory = true;
+    }
+  }
+  machine_->remove_user();
+}
+
+// It must not be what keeps the process alive.
+bool RegionRecorder::poller_may_end() {
+  if (roster_.has_threads() || !os::main_thread_has_ended()) return false;
+  has_poller_ = false;
+  // A thread that arrived meanwhile may have seen the old value.
+  return !roster_.has_threads() || has_poller_.exchange(true);
+}
+
+// A reading is up to a step old, which blurs one window into the next. Just after a step it is fresh.
+void RegionRecorder::await_step() {
+  if (!quick_counter_ || os::process_cpu_ns() - process_cpu_ns_ < idle_cpu_ns) return;
+  const auto read_joules = [&] {
+    reader_->advance(moment_);
+    return reader_->intervals().interval_joules(*quick_counter_);
+  };
+  const double before = read_joules();
+  for (int naps = 0; naps < most_naps; ++naps) {
+    os::sleep_ns(nap_ns);
+    if (read_joules() != before) return;
+  }
+}
+
+void RegionRecorder::look(bool note_sleep) {
+  const bool window_ends = reader_ && reader_->advance(moment_);
+  roster_.look_at_threads(note_sleep);
+  if (window_ends) hold_window();
+}
+
+void RegionRecorder::hold_window() {
+  HeldWindow held{.harvest = roster_.harvest()};
+  const std::int64_t process_ns = os::process_cpu_ns();
+  held.window = reader_->take().window;
+  held.window.profiler_cpu_seconds = os::to_seconds(std::exchange(poller_cpu_ns_, 0));
+
+  // Threads that never entered a region are what the process's clock has beyond the others'.
+  double rest_seconds = os::to_seconds(process_ns - std::exchange(process_cpu_ns_, process_ns)) -
+                        held.window.profiler_cpu_seconds - overbooked_cpu_seconds_;
+  for (const ThreadSpan& span : held.harvest.spans) rest_seconds -= span.cpu_seconds;
+  for (const auto& [path, cpu_seconds] : held.harvest.ended_cpu_seconds_of_path) rest_seconds -= cpu_seconds;
+  held.unmarked_cpu_seconds = std::max(0.0, rest_seconds);
+  overbooked_cpu_seconds_ = std::max(0.0, -rest_seconds);
+  held_.push_back(std::move(held));
+}
+
+void RegionRecorder::release_windows(std::size_t kept) {
+  while (held_.size() > kept) {
+    HeldWindow held = std::move(held_.front());
+    held_.pop_front();
+    numeric::Window& window = held.window;
+    held.harvest.ended_cpu_seconds_of_path[RegionPaths::outside] += held.unmarked_cpu_seconds;
+    window.activities = roster_.to_activities(held.harvest);
+    const double cpu_seconds = window.program_cpu_seconds();
+    window.running_seconds = std::min(window.seconds, cpu_seconds);
+    window.other_cpu_seconds -= cpu_seconds + window.profiler_cpu_seconds;
+    shares_->add(std::move(window));
+    if (shares_->is_full()) shares_->settle(roster_.name_of_path());
+  }
+}
+
+Measurement RegionRecorder::cpu_measurement() const {
+  if (!reader_) return detail::Access::make({}, 0, {problem_}, {.version = JOULES_VERSION});
+  const Measurement whole = reader_->intervals().result();
+  std::vector<detail::DomainData> domains;
+  std::vector<std::string> warnings = machine_->discovery().warnings;
+  for (const Domain& domain : whole.domains()) {
+    if (!domain.in_total() || domain.kind() == Kind::gpu) continue;
+    domains.push_back(detail::Access::data(domain));
+    if (domain.quality() != Quality::measured && domain.quality() != Quality::estimated)
+      warnings.push_back(domain.name() + " " + to_string(domain.quality()) + ": " + domain.reason());
+  }
+  if (domains.empty()) warnings.emplace_back("no source covers the CPU; `joules doctor` says why");
+  return detail::Access::make(std::move(domains), whole.seconds(), std::move(warnings),
+                              detail::Access::data(whole).context);
+}
+
+std::vector<std::string> RegionRecorder::misuse_warnings() const {
+  std::vector<std::string> warnings;
+  if (left_out_of_order)
+    warnings.emplace_back("a region was left before one inside it, which ended that one too");
+  if (left_in_another_thread) {
+    warnings.emplace_back(
+        "a region was left in another thread than it was entered in, and so stayed open there; end regions "
+        "before a co_await");
+  }
+  if (ran_out_of_memory) warnings.emplace_back("memory ran out, and some regions were not recorded");
+  return warnings;
+}
+
+RegionTableData RegionRecorder::table() {
+  const InsideRecorder inside;
+  const std::lock_guard lock(mutex_);
+  if (!started_) return {};
+  look(false);
+  release_windows(0);
+  const RegionLedger ledger = reader_ ? shares_->ledger(roster_.name_of_path()) : RegionLedger{};
+  return make_region_table(roster_.totals(), ledger, cpu_measurement(), misuse_warnings());
+}
+
+}  // namespace joules::meter

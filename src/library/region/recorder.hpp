@@ -1,0 +1,80 @@
+#pragma once
+
+#include <atomic>
+#include <deque>
+#include <mutex>
+#include <optional>
+
+#include "meter/window_reader.hpp"
+#include "region/shares.hpp"
+#include "region/table.hpp"
+#include "region/thread_registry.hpp"
+
+namespace joules::meter {
+
+/// Joins what threads did to what the machine drew, on a background thread. Never destroyed once started.
+class RegionRecorder {
+ public:
+  /// Opens the counters. False if that was done before.
+  bool start();
+  /// Call it after adding a thread to the roster.
+  void ensure_poller();
+  RegionRoster& roster() { return roster_; }
+  RegionTableData table();
+
+  /// What went wrong in a thread that cannot report it.
+  std::atomic<bool> left_out_of_order{false};
+  std::atomic<bool> left_in_another_thread{false};
+  std::atomic<bool> ran_out_of_memory{false};
+
+ private:
+  struct HeldWindow {
+    numeric::Window window;
+    RegionRoster::Harvest harvest;
+    double unmarked_cpu_seconds = 0;
+  };
+
+  void poll_while_needed() noexcept;
+  bool poller_may_end();
+  void await_step();
+  void look(bool note_sleep);
+  void hold_window();
+  void release_windows(std::size_t kept);
+  Measurement cpu_measurement() const;
+  std::vector<std::string> misuse_warnings() const;
+
+  RegionRoster roster_;
+  std::atomic<bool> started_{false};
+  std::atomic<bool> has_poller_{false};
+  /// Guards all that follows. Taken before the roster's lock.
+  std::mutex mutex_;
+  /// Why there is no energy.
+  std::string problem_;
+  std::shared_ptr<Machine> machine_;
+  std::optional<WindowReader> reader_;
+  Machine::Moment moment_ = Machine::Moment::fast_only;
+  std::optional<std::size_t> quick_counter_;
+  std::optional<RegionShares> shares_;
+  /// They wait until more is known of where threads sleep.
+  std::deque<HeldWindow> held_;
+  /// Since the latest window.
+  std::int64_t poller_cpu_ns_ = 0;
+  std::int64_t process_cpu_ns_ = 0;
+  double overbooked_cpu_seconds_ = 0;
+};
+
+/// True while the calling thread is inside the recorder. A region there, as in the program's own operator
+/// new, is skipped.
+class InsideRecorder {
+ public:
+  InsideRecorder() noexcept { ++depth; }
+  InsideRecorder(const InsideRecorder&) = delete;
+  InsideRecorder& operator=(const InsideRecorder&) = delete;
+  ~InsideRecorder() { --depth; }
+  static bool now() noexcept { return depth > 0; }
+
+ private:
+  static inline thread_local int depth = 0;
+};
+
+}  // namespace joules::meter

@@ -1,0 +1,47 @@
+// What lies behind the public RegionTable.
+#pragma once
+
+#include <cmath>
+#include <string>
+#include <vector>
+
+#include "joules/region.hpp"
+#include "meter/rank.hpp"
+#include "region/shares.hpp"
+#include "region/thread_registry.hpp"
+
+namespace joules::detail {
+
+struct RegionRowData {
+  std::string name;
+  std::uint64_t calls = 0;
+  double seconds = 0;
+  double joules = 0;
+  double self_joules = 0;
+  Quality quality = Quality::unavailable;
+};
+
+struct RegionTableData {
+  std::vector<RegionRow> rows;
+  std::vector<std::string> warnings;
+  /// The domains that the rows are shares of, since the first region.
+  Measurement machine;
+  double program_joules = NAN;
+  double other_joules = NAN;
+  double recorder_joules = NAN;
+  double idle_joules = NAN;
+  /// The history is kept only for a rank.
+  std::optional<meter::Rank> rank;
+  meter::WindowHistory history;
+};
+
+}  // namespace joules::detail
+
+namespace joules::meter {
+
+using detail::RegionTableData;
+
+RegionTableData make_region_table(const RegionRoster::Totals& totals, const RegionLedger& ledger,
+                                  Measurement machine, std::vector<std::string> warnings);
+
+}  // namespace joules::meter

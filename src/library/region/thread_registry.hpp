@@ -1,0 +1,66 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "region/sleep.hpp"
+#include "region/thread.hpp"
+
+namespace joules::meter {
+
+/// The threads that use regions, and the calls and times of all of them, living or ended. Thread-safe.
+class RegionRoster {
+ public:
+  /// What threads did since the previous harvest.
+  struct Harvest {
+    std::vector<ThreadSpan> spans;
+    std::map<std::uint32_t, double> ended_cpu_seconds_of_path;
+  };
+  struct PathTotal {
+    RegionPaths::Path path;
+    std::uint64_t calls = 0;
+    std::int64_t ns = 0;
+    /// The part of `ns` that is in no harvest yet.
+    std::int64_t unharvested_ns = 0;
+  };
+  struct Totals {
+    std::vector<std::string> names;
+    std::vector<PathTotal> paths;
+    bool overflowed = false;
+  };
+
+  /// These three are called by the thread itself.
+  RegionThread& add_thread(std::size_t unique_number);
+  RegionPlace& add_inner(RegionThread& thread, std::string_view name);
+  void remove_thread(RegionThread& thread) noexcept;
+  bool has_threads() const;
+
+  /// With `note_sleep`, which only a caller that comes at moments of its own may ask for, it also samples
+  /// where threads sleep.
+  void look_at_threads(bool note_sleep);
+  Harvest harvest();
+  std::vector<numeric::Activity> to_activities(const Harvest& harvest) const;
+  std::vector<std::uint32_t> name_of_path() const;
+  Totals totals() const;
+
+ private:
+  struct Counts {
+    std::uint64_t calls = 0;
+    std::int64_t ns = 0;
+    std::int64_t harvested_ns = 0;
+  };
+
+  ThreadSpan take_span(RegionThread& thread);
+  void sample_sleep(const RegionThread& thread);
+
+  mutable std::mutex mutex_;
+  RegionPaths paths_;
+  std::vector<Counts> counts_of_path_{1};
+  std::map<std::size_t, RegionThread> threads_;
+  SleepTally sleep_;
+  Harvest harvest_;
+};
+
+}  // namespace joules::meter

@@ -1,0 +1,162 @@
+// Linux powercap: the RAPL counters of Intel and AMD processors, as files.
+#include <algorithm>
+#include <cerrno>
+#include <cmath>
+#include <map>
+
+#include "os/system.hpp"
+#include "source/counter_file.hpp"
+#include "source/cpu/cpu_info.hpp"
+#include "source/sources.hpp"
+#include "text/number.hpp"
+#include "text/strings.hpp"
+
+namespace joules::source {
+namespace {
+
+// The rule names the zone's own file because udev's MODE and GROUP apply only to device nodes.
+constexpr const char* powercap_permission_fix =
+    R"(Let a group read the counters, also after a reboot, then log in again:
+  sudo groupadd -f joules && sudo usermod -aG joules "$USER"
+  echo 'ACTION=="add", SUBSYSTEM=="powercap", KERNEL=="intel-rapl*:*", RUN+="/bin/chgrp joules /sys%p/energy_uj", RUN+="/bin/chmod g+r /sys%p/energy_uj"' | sudo tee /etc/udev/rules.d/70-joules.rules
+  sudo udevadm control --reload && sudo udevadm trigger --action=add --subsystem-match=powercap
+This exposes the processor's power draw to that group, a side channel that can leak other users' keys
+(PLATYPUS, CVE-2020-8694). On a shared machine, add only users whom you trust.)";
+
+constexpr const char* container_fix =
+    R"(Mount the host's zones under another root when you start the container:
+  docker run -v /sys/devices/virtual/powercap:/host/sys/devices/virtual/powercap:ro -e JOULES_ROOT=/host ...
+This exposes the whole host's power draw to the container, a side channel that can leak keys
+(PLATYPUS, CVE-2020-8694).)";
+
+struct Zone {
+  std::string path;
+  std::string name;  // the text of its `name` file
+};
+
+// By folder name, such as intel-rapl:0:1. The numbers are only the order of registration.
+using Zones = std::map<std::string, Zone>;
+
+// Takes the kernel's flat list of links and the nested folders alike.
+void collect_zones(const std::string& folder, int depth, Zones& zones, bool& saw_dangling_link) {
+  for (const std::string& entry : os::list_directory(folder)) {
+    if (!entry.starts_with("intel-rapl")) continue;
+    const std::string path = folder + "/" + entry;
+    if (!os::status(path)) {
+      saw_dangling_link = true;
+      continue;
+    }
+    if (text::contains(entry, ":")) zones.try_emplace(entry, Zone{path, read_attribute(path + "/name")});
+    if (depth < 2) collect_zones(path, depth + 1, zones, saw_dangling_link);
+  }
+}
+
+// "3" for package-3 and package-3-die-1; empty for any other zone.
+std::string socket_of(std::string_view zone_name) {
+  const auto parts = text::split(zone_name, '-');
+  return parts.size() >= 2 && parts[0] == "package" ? std::string(parts[1]) : "";
+}
+
+Channel describe(const Zone& zone, const Zone* parent) {
+  Channel channel{.name = zone.name};
+  if (const std::string socket = socket_of(zone.name); !socket.empty()) {
+    channel.name = "package-" + socket;
+    channel.kind = Kind::package;
+  } else if (zone.name.starts_with("psys")) {
+    channel.kind = Kind::machine;
+    channel.covers_dram = channel.covers_gpus = true;
+  } else {
+    const std::string parent_socket = parent != nullptr ? socket_of(parent->name) : "";
+    channel.name += "-" + (parent_socket.empty() ? "0" : parent_socket);
+    if (zone.name == "dram") channel.kind = Kind::dram;
+  }
+  // The file gives the largest count shown, 2^32 - 1 ticks: the modulus is one tick more.
+  const auto largest = text::parse_unsigned(read_attribute(zone.path + "/max_energy_range_uj")).value_or(0);
+  channel.modulus = largest + static_cast<std::uint64_t>(std::llround(static_cast<double>(largest) / 0x1p32));
+  return channel;
+}
+
+// One rising counter seen through two files: a reading of one lies between two readings of the other.
+bool is_same_counter(Sensor& first, Sensor& second) {
+  if (!first.channel.problem.empty() || !second.channel.problem.empty()) return false;
+  for (int attempt = 0; attempt < 20; ++attempt) {
+    const std::uint64_t before = first.read(0).count;
+    const std::uint64_t between = second.read(0).count;
+    if (before <= between && between <= first.read(0).count) return true;
+    os::sleep_ns(1'000'000);
+  }
+  return false;
+}
+
+// Intel has a counter for each die. Some kernels list AMD's one socket counter once for each die.
+bool repeats_a_die(const Settings& settings, const Sensors& known, Sensor& candidate) {
+  return std::any_of(known.begin(), known.end(), [&](const auto& sensor) {
+    if (sensor->channel.name != candidate.channel.name || read_cpu_info(settings).is_intel) return false;
+    return !candidate.channel.problem.empty() || is_same_counter(*sensor, candidate);
+  });
+}
+
+// intel-rapl-mmio shows the same hardware through another bus: it only fills what intel-rapl cannot give.
+void fill_from_mmio(Sensors& sensors, Sensors mmio) {
+  for (auto& sensor : mmio) {
+    const auto same_name = [&](const auto& other) { return other->channel.name == sensor->channel.name; };
+    const auto count = std::count_if(sensors.begin(), sensors.end(), same_name);
+    const auto twin = std::find_if(sensors.begin(), sensors.end(), same_name);
+    if (count == 0) {
+      sensors.push_back(std::move(sensor));
+    } else if (count == 1 && !(*twin)->channel.problem.empty() && sensor->channel.problem.empty()) {
+      *twin = std::move(sensor);
+    }
+  }
+}
+
+void explain_absence(const Settings& settings, bool saw_dangling_link, Finding& finding) {
+  if (saw_dangling_link) {
+    finding.reason = "the zones are listed but their folders are masked, as a container does";
+    finding.fix = container_fix;
+  } else if (read_cpu_info(settings).is_guest) {
+    finding.reason = "no RAPL hardware: this is a virtual machine, and its host passes no counter in";
+    finding.fix = "Measure on a physical machine, or have the host publish its power in JOULES_POWER_FILE.";
+  } else {
+    finding.reason = "no RAPL hardware or driver: " + settings.sys_path("class/powercap") + " lists no zone";
+    finding.fix =
+        "On an Intel or AMD processor, load the driver now and at each boot; "
+        "it exposes nothing to other users:\n"
+        "  sudo modprobe intel_rapl_msr && echo intel_rapl_msr | sudo tee /etc/modules-load.d/joules.conf";
+  }
+}
+
+}  // namespace
+
+Finding find_powercap(const Settings& settings) {
+  Zones zones;
+  bool saw_dangling_link = false;
+  for (const char* folder : {"class/powercap", "devices/virtual/powercap"}) {
+    collect_zones(settings.sys_path(folder), 0, zones, saw_dangling_link);
+  }
+
+  Finding finding;
+  Sensors mmio;
+  for (const auto& [id, zone] : zones) {
+    if (zone.name.empty()) {
+      finding.warnings.push_back(zone.path + " has no readable name, so what it covers is unknown: left out");
+      continue;
+    }
+    const auto parent = zones.find(id.substr(0, id.rfind(':')));
+    auto [sensor, error] = open_counter_file(
+        describe(zone, parent == zones.end() ? nullptr : &parent->second), zone.path + "/energy_uj");
+    if (error == EACCES || error == EPERM) {
+      finding.reason = "no permission: " + sensor->channel.problem;
+      finding.fix = powercap_permission_fix;
+    } else if (error != 0 && finding.reason.empty()) {
+      finding.reason = sensor->channel.problem;
+    }
+    Sensors& bus = id.starts_with("intel-rapl-mmio") ? mmio : finding.sensors;
+    if (!repeats_a_die(settings, bus, *sensor)) bus.push_back(std::move(sensor));
+  }
+  fill_from_mmio(finding.sensors, std::move(mmio));
+  if (finding.sensors.empty()) explain_absence(settings, saw_dangling_link, finding);
+  return finding;
+}
+
+}  // namespace joules::source

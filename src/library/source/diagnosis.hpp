@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "joules/joules.hpp"
+#include "source/discovery.hpp"
+#include "source/estimate/power_model.hpp"
+
+namespace joules::profile {
+
+/// What `joules doctor` found.
+struct Diagnosis {
+  std::vector<source::SourceStatus> sources;
+  /// A short measurement with the sources in use.
+  Measurement probe;
+  source::PowerModel model;
+  /// The one that `joules profile` would choose: "perf", "signal" or "none", with what it lacks and the fix.
+  source::SourceStatus sampler;
+};
+
+}  // namespace joules::profile

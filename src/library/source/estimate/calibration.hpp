@@ -1,0 +1,26 @@
+// The file that `joules calibrate` writes and the estimate reads.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "source/estimate/power_model.hpp"
+#include "source/settings.hpp"
+
+namespace joules::source {
+
+struct Calibration {
+  std::string cpu;
+  int sockets = 1;
+  int threads = 1;
+  /// CPU + DRAM power of the whole machine; the first point is its idle power.
+  std::vector<CurvePoint> curve;
+};
+
+std::string system_calibration_file(const Settings& settings);
+
+/// Throws Error, naming the line and the fix.
+Calibration load_calibration(const std::string& path);
+std::string format_calibration(const Calibration& calibration);
+
+}  // namespace joules::source

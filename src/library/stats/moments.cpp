@@ -1,0 +1,41 @@
+#include "stats/moments.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace joules::numeric {
+
+void Moments::add(double value) {
+  const double before = value - mean_;
+  mean_ += before / static_cast<double>(++count_);
+  squares_ += before * (value - mean_);
+}
+
+double Moments::standard_deviation() const {
+  return count_ < 2 ? NAN : std::sqrt(squares_ / static_cast<double>(count_ - 1));
+}
+
+double Moments::margin_95() const {
+  return count_ < 2
+             ? NAN
+             : student_t_975(count_ - 1) * standard_deviation() / std::sqrt(static_cast<double>(count_));
+}
+
+double student_t_975(std::size_t degrees_of_freedom) {
+  constexpr std::array<double, 5> few = {NAN, 12.7062, 4.3027, 3.1824, 2.7764};
+  if (degrees_of_freedom < few.size()) return few[degrees_of_freedom];
+  // The Cornish-Fisher series around the normal distribution's percentile.
+  const double inverse = 1 / static_cast<double>(degrees_of_freedom);
+  return 1.959964 + inverse * (2.372272 + inverse * (2.822499 + inverse * 2.555850));
+}
+
+double percentile(std::vector<double> values, double fraction) {
+  if (values.empty()) return 0;
+  const auto rank =
+      values.begin() + static_cast<std::ptrdiff_t>(fraction * static_cast<double>(values.size() - 1));
+  std::nth_element(values.begin(), rank, values.end());
+  return *rank;
+}
+
+}  // namespace joules::numeric

@@ -1,1 +1,0 @@
-joules_layer(meter EXCEPT energy_tracker.cpp USES os text numeric source)

@@ -1,1 +1,0 @@
-joules_layer(os LINKS Threads::Threads ${CMAKE_DL_LIBS})

@@ -1,1 +1,0 @@
-joules_layer(profile USES os text numeric source meter attribute)

@@ -1,8 +1,0 @@
-file(GLOB other_architectures RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} registers_*.cpp)
-if(NOT registers_${CMAKE_SYSTEM_PROCESSOR}.cpp IN_LIST other_architectures)
-  message(FATAL_ERROR "The joules command does not support ${CMAKE_SYSTEM_PROCESSOR}; build the library alone with -DJOULES_BUILD_TOOL=OFF")
-endif()
-list(REMOVE_ITEM other_architectures registers_${CMAKE_SYSTEM_PROCESSOR}.cpp)
-joules_layer(sample EXCEPT ${other_architectures} USES os text agent)
-file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-target_compile_definitions(joules_sample_objects PRIVATE JOULES_AGENT_FROM_BIN="${bin_to_lib}/joules/libjoules-agent.so")

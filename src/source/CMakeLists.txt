@@ -1,1 +1,0 @@
-joules_layer(source USES os text LINKS $<$<PLATFORM_ID:Windows>:cfgmgr32>)

@@ -1,0 +1,26 @@
+// Flags that several commands share, and the parsing of their values.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cli/command.hpp"
+#include "record/preparation.hpp"
+
+namespace joules::cli {
+
+/// Each throws Error, naming what was expected.
+double parse_positive(const std::string& value);
+/// Such as 2, 1.5s, 200ms or 5min.
+double parse_seconds(const std::string& value);
+
+Flag switch_flag(std::string names, std::string help, bool& target);
+Flag text_flag(std::string names, std::string value_name, std::string help, std::string& target);
+/// Checks at once that the file can be written, so that no long run is lost. "-" is standard output.
+Flag output_flag(std::string names, std::string help, std::string& path);
+Flag export_json_flag(std::string& path);
+Flag filter_flag(std::vector<std::string>& filters);
+/// --baseline, --work, --require-measured, --as-caller and --carbon-intensity.
+void add_measure_flags(std::vector<Flag>& flags, experiment::MeasureOptions& options);
+
+}  // namespace joules::cli

@@ -1,0 +1,64 @@
+#include "cluster/counter_relay.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <tuple>
+#include <utility>
+
+namespace joules::profile {
+namespace {
+
+// Enough of the shortest readings to reach back over the longest.
+constexpr std::size_t max_recent_readings = 256;
+
+}  // namespace
+
+std::vector<Leg> choose_legs(std::vector<Leg> candidates) {
+  std::sort(candidates.begin(), candidates.end(), [](const Leg& a, const Leg& b) {
+    return std::tie(a.start_ns, a.member) < std::tie(b.start_ns, b.member);
+  });
+  std::vector<Leg> legs;
+  for (auto next = candidates.begin(); next != candidates.end();) {
+    const std::int64_t now_ns = legs.empty() ? next->start_ns : std::max(next->start_ns, legs.back().end_ns);
+    Leg longest = *next;
+    for (; next != candidates.end() && next->start_ns <= now_ns; ++next) {
+      if (next->end_ns > longest.end_ns) longest = *next;
+    }
+    if (longest.end_ns > now_ns) legs.push_back({longest.member, now_ns, longest.end_ns});
+  }
+  return legs;
+}
+
+CounterRelay::CounterRelay(std::vector<Leg> legs, bool steps_between_readings)
+    : legs_(std::move(legs)), steps_between_readings_(steps_between_readings) {}
+
+std::optional<TimedJoules> CounterRelay::add(std::uint32_t member, TimedJoules reading) {
+  const auto leg = std::partition_point(legs_.begin(), legs_.end(),
+                                        [&](const Leg& earlier) { return earlier.end_ns < reading.end_ns; });
+  if (leg == legs_.end() || leg->member != member || reading.end_ns < leg->start_ns) return std::nullopt;
+  if (reading.start_ns < leg->start_ns)
+    reading = {leg->start_ns, reading.end_ns, joules_after(leg->start_ns, reading)};
+  if (recent_.size() == max_recent_readings) recent_.pop_front();
+  return recent_.emplace_back(reading);
+}
+
+// Power often drops just where a rank ends, so the reading is not cut in proportion: what the last leg
+// counted in the same time is taken off it.
+double CounterRelay::joules_after(std::int64_t cut_ns, const TimedJoules& reading) const {
+  if (std::isnan(reading.joules)) return NAN;
+  double joules = reading.joules;
+  std::int64_t uncounted_ns = reading.end_ns - reading.start_ns;
+  for (const TimedJoules& counted : recent_) {
+    const std::int64_t shared_ns = counted.end_ns - std::max(counted.start_ns, reading.start_ns);
+    if (shared_ns <= 0 || std::isnan(counted.joules)) continue;
+    const double part =
+        static_cast<double>(shared_ns) / static_cast<double>(counted.end_ns - counted.start_ns);
+    joules -= steps_between_readings_ ? counted.joules : part * counted.joules;
+    uncounted_ns -= shared_ns;
+  }
+  const std::int64_t rest_ns = reading.end_ns - cut_ns;
+  if (joules <= 0 || rest_ns <= 0) return 0;
+  return joules * static_cast<double>(rest_ns) / static_cast<double>(std::max(uncounted_ns, rest_ns));
+}
+
+}  // namespace joules::profile

@@ -1,0 +1,232 @@
+#include "cluster/job_merger.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+#include "text/strings.hpp"
+
+namespace joules::profile {
+namespace {
+
+// A part without a value leaves the others' sum, which is then incomplete.
+void add_known(double& sum, double part) {
+  if (!std::isnan(part)) sum = std::isnan(sum) ? part : sum + part;
+}
+
+Quality quality_of_sum(Quality a, Quality b) {
+  const Quality worst = std::max(a, b);
+  return a != b && worst == Quality::unavailable ? std::max(Quality::incomplete, std::min(a, b)) : worst;
+}
+
+}  // namespace
+
+JobMerger::JobMerger(std::string launcher, std::string name, int rank_count, JobTimelineBuilder* timeline)
+    : job_{.launcher = std::move(launcher), .name = std::move(name), .rank_count = rank_count},
+      timeline_(timeline) {
+  merged_.run.ledger = {NAN, NAN, NAN, NAN};
+}
+
+void JobMerger::enter_node(const std::string& host) {
+  if (host != host_) close_node();
+  host_ = host;
+}
+
+void JobMerger::add(RankRecording recording) {
+  const Profile& own = recording.profile;
+  enter_node(own.run.rank->host);
+  warnings_.add(recording);
+  if (!context_) {
+    context_ = own.run.context();
+    merged_.run.command = own.run.command;
+    merged_.run.carbon_grams_per_kwh = own.run.carbon_grams_per_kwh;
+    merged_.pid = own.pid;
+    merged_.start_unix_ns = own.start_unix_ns;
+  }
+  for (const std::string& source : own.run.context().sources) {
+    if (std::count(context_->sources.begin(), context_->sources.end(), source) == 0)
+      context_->sources.push_back(source);
+  }
+  Sampling& sampling = merged_.sampling;
+  if (sampling.sampler.empty()) {
+    sampling = own.sampling;
+    merged_.filters = own.filters;
+  } else {
+    sampling.total += own.sampling.total;
+    sampling.lost += own.sampling.lost;
+    sampling.truncated += own.sampling.truncated;
+  }
+  if (own.run.exit_status && merged_.run.exit_status.value_or(0) == 0)
+    merged_.run.exit_status = own.run.exit_status;
+  add_known(merged_.run.work, own.run.work);
+  node_.add(std::move(recording));
+}
+
+void JobMerger::add_lost(const meter::Rank& rank, const std::string& reason) {
+  enter_node(rank.host);
+  warnings_.add(rank.number, reason);
+  lost_on_node_.push_back({.number = rank.number, .state = RankState::killed});
+}
+
+void JobMerger::close_node() {
+  if (node_.is_empty() && lost_on_node_.empty()) return;
+  const std::vector<std::uint32_t> sites = merged_.calls.add_all(node_.calls());
+  if (timeline_ != nullptr) timeline_->begin_node(sites);
+  NodeResult result{.row = {.host = host_, .ledger = {NAN, NAN, NAN, NAN, NAN}, .seconds = NAN}};
+  if (!node_.is_empty()) {
+    // The errors cost twice as much as the fit, and a few nodes' stand for all.
+    const bool with_errors =
+        !merged_.sampling.sampler.empty() && timeline_ == nullptr && std::popcount(job_.nodes.size()) <= 1;
+    result = node_.merge(with_errors, timeline_);
+    add_costs(result.profile, sites);
+    add_totals(result.profile.run);
+  }
+  node_ = {};
+  for (const RegionTotal& region : result.regions) add_region(region);
+  for (const RankRow& lost : std::exchange(lost_on_node_, {})) {
+    result.ranks.push_back(lost);
+    result.row.ranks.push_back(lost.number);
+  }
+  for (RankRow& rank : result.ranks) {
+    rank.node = static_cast<std::uint32_t>(job_.nodes.size());
+    if (rank.state == RankState::killed && result.row.quality == Quality::measured)
+      result.row.quality = Quality::incomplete;
+    job_.ranks.push_back(rank);
+  }
+  std::sort(result.row.ranks.begin(), result.row.ranks.end());
+  job_.nodes.push_back(std::move(result.row));
+}
+
+void JobMerger::add_costs(const Profile& node, const std::vector<std::uint32_t>& sites) {
+  if (node.attribution == Attribution::time) merged_.attribution = Attribution::time;
+  for (auto site = static_cast<std::uint32_t>(merged_.costs.size()); site < merged_.calls.sites().size();
+       ++site)
+    merged_.costs.push_back({site});
+  path_errors_.resize(merged_.calls.leaf_of_fit_path().size());
+  for (const auto& [site, cost] : node.costs) {
+    merged_.costs[sites[site]].cost += {std::isnan(cost.joules) ? 0 : cost.joules, cost.cpu_seconds};
+    const std::uint32_t path = node.calls.fit_path_of(site);
+    if (path >= node.weights.path_errors_watts.size()) continue;
+    PathErrors& errors = path_errors_[merged_.calls.fit_path_of(sites[site])];
+    errors.cpu_seconds += cost.cpu_seconds;
+    for (std::size_t draw = 0; draw < errors.joules.size(); ++draw)
+      errors.joules[draw] += node.weights.path_errors_watts[path][draw] * cost.cpu_seconds;
+  }
+}
+
+void JobMerger::add_totals(const Run& node) {
+  for (const Domain& domain : node.measurement.domains()) {
+    const auto [entry, is_new] = domains_.try_emplace(domain.name(), detail::Access::data(domain));
+    detail::DomainData& sum = entry->second;
+    sum.uuid.clear();
+    if (is_new) continue;
+    add_known(sum.joules, domain.joules());
+    if (domain.quality() > sum.quality) sum.reason = domain.reason();
+    sum.quality = quality_of_sum(sum.quality, domain.quality());
+  }
+  attribute::Ledger& ledger = merged_.run.ledger;
+  add_known(ledger.program, node.ledger.program);
+  add_known(ledger.other, node.ledger.other);
+  add_known(ledger.profiler, node.ledger.profiler);
+  add_known(ledger.idle, node.ledger.idle);
+  merged_.run.program_cpu_seconds += node.program_cpu_seconds;
+
+  if (!node.baseline) baseline_.reset();
+  if (!baseline_) return;
+  const double seconds = node.measurement.seconds();
+  baseline_->watts += node.baseline->watts * seconds;
+  baseline_->cpu_watts += node.baseline->cpu_watts * seconds;
+  baseline_->margin_watts = std::hypot(baseline_->margin_watts, node.baseline->margin_watts * seconds);
+}
+
+void JobMerger::add_region(const RegionTotal& region) {
+  const auto [entry, is_new] = regions_.try_emplace(region.name, region);
+  if (is_new) return;
+  RegionTotal& sum = entry->second;
+  sum.calls += region.calls;
+  sum.seconds += region.seconds;
+  add_known(sum.joules, region.joules);
+  add_known(sum.self_joules, region.self_joules);
+  sum.quality = quality_of_sum(sum.quality, region.quality);
+  ++sum.rank_count;
+  sum.most_joules = std::fmax(sum.most_joules, region.most_joules);
+}
+
+void JobMerger::close_errors() {
+  for (const PathErrors& errors : path_errors_) {
+    numeric::PowerWeights::ErrorDraws& watts = merged_.weights.path_errors_watts.emplace_back();
+    for (std::size_t draw = 0; draw < watts.size() && errors.cpu_seconds > 0; ++draw)
+      watts[draw] = static_cast<float>(errors.joules[draw] / errors.cpu_seconds);
+  }
+}
+
+bool JobMerger::name_lacking_ranks(std::vector<std::string>& warnings) {
+  std::sort(job_.ranks.begin(), job_.ranks.end(),
+            [](const RankRow& a, const RankRow& b) { return a.number < b.number; });
+  auto next = job_.ranks.begin();
+  std::vector<int> killed;
+  std::vector<int> failed;
+  for (int number = 0; number < job_.rank_count; ++number) {
+    if (next == job_.ranks.end() || next->number != number) {
+      job_.missing_ranks.push_back(number);
+      continue;
+    }
+    if (next->state == RankState::killed) killed.push_back(number);
+    if (next->state == RankState::ended && next->exit_status.value_or(0) != 0) failed.push_back(number);
+    ++next;
+  }
+  if (!job_.missing_ranks.empty()) {
+    warnings.push_back("the total is incomplete: there is no result of " + name_ranks(job_.missing_ranks) +
+                       "; check that all nodes write to one folder, or copy theirs into it");
+  }
+  if (!killed.empty()) {
+    warnings.push_back("the total is incomplete: " + name_ranks(killed) +
+                       (killed.size() == 1 ? " was killed, or still runs" : " were killed, or still run"));
+  }
+  if (!failed.empty()) warnings.push_back(name_ranks(failed) + " ended with an exit status other than 0");
+  return !job_.missing_ranks.empty() || !killed.empty();
+}
+
+Profile JobMerger::finish() {
+  close_node();
+  if (!context_) {
+    throw Error("no rank of job " + text::quoted(job_.name) + " left a result (" +
+                text::join(warnings_.list(), "; ") + "); record it anew");
+  }
+  Run& run = merged_.run;
+  const bool lacks_ranks = name_lacking_ranks(run.warnings);
+  for (std::string& warning : warnings_.list()) run.warnings.push_back(std::move(warning));
+
+  std::vector<detail::DomainData> domains;
+  for (auto& [name, domain] : domains_) {
+    if (lacks_ranks && domain.quality == Quality::measured) {
+      domain.quality = Quality::incomplete;
+      domain.reason = "a rank is missing or was killed";
+    }
+    merged_.domain_names.push_back(name);
+    domains.push_back(domain);
+  }
+  double seconds = 0;
+  for (const NodeRow& node : job_.nodes) seconds = std::fmax(seconds, node.seconds);
+  run.measurement = detail::Access::make(std::move(domains), seconds, {}, *context_);
+  run.set_ledger(run.ledger);
+  if (baseline_)
+    run.baseline = {baseline_->watts / seconds, baseline_->margin_watts / seconds,
+                    baseline_->cpu_watts / seconds};
+  for (SiteCost& part : merged_.costs) {
+    if (std::isnan(run.ledger.program)) part.cost.joules = NAN;
+  }
+  close_errors();
+
+  for (auto& [name, region] : regions_) {
+    if (lacks_ranks) region.quality = std::max(region.quality, Quality::incomplete);
+    job_.regions.push_back(std::move(region));
+  }
+  std::stable_sort(job_.regions.begin(), job_.regions.end(), [](const RegionTotal& a, const RegionTotal& b) {
+    return std::fmax(a.joules, 0) > std::fmax(b.joules, 0);
+  });
+  merged_.job = std::move(job_);
+  return std::move(merged_);
+}
+
+}  // namespace joules::profile

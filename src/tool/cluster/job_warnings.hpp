@@ -1,0 +1,36 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "cluster/rank_recording.hpp"
+
+namespace joules::profile {
+
+/// Says once what many ranks warn of, and what makes ranks unlike each other.
+class JobWarnings {
+ public:
+  void add(const RankRecording& recording);
+  void add(int rank, const std::string& warning);
+  std::vector<std::string> list() const;
+
+ private:
+  struct Group {
+    std::string first;
+    bool varies = false;
+    std::vector<int> ranks;
+  };
+
+  std::size_t rank_count_ = 0;
+  /// By their text without its figures.
+  std::map<std::string, Group> groups_;
+  std::size_t dropped_count_ = 0;
+  /// By condition, then by its value.
+  std::map<std::string, std::map<std::string, std::vector<int>>> conditions_;
+  /// The wall clock less the monotonic one, of the latest rank.
+  std::string host_;
+  std::int64_t clock_offset_ns_ = 0;
+};
+
+}  // namespace joules::profile

@@ -1,0 +1,244 @@
+#include "cluster/node.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "os/system.hpp"
+#include "profile/accounting.hpp"
+
+namespace joules::profile {
+namespace {
+
+// Of the node's CPU and DRAM energy. The launcher's own daemons stay far below it.
+constexpr double least_neighbours_share = 0.1;
+
+// A scheduler that fences GPUs off shows each rank its own as number 0.
+const std::string& identity_of(const detail::DomainData& domain) {
+  return domain.uuid.empty() ? domain.name : domain.uuid;
+}
+
+bool ended_by_signal(std::optional<int> exit_status) {
+  return exit_status && *exit_status > 128 && *exit_status <= 128 + 64;
+}
+
+}  // namespace
+
+const detail::DomainData* Node::SavedRank::domain(const std::string& name) const {
+  for (const Domain& candidate : run().measurement.domains()) {
+    if (candidate.name() == name) return &detail::Access::data(candidate);
+  }
+  return nullptr;
+}
+
+void Node::add(RankRecording recording) {
+  std::vector<std::uint32_t> sites = profile_.calls.add_all(std::exchange(recording.profile.calls, {}));
+  const Profile& own = recording.profile;
+  if (own.attribution == Attribution::time) profile_.attribution = Attribution::time;
+  const std::int64_t start_ns = own.run.rank->to_monotonic_ns(own.start_unix_ns);
+  if (!ranks_.empty()) recording.profile.weights = {};
+  ranks_.push_back({std::move(recording), std::move(sites), start_ns});
+}
+
+void Node::lay_out_members() {
+  std::stable_sort(ranks_.begin(), ranks_.end(), [](const SavedRank& a, const SavedRank& b) {
+    return a.start_monotonic_ns < b.start_monotonic_ns;
+  });
+  leaf_of_path_ = profile_.calls.leaf_of_fit_path();
+  std::vector<Leg> candidates;
+  for (const SavedRank& rank : ranks_) {
+    const std::int64_t start_ns = rank.start_monotonic_ns - ranks_.front().start_monotonic_ns;
+    candidates.push_back(
+        {static_cast<std::uint32_t>(members_.size()), start_ns, start_ns + rank.recording.end_ns});
+    NodeMember& member =
+        members_.emplace_back(NodeMember{start_ns, candidates.back().end_ns, rank.recording.read_slices});
+    for (const std::uint32_t site : rank.sites) {
+      std::uint32_t path = profile_.calls.fit_path_of(site);
+      // Without samples, all that can have a power of its own is the rank. But region tables are not read at
+      // the same moments, and the blur would make all ranks but the leader look frugal.
+      if (rank.recording.profile.sampling.sampler.empty() && rank.recording.regions.empty() &&
+          ranks_.size() > 1) {
+        const std::uint32_t leaf = leaf_of_path_[path];
+        path = static_cast<std::uint32_t>(leaf_of_path_.size());
+        leaf_of_path_.push_back(leaf);
+      }
+      member.activity_of_site.push_back({.path = path, .tag = site});
+    }
+  }
+  leaders_ = choose_legs(std::move(candidates));
+}
+
+// The CPU's counters are always the leader's, so that ranks with unlike sources add nothing twice. A GPU
+// counts if any rank may use it, for as long as any rank reads it.
+void Node::choose_counters() {
+  std::map<std::string, std::uint32_t> counter_of_identity;
+  for (const SavedRank& rank : ranks_) {
+    for (const Domain& domain : rank.run().measurement.domains()) {
+      const detail::DomainData& data = detail::Access::data(domain);
+      const auto counter = static_cast<std::uint32_t>(domains_.size());
+      if (!data.in_total || !counter_of_identity.try_emplace(identity_of(data), counter).second) continue;
+      domains_.push_back(data);
+      counters_.push_back({.is_gpu = data.kind == Kind::gpu});
+    }
+  }
+  std::vector<const Leg*> lead_of_member(ranks_.size());
+  for (const Leg& leg : leaders_) lead_of_member[leg.member] = &leg;
+  for (std::uint32_t index = 0; index < ranks_.size(); ++index) {
+    NodeMember& member = members_[index];
+    for (const std::string& name : ranks_[index].recording.profile.domain_names) {
+      const detail::DomainData* data = ranks_[index].domain(name);
+      member.counter_of_domain.push_back(no_counter);
+      if (data == nullptr) continue;
+      const auto found = counter_of_identity.find(identity_of(*data));
+      if (found == counter_of_identity.end()) continue;
+      NodeCounter& counter = counters_[found->second];
+      if (!counter.is_gpu && (!data->in_total || lead_of_member[index] == nullptr)) continue;
+      member.counter_of_domain.back() = found->second;
+      counter.legs.push_back(counter.is_gpu ? Leg{index, member.start_ns, member.end_ns}
+                                            : *lead_of_member[index]);
+    }
+  }
+  for (NodeCounter& counter : counters_) counter.legs = choose_legs(std::move(counter.legs));
+}
+
+// The lowest, since a late rank's baseline may have caught an early one at work.
+void Node::choose_baseline() {
+  std::optional<Baseline> lowest;
+  std::set<std::string> covered_gpus;
+  double gpu_watts = 0;
+  for (const SavedRank& rank : ranks_) {
+    const std::optional<Baseline>& own = rank.run().baseline;
+    if (!own) return;
+    if (!lowest || own->cpu_watts < lowest->cpu_watts) lowest = own;
+    std::set<std::string> gpus;
+    for (const Domain& domain : rank.run().measurement.domains()) {
+      if (domain.in_total() && domain.kind() == Kind::gpu)
+        gpus.insert(identity_of(detail::Access::data(domain)));
+    }
+    const std::size_t own_count = gpus.size();
+    covered_gpus.merge(gpus);
+    // A rank knows only the sum over its GPUs, so sets that partly overlap cannot be added.
+    if (gpus.size() < own_count) gpu_watts += gpus.empty() ? own->watts - own->cpu_watts : NAN;
+  }
+  lowest->watts = lowest->cpu_watts + gpu_watts;
+  profile_.run.baseline = lowest;
+}
+
+void Node::fit(bool with_errors) {
+  const RankRecording& first = ranks_.front().recording;
+  if (ranks_.size() == 1 && first.has_weights) {
+    profile_.weights = first.profile.weights;
+    return;
+  }
+  numeric::PowerFit power_fit;
+  if (is_fitted(profile_))
+    join_ranks(members_, leaders_, counters_,
+               {[&](const NodeBlock& joined) { power_fit.add(joined.block); }});
+  profile_.weights = find_weights(profile_, power_fit, leaf_of_path_, with_errors);
+}
+
+detail::DomainData Node::describe_counter(std::uint32_t counter, double joules, bool has_gap) const {
+  detail::DomainData merged = domains_[counter];
+  std::map<Quality, std::string> reasons;
+  for (const Leg& leg : counters_[counter].legs) {
+    for (const Domain& domain : ranks_[leg.member].run().measurement.domains()) {
+      if (identity_of(detail::Access::data(domain)) == identity_of(merged))
+        reasons.try_emplace(domain.quality(), domain.reason());
+    }
+  }
+  if (reasons.empty()) return merged.quality == Quality::unavailable ? merged : detail::DomainData{};
+  // A short leg beside a long one is no fault of the whole.
+  if (reasons.begin()->first < Quality::unresolved) reasons.erase(Quality::unresolved);
+  if (reasons.begin()->first != Quality::unavailable) {
+    if (const auto lost = reasons.extract(Quality::unavailable))
+      reasons.try_emplace(Quality::incomplete, lost.mapped());
+    if (has_gap) reasons.try_emplace(Quality::incomplete, "a reading failed");
+  }
+  std::tie(merged.quality, merged.reason) = *reasons.rbegin();
+  merged.joules = merged.quality == Quality::unavailable ? NAN : joules;
+  return merged;
+}
+
+void Node::add_rank_rows(const std::vector<Cost>& costs, NodeResult& result) const {
+  const bool has_energy = !std::isnan(profile_.run.ledger.program);
+  for (std::size_t index = 0; index < ranks_.size(); ++index) {
+    const RankRecording& recording = ranks_[index].recording;
+    const Run& run = recording.profile.run;
+    const bool is_killed = recording.is_cut_short || ended_by_signal(run.exit_status);
+    const double joules = has_energy ? costs[index].joules : NAN;
+    result.row.ranks.push_back(run.rank->number);
+    result.ranks.push_back({.number = run.rank->number,
+                            .state = is_killed ? RankState::killed : RankState::ended,
+                            .exit_status = run.exit_status,
+                            .start_seconds = os::to_seconds(members_[index].start_ns),
+                            .seconds = os::to_seconds(recording.end_ns),
+                            .cpu_seconds = costs[index].cpu_seconds,
+                            .program_joules = joules});
+    result.row.is_shared |=
+        run.rank->allotted_cpus > 0 && run.rank->allotted_cpus < run.context().cpu.threads;
+
+    double own_joules = 0;
+    for (const RegionTotal& region : recording.regions) own_joules += region.self_joules;
+    const double scale = own_joules == 0 ? 1 : joules / own_joules;
+    for (RegionTotal region : recording.regions) {
+      region.most_joules = region.joules *= scale;
+      region.self_joules *= scale;
+      result.regions.push_back(std::move(region));
+    }
+  }
+}
+
+NodeResult Node::merge(bool with_errors, NodeObserver* observer) {
+  lay_out_members();
+  choose_counters();
+  choose_baseline();
+  profile_.run.measurement = ranks_.front().run().measurement;
+  fit(with_errors);
+
+  Books books;
+  std::vector<Cost> member_costs(members_.size());
+  const auto add_block = [&](const NodeBlock& joined) {
+    const std::vector<numeric::WindowShares> shares = numeric::split(joined.block, profile_.weights);
+    for (std::size_t i = 0; i < shares.size(); ++i) {
+      const numeric::Window& window = joined.block.windows[i];
+      const NodeBlock::Place& place = joined.places[i];
+      books.add(window, 0, shares[i]);
+      for (std::size_t at = 0; at < window.activities.size(); ++at)
+        member_costs[place.member_of_activity[at]] +=
+            {shares[i].activity_joules[at], window.activities[at].cpu_seconds};
+      if (observer != nullptr) observer->add_work(place.start_ns, place.end_ns, window, shares[i]);
+    }
+  };
+  std::vector<double> counter_joules(counters_.size());
+  std::vector<bool> has_gap(counters_.size());
+  const auto add_energy = [&](std::uint32_t counter, const TimedJoules& piece) {
+    if (std::isnan(piece.joules)) has_gap[counter] = true;
+    if (piece.joules > 0) counter_joules[counter] += piece.joules;
+    if (observer != nullptr) observer->add_energy(domains_[counter].name, piece);
+  };
+  join_ranks(members_, leaders_, counters_, {add_block, add_energy});
+
+  NodeResult result{.row = {.host = ranks_.front().run().rank->host}};
+  NodeRow& row = result.row;
+  std::vector<detail::DomainData> domains;
+  for (std::uint32_t counter = 0; counter < counters_.size(); ++counter) {
+    detail::DomainData domain = describe_counter(counter, counter_joules[counter], has_gap[counter]);
+    if (domain.in_total) domains.push_back(std::move(domain));
+    row.gpu_count += counters_[counter].is_gpu ? 1 : 0;
+  }
+  for (const Leg& leg : leaders_) row.seconds += os::to_seconds(leg.end_ns - leg.start_ns);
+  Run& run = profile_.run;
+  run.measurement = detail::Access::make(std::move(domains), row.seconds, {}, run.context());
+  books.close_into(profile_);
+  row.joules = run.measurement.joules();
+  row.quality = run.measurement.quality();
+  row.ledger = run.ledger;
+  row.is_shared = run.ledger.other > least_neighbours_share * (run.ledger.program + run.ledger.other +
+                                                               run.ledger.profiler + run.ledger.idle);
+  add_rank_rows(member_costs, result);
+  result.profile = std::move(profile_);
+  return result;
+}
+
+}  // namespace joules::profile

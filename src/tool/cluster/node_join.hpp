@@ -1,0 +1,54 @@
+// The ranks of one node as one recording: each counter once, with all that the ranks ran meanwhile.
+#pragma once
+
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "cluster/counter_relay.hpp"
+#include "cluster/rank_recording.hpp"
+
+namespace joules::profile {
+
+inline constexpr std::uint32_t no_counter = UINT32_MAX;
+
+/// A rank, on its node's clock and in its node's numbers.
+struct NodeMember {
+  std::int64_t start_ns = 0;
+  std::int64_t end_ns = 0;
+  std::function<SliceReader()> read_slices;
+  /// For each of the rank's sites, the node's as a tag, and its path in the fit.
+  std::vector<numeric::Activity> activity_of_site;
+  /// For each of the rank's domains.
+  std::vector<std::uint32_t> counter_of_domain;
+};
+
+struct NodeCounter {
+  bool is_gpu = false;
+  std::vector<Leg> legs;
+};
+
+struct NodeBlock {
+  struct Place {
+    std::int64_t start_ns = 0;
+    std::int64_t end_ns = 0;
+    std::vector<std::uint32_t> member_of_activity;
+  };
+
+  numeric::Block block;
+  /// One for each of its windows.
+  std::vector<Place> places;
+};
+
+struct NodeVisitor {
+  std::function<void(const NodeBlock&)> block;
+  /// Each counter's energy, in pieces that never overlap. NaN where a reading failed. May be empty.
+  std::function<void(std::uint32_t counter, const TimedJoules&)> energy;
+};
+
+/// The windows are the slices of the members in `leaders`. `members` are in order of their start, and only
+/// those that run at the same time are read at the same time.
+void join_ranks(std::span<const NodeMember> members, std::span<const Leg> leaders,
+                std::span<const NodeCounter> counters, const NodeVisitor& visit);
+
+}  // namespace joules::profile

@@ -1,0 +1,182 @@
+#include "compare/cautions.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "compare/metric_sample.hpp"
+#include "stats/moments.hpp"
+#include "text/number.hpp"
+#include "text/strings.hpp"
+#include "text/units.hpp"
+
+namespace joules::experiment {
+namespace {
+
+using profile::Comparison;
+using profile::Run;
+using profile::Series;
+using Warnings = std::vector<std::string>;
+
+constexpr std::string_view busy_note = "other processes drew more than a tenth of the energy";
+constexpr double busy_share = 0.1;
+// One step more or less is then 5 % of a run.
+constexpr double fewest_counter_steps = 20;
+// In robust standard deviations. The usual 3.5 flags too many clean series of ten.
+constexpr double outlier_score = 7;
+constexpr double deviations_per_median_deviation = 1.4826;
+constexpr double baseline_tolerance = 0.05;
+constexpr std::size_t most_run_warnings = 5;
+
+bool is_busy(const Run& run) {
+  return run.ledger.other > busy_share * (run.measurement.joules() - run.ledger.gpu) ||
+         std::count(run.warnings.begin(), run.warnings.end(), busy_note) > 0;
+}
+
+std::string describe_estimate(const meter::Context& context) {
+  if (!context.estimate || context.estimate->curve.empty()) return "";
+  return text::watts(context.estimate->curve.front().watts) + " to " +
+         text::watts(context.estimate->curve.back().watts);
+}
+
+void warn_of_unlike_conditions(const std::vector<Series>& all, Warnings& warnings) {
+  std::map<std::string, std::set<std::string>> seen;
+  std::vector<double> baselines_watts;
+  for (const Series& series : all) {
+    for (const Run& run : series.runs) {
+      const meter::Context context = run.context();
+      if (context.sources.empty()) continue;
+      seen["sources"].insert(text::join(context.sources, " + "));
+      seen["hosts"].insert(context.host);
+      seen["processors"].insert(context.cpu.name);
+      seen["governors"].insert(context.governor);
+      seen["power supplies"].insert(context.power_supply);
+      seen["estimates"].insert(describe_estimate(context));
+      baselines_watts.push_back(run.baseline ? run.baseline->watts : 0);
+    }
+  }
+  const auto [least, most] = std::minmax_element(baselines_watts.begin(), baselines_watts.end());
+  if (!baselines_watts.empty() && *most > *least * (1 + baseline_tolerance))
+    seen["baselines"] = {*least > 0 ? text::watts(*least) : "none", text::watts(*most)};
+  for (auto& [what, values] : seen) {
+    values.erase("");
+    if (values.size() < 2) continue;
+    warnings.push_back("the runs' " + what + " differ (" + text::join({values.begin(), values.end()}, "; ") +
+                       "), and that alone may explain a difference");
+  }
+}
+
+void warn_of_failures(const Series& series, Warnings& warnings) {
+  const auto failed = std::count_if(series.runs.begin(), series.runs.end(),
+                                    [](const Run& run) { return run.exit_status.value_or(0) != 0; });
+  if (failed == 0) return;
+  warnings.push_back(std::to_string(failed) + " of the runs of " + text::quoted(series.name) +
+                     " failed and are counted; a run that gives up early looks cheap");
+}
+
+void warn_of_outliers(const Comparison& comparison, const Series& series, Warnings& warnings) {
+  const MetricSample sample = sample_metric(series, comparison.main_metric, comparison.per_work);
+  std::vector<double> distances = sample.valid_values();
+  if (distances.size() < 5) return;
+  const double median = numeric::percentile(distances, 0.5);
+  if (median <= 0) return;
+  for (double& distance : distances) distance = std::abs(distance - median);
+  const double limit =
+      std::max(outlier_score * deviations_per_median_deviation * numeric::percentile(distances, 0.5),
+               comparison.margin * median);
+  std::vector<std::size_t> outliers;
+  for (std::size_t run = 0; run < sample.values.size(); ++run) {
+    if (std::abs(sample.values[run] - median) > limit) outliers.push_back(run);
+  }
+  if (outliers.empty()) return;
+  warnings.push_back(
+      series.origins[outliers[0]] + " is an outlier, with " +
+      text::significant(sample.values[outliers[0]] / median, 3) + " times the median in " +
+      name_of(comparison.main_metric) +
+      (outliers.size() > 1 ? ", as are " + std::to_string(outliers.size() - 1) + " more" : "") +
+      "; outliers are counted, so try " + (outliers[0] == 0 ? "--warmup" : "a quieter machine"));
+}
+
+void warn_of_short_runs(const Series& series, Warnings& warnings) {
+  numeric::Moments seconds;
+  const Domain* slowest = nullptr;
+  for (const Run& run : series.runs) {
+    seconds.add(run.measurement.seconds());
+    for (const Domain& domain : run.measurement.domains()) {
+      if (domain.in_total() &&
+          (slowest == nullptr || domain.resolution_seconds() > slowest->resolution_seconds()))
+        slowest = &domain;
+    }
+  }
+  if (slowest == nullptr || !(seconds.mean() < fewest_counter_steps * slowest->resolution_seconds())) return;
+  warnings.push_back("runs of " + text::quoted(series.name) + " take " + text::seconds(seconds.mean()) +
+                     ", near the resolution of " + slowest->name() + " (" +
+                     text::seconds(slowest->resolution_seconds()) + "); repeat the work until a run takes " +
+                     text::seconds(fewest_counter_steps * slowest->resolution_seconds()));
+}
+
+void warn_of_a_busy_machine(const std::vector<Series>& all, Warnings& warnings) {
+  std::ptrdiff_t busy = 0;
+  std::ptrdiff_t runs = 0;
+  for (const Series& series : all) {
+    busy += std::count_if(series.runs.begin(), series.runs.end(), is_busy);
+    runs += std::ssize(series.runs);
+  }
+  if (4 * busy <= runs) return;
+  warnings.push_back("the machine was busy: " + std::string(busy_note) + " in " + std::to_string(busy) +
+                     " of " + std::to_string(runs) + " runs; close them and compare again");
+}
+
+void warn_of_estimates(const Comparison& comparison, Warnings& warnings) {
+  for (const Series& series : comparison.trial.series) {
+    for (const Run& run : series.runs) {
+      for (const Domain& domain : run.measurement.domains()) {
+        if (!domain.in_total() || domain.quality() != Quality::estimated) continue;
+        warnings.emplace_back(
+            "the verdicts on energy rest on an estimate, which knows only time and CPU load: they cannot "
+            "show that one command draws more power for the same time");
+        return;
+      }
+    }
+  }
+}
+
+void pass_on_run_warnings(const std::vector<Series>& all, Warnings& warnings) {
+  std::set<std::string> said = {std::string(busy_note)};
+  for (const Series& series : all) {
+    for (const Run& run : series.runs) {
+      for (const std::string& warning : run.warnings) {
+        if (said.size() <= most_run_warnings && said.insert(warning).second) warnings.push_back(warning);
+      }
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> find_cautions(const Comparison& comparison) {
+  const std::vector<Series>& all = comparison.trial.series;
+  Warnings warnings;
+  warn_of_unlike_conditions(all, warnings);
+  for (const Series& series : all) {
+    warn_of_failures(series, warnings);
+    warn_of_outliers(comparison, series, warnings);
+    warn_of_short_runs(series, warnings);
+  }
+  warn_of_a_busy_machine(all, warnings);
+  warn_of_estimates(comparison, warnings);
+  pass_on_run_warnings(all, warnings);
+  return warnings;
+}
+
+std::vector<std::string> find_unlike_conditions(const std::vector<Series>& all) {
+  Warnings warnings;
+  warn_of_unlike_conditions(all, warnings);
+  return warnings;
+}
+
+void note_if_busy(Run& run) {
+  if (is_busy(run)) run.warnings.emplace_back(busy_note);
+}
+
+}  // namespace joules::experiment

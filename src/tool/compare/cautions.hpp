@@ -1,0 +1,20 @@
+// Reasons to doubt a comparison.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "compare/comparison.hpp"
+
+namespace joules::experiment {
+
+/// Warnings of unlike conditions, failed runs, outliers, short runs, a busy machine and estimates.
+std::vector<std::string> find_cautions(const profile::Comparison& comparison);
+
+/// Those of unlike sources, machines and baselines alone.
+std::vector<std::string> find_unlike_conditions(const std::vector<profile::Series>& all);
+
+/// For a run that is about to lose its ledger: keeps, as a warning, that the machine was busy.
+void note_if_busy(profile::Run& run);
+
+}  // namespace joules::experiment

@@ -1,0 +1,30 @@
+// From a series of runs to one metric's numbers.
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "compare/comparison.hpp"
+
+namespace joules::experiment {
+
+struct MetricSample {
+  /// One for each run; NaN where a run lacks a part of the metric.
+  std::vector<double> values;
+  /// Those that were added up. Two samples can be compared only if these agree.
+  std::set<std::string> domains;
+  /// The worst among the values.
+  Quality quality = Quality::measured;
+  /// No run has a value for one of the metric's domains.
+  bool lacks_a_domain = false;
+
+  std::vector<double> valid_values() const;
+};
+
+MetricSample sample_metric(const profile::Series& series, profile::Metric metric, bool per_work);
+
+/// Names each run that is left out of a metric, and each domain of the total that no run has.
+std::vector<std::string> describe_gaps(const profile::Series& series, bool per_work);
+
+}  // namespace joules::experiment

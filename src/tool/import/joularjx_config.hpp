@@ -1,0 +1,29 @@
+// JoularJX's config.properties.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "workflow/results_folder.hpp"
+
+namespace joules::format {
+
+enum class Verbosity { errors, warnings, everything };
+
+struct JoularJxConfig {
+  std::vector<std::string> filters;
+  std::optional<double> frequency_hz;
+  FolderContents contents;
+  Verbosity verbosity = Verbosity::everything;
+  /// Empty unless vm-monitoring is on.
+  std::string power_file;
+  /// For unknown keys.
+  std::vector<std::string> warnings;
+  bool has_known_key = false;
+};
+
+/// Throws Error, naming the line of a bad value.
+JoularJxConfig read_joularjx_config(const std::string& path, const FolderContents& defaults = {});
+
+}  // namespace joules::format

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "compare/series.hpp"
+
+namespace joules::format {
+
+/// CSV from CPPJoules, pyJoules or Joules, also several files end to end, and as a spreadsheet saves it.
+/// Each run is a series of its own, named after its tag or command. Throws Error, naming the line.
+profile::Trial read_runs_csv(std::string_view bytes, const std::string& file_name);
+
+}  // namespace joules::format

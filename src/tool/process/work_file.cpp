@@ -1,0 +1,51 @@
+#include "process/work_file.hpp"
+
+#include <cerrno>
+
+#include "text/encoding.hpp"
+#include "text/number.hpp"
+#include "text/strings.hpp"
+
+namespace joules::experiment {
+namespace {
+
+// No more than a saved run may hold.
+constexpr double most_units = 1e30;
+
+}  // namespace
+
+WorkFile::WorkFile(Launch& launch) {
+  try {
+    hand_over(file_.emplace().path(), launch.user);
+    launch.environment["JOULES_WORK"] = file_->path();
+  } catch (const Error&) {
+    file_.reset();
+  }
+}
+
+void WorkFile::read_into(profile::Run& run) const {
+  if (!file_ || !std::isnan(run.work)) return;
+  int error = 0;
+  const std::string content = text::decode_file(os::read_file(file_->path(), &error).value_or(""));
+  if (error != 0 && error != ENOENT)
+    run.warnings.push_back("JOULES_WORK is ignored: " + os::describe_read_error(error) +
+                           "; write only the sum to it");
+  if (text::trim(content).empty()) return;
+  double work = 0;
+  for (const std::string_view line : text::lines(content)) {
+    const auto units = text::trim(line).empty() ? 0 : text::parse_typed_double(line);
+    if (!units || *units < 0 || work + *units > most_units) {
+      run.warnings.push_back("the command wrote " + text::quoted(line) +
+                             " to JOULES_WORK; write a plain number, such as 1000");
+      return;
+    }
+    work += *units;
+  }
+  if (work > 0) {
+    run.work = work;
+  } else {
+    run.warnings.emplace_back("the command reported no work in JOULES_WORK, so nothing is given per unit");
+  }
+}
+
+}  // namespace joules::experiment

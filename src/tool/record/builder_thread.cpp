@@ -1,0 +1,71 @@
+#include "record/builder_thread.hpp"
+
+#include <utility>
+
+namespace joules::experiment {
+namespace {
+
+constexpr std::size_t max_backlog_bytes = 48 << 20;
+
+void drop_stacks(sample::Batch& batch) {
+  for (sample::Event& event : batch.events) {
+    if (auto* sample = std::get_if<sample::Sample>(&event)) sample->stack_offset = sample->stack_bytes = 0;
+  }
+  batch.stacks = std::vector<char>();
+}
+
+}  // namespace
+
+BuilderThread::BuilderThread(ProfileBuilder& builder) : builder_(builder), thread_([this] { work(); }) {}
+
+BuilderThread::~BuilderThread() { join(); }
+
+void BuilderThread::hand_over(Readings& readings) {
+  {
+    const std::lock_guard lock(mutex_);
+    if (backlog_bytes_ > max_backlog_bytes) {
+      drop_stacks(readings.batch);
+      fell_behind_ = true;
+    }
+    backlog_bytes_ += readings.batch.size_bytes();
+    backlog_.push_back(
+        std::exchange(readings, {.batch = std::exchange(spare_, {}), .start_ns = readings.start_ns}));
+  }
+  wake_.notify_one();
+}
+
+void BuilderThread::work() {
+  std::unique_lock lock(mutex_);
+  for (;;) {
+    wake_.wait(lock, [&] { return is_finishing_ || !backlog_.empty(); });
+    if (backlog_.empty()) return;
+    Readings readings = std::move(backlog_.front());
+    backlog_.pop_front();
+    lock.unlock();
+    try {
+      if (!exception_) builder_.add(readings);
+    } catch (...) {
+      exception_ = std::current_exception();
+    }
+    lock.lock();
+    backlog_bytes_ -= readings.batch.size_bytes();
+    readings.batch.clear();
+    spare_ = std::move(readings.batch);
+  }
+}
+
+void BuilderThread::join() {
+  {
+    const std::lock_guard lock(mutex_);
+    is_finishing_ = true;
+  }
+  wake_.notify_one();
+  if (thread_.joinable()) thread_.join();
+}
+
+void BuilderThread::finish() {
+  join();
+  if (exception_) std::rethrow_exception(exception_);
+}
+
+}  // namespace joules::experiment

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "source/diagnosis.hpp"
+
+namespace joules::experiment {
+
+/// Opens every source, and watches the counters for long enough to tell a live one from a frozen one.
+profile::Diagnosis diagnose();
+/// The one that `joules profile` would choose.
+source::SourceStatus find_sampler();
+
+}  // namespace joules::experiment

@@ -1,0 +1,58 @@
+// What happens before a command is measured.
+#pragma once
+
+#include <cmath>
+#include <memory>
+#include <optional>
+
+#include "meter/machine.hpp"
+#include "process/user.hpp"
+#include "profile/run.hpp"
+#include "stats/moments.hpp"
+
+namespace joules::experiment {
+
+struct MeasureOptions {
+  bool baseline = false;
+  bool require_measured = false;
+  double work = NAN;
+  double carbon_grams_per_kwh = NAN;
+  /// Used unless JOULES_POWER_FILE is set.
+  std::string power_file;
+  /// Who runs the command, if not the user that Joules runs as.
+  std::optional<User> user;
+};
+
+/// A machine that is ready for any number of runs.
+struct Setup {
+  std::shared_ptr<meter::Machine> machine;
+  std::optional<profile::Baseline> baseline;
+  MeasureOptions options;
+  std::vector<std::string> warnings;
+
+  /// Of CPU + DRAM; NaN if there is none.
+  double baseline_cpu_watts() const { return baseline ? baseline->cpu_watts : NAN; }
+  /// A run that holds the measurement and this set-up, and lacks the command's part.
+  profile::Run begin_run(const Measurement& measurement) const;
+};
+
+/// Opens the sources, then checks them and measures idle power as the options ask. Throws Error.
+Setup prepare(const MeasureOptions& options);
+
+/// Watches until every readable domain of the total has been seen to count, or for 2.5 s.
+Measurement probe(const std::shared_ptr<meter::Machine>& machine);
+
+struct SteadyPower {
+  /// CPU + DRAM.
+  numeric::Moments cpu_watts;
+  double gpu_watts = 0;
+  /// Of all processes together, Joules included.
+  double busy_cpus = 0;
+  Measurement measurement;
+};
+
+/// The machine's power in parts of 250 ms, or of a counter's step: at least four, and at least `seconds` in
+/// all.
+SteadyPower watch_power(const std::shared_ptr<meter::Machine>& machine, double seconds);
+
+}  // namespace joules::experiment

@@ -1,0 +1,254 @@
+#include "record/profiler.hpp"
+
+#include <algorithm>
+
+#include "os/system.hpp"
+#include "process/process_tree.hpp"
+#include "record/builder_thread.hpp"
+#include "record/machine_watch.hpp"
+#include "sample/proc.hpp"
+#include "sample/sampler.hpp"
+#include "text/encoding.hpp"
+#include "text/strings.hpp"
+#include "text/units.hpp"
+
+namespace joules::experiment {
+namespace {
+
+constexpr std::int64_t tick_ns = 10'000'000;
+constexpr std::int64_t hand_over_period_ns = 100'000'000;
+constexpr std::size_t hand_over_bytes = 1 << 20;
+// With fewer samples in a window, where each one fell would say more than the power does.
+constexpr std::int64_t least_samples_in_a_window = 5;
+
+std::string find_on_path(const std::string& program) {
+  if (text::contains(program, "/")) return program;
+  const std::string folders = os::environment("PATH").value_or("");
+  for (const std::string_view folder : text::split(folders, ':')) {
+    std::string path = std::string(folder.empty() ? "." : folder) + "/" + program;
+    if (os::status(path)) return path;
+  }
+  return program;
+}
+
+// A reading shows the energy up to the counter's last step, or, for a slow one, up to the last poll.
+std::int64_t counter_lag_ns(const meter::Machine& machine) {
+  for (const auto& sensor : machine.discovery().sensors) {
+    const source::Channel& channel = sensor->channel;
+    if (channel.in_total && channel.kind != Kind::gpu)
+      return std::min(os::to_ns(channel.resolution_seconds), tick_ns) / 2;
+  }
+  return 0;
+}
+
+// A program's file must be opened before a script deletes or overwrites it.
+bool is_urgent(const sample::Batch& batch) {
+  const auto is_mapping = [](const sample::Event& event) {
+    return std::holds_alternative<sample::Mapping>(event);
+  };
+  return batch.size_bytes() >= hand_over_bytes ||
+         std::any_of(batch.events.begin(), batch.events.end(), is_mapping);
+}
+
+void add_sampling_warnings(profile::Profile& profile, bool fell_behind) {
+  const profile::Sampling& sampling = profile.sampling;
+  std::vector<std::string>& warnings = profile.run.warnings;
+  const auto share = [&](std::uint64_t count) {
+    return text::percent(static_cast<double>(count) / static_cast<double>(sampling.total + sampling.lost));
+  };
+  if (sampling.total == 0) warnings.emplace_back("no sample was taken");
+  if (100 * sampling.lost > sampling.total)
+    warnings.push_back(share(sampling.lost) + " of the samples were lost; lower -F, or raise `ulimit -l`");
+  if (100 * sampling.truncated > sampling.total) {
+    warnings.push_back(
+        share(sampling.truncated) +
+        " of the stacks are cut short, and lie under [truncated] with their leaf: " +
+        (fell_behind
+             ? "unwinding fell behind; lower -F"
+             : "they are deeper than 64 KiB, on a coroutine's stack, or in code whose file or unwind table "
+               "is missing; move large arrays off the stack, or build with -fasynchronous-unwind-tables"));
+  }
+}
+
+}  // namespace
+
+Profiler::Profiler(const Setup& setup, ProfileOptions options) : setup_(setup), options_(std::move(options)) {
+  if (options_.pid != 0) {
+    attach();
+  } else {
+    launch();
+  }
+}
+
+Profiler::~Profiler() = default;
+
+void Profiler::attach() {
+  const std::string pid = std::to_string(options_.pid);
+  if (!sample::is_running(options_.pid))
+    throw Error("there is no running process " + pid + "; find its id with `pgrep NAME`");
+  options_.command = sample::read_command_line(options_.pid);
+  const sample::PerfAccess access = sample::probe_perf();
+  if (access.error != 0 || options_.sampler == "signal") {
+    throw Error("cannot attach without perf" + (access.error != 0 ? ": " + access.reason() : "") +
+                "; start the program under Joules instead: `joules profile -- " +
+                text::printable(text::shell_command(options_.command)) +
+                "`, or try `sudo joules profile --pid " + pid + "`");
+  }
+  sampler_ = sample::attach_perf(options_.pid, os::to_ns(1 / options_.frequency_hz), access);
+}
+
+void Profiler::launch() {
+  const std::int64_t period_ns = os::to_ns(1 / options_.frequency_hz);
+  const sample::PerfAccess access = sample::probe_perf();
+  if (access.error != 0 && options_.sampler == "perf")
+    throw Error(access.reason() + "; leave out --sampler, or see `joules doctor`");
+  if (access.error != 0 && options_.sampler.empty()) fallback_reason_ = access.reason();
+
+  Launch launch{.arguments = options_.command, .user = setup_.options.user};
+  work_file_.emplace(launch);
+  if (access.error == 0 && options_.sampler != "signal") {
+    try {
+      options_.pid = child_.emplace(launch).pid();
+      sampler_ = sample::start_perf_at_exec(options_.pid, period_ns, access);
+      return;
+    } catch (const sample::NoLockedMemory&) {
+      if (options_.sampler == "perf") throw;
+      child_.reset();
+      fallback_reason_ = sample::NoLockedMemory::reason;
+    }
+  }
+  if (launch.user) {
+    throw Error(
+        "the signal sampler cannot follow a command of another user; leave out sudo, which it does not "
+        "need, or --as-caller");
+  }
+  if (unwind::is_static_program(find_on_path(options_.command.front()))) {
+    throw Error(text::quoted(options_.command.front()) +
+                " is linked statically, so the signal sampler cannot enter it; link it dynamically, or use "
+                "perf: `" +
+                (fallback_reason_.empty() && access.error == 0 ? "" : "sudo ") + "joules profile -- " +
+                text::printable(text::shell_command(options_.command)) + "`");
+  }
+  sampler_ = sample::start_signal_sampler(period_ns, launch.environment);
+  options_.pid = child_.emplace(launch).pid();
+}
+
+bool Profiler::wait_until(std::int64_t deadline_ns) {
+  if (child_) return !(end_ = child_->wait_until(deadline_ns, sampler_->descriptor()));
+  SignalScope::sleep_until(deadline_ns, sampler_->descriptor());
+  if (SignalScope::received() != 0) return false;
+  if (deadline_ns < next_liveness_check_ns_) return true;
+  const bool is_running = sample::is_running(options_.pid);
+  if (is_running) next_liveness_check_ns_ = deadline_ns + 5 * tick_ns;
+  return is_running;
+}
+
+std::int64_t Profiler::choose_window_ns() const {
+  // By time, each second is divided as a whole, as JoularJX does it.
+  if (options_.attribution == profile::Attribution::time) return os::second_ns;
+  // An estimate has nothing finer to tell, and reads /proc/stat each time.
+  const std::int64_t shortest_ns = setup_.machine->context().estimate ? 5 * tick_ns : tick_ns;
+  return std::clamp(least_samples_in_a_window * sampler_->period_ns(), shortest_ns, os::second_ns);
+}
+
+profile::Profile Profiler::describe() const {
+  const bool is_estimated = setup_.machine->context().estimate.has_value();
+  return {.run = {.command = options_.command, .baseline = setup_.baseline},
+          .pid = options_.pid,
+          .start_unix_ns = os::unix_ns(),
+          .domain_names = MachineWatch::domain_names(*setup_.machine),
+          .sampling = {.sampler = sampler_->name(), .period_ns = sampler_->period_ns()},
+          .attribution = is_estimated ? profile::Attribution::time : options_.attribution,
+          .filters = options_.filters};
+}
+
+profile::Profile Profiler::record(ProfileObserver& observer) {
+  ProfileBuilder builder(describe(), options_.debug_folders, counter_lag_ns(*setup_.machine), observer);
+  BuilderThread builder_thread(builder);
+  Readings readings;
+  std::optional<MachineWatch> watch;
+  const auto start_watch = [&] {
+    builder_thread.hand_over(readings);
+    readings.start_ns = watch.emplace(setup_.machine).start_ns();
+  };
+  if (options_.delay_seconds == 0) start_watch();
+  if (child_) child_->release();
+
+  const std::int64_t begin_ns = os::monotonic_ns() + os::to_ns(options_.delay_seconds);
+  const std::int64_t end_ns = begin_ns + os::to_ns(std::min(options_.duration_seconds, 1e9));
+  const std::int64_t window_ns = choose_window_ns();
+  std::int64_t next_slice_ns = begin_ns + window_ns;
+  std::int64_t next_checkpoint_ns = begin_ns + os::second_ns;
+  std::int64_t next_hand_over_ns = 0;
+  for (std::int64_t now_ns = os::monotonic_ns();
+       now_ns < end_ns &&
+       wait_until(std::min({now_ns + 2 * tick_ns, next_slice_ns, watch ? end_ns : begin_ns}));) {
+    now_ns = os::monotonic_ns();
+    if (!watch && now_ns >= begin_ns) start_watch();
+    if (now_ns >= next_slice_ns) {
+      auto slice = watch->poll();
+      next_slice_ns = slice ? watch->aligned_ns(now_ns + window_ns, window_ns)
+                            : watch->aligned_ns(now_ns + tick_ns, tick_ns);
+      if (slice) readings.slices.push_back({std::move(*slice)});
+      if (slice && now_ns >= next_checkpoint_ns) {
+        readings.slices.back().so_far = watch->result();
+        next_checkpoint_ns += (1 + (now_ns - next_checkpoint_ns) / os::second_ns) * os::second_ns;
+      }
+    }
+    sampler_->drain(readings.batch);
+    readings.complete_until_ns = now_ns;
+    if (now_ns >= next_hand_over_ns || is_urgent(readings.batch)) {
+      builder_thread.hand_over(readings);
+      next_hand_over_ns = now_ns + hand_over_period_ns;
+    }
+  }
+  const bool ended_during_delay = !watch;
+  if (ended_during_delay) start_watch();
+  profile::Slice last = watch->finish();
+  readings.slices.push_back({std::move(last), watch->result()});
+  sampler_->stop(readings.batch);
+  readings.complete_until_ns = 0;
+  builder_thread.hand_over(readings);
+  builder_thread.finish();
+
+  profile::Profile profile = builder.finish();
+  failure_ = builder.failure();
+  add_outcome(profile, os::to_seconds(builder.unsampled_ns()));
+  if (end_) warn_of_survivors(builder.process_ids(), profile.run.warnings);
+  if (ended_during_delay) profile.run.warnings.emplace_back("the program ended before --delay did");
+  add_sampling_warnings(profile, builder_thread.fell_behind());
+  return profile;
+}
+
+void Profiler::add_outcome(profile::Profile& profile, double unsampled_seconds) const {
+  profile::Run run = setup_.begin_run(profile.run.measurement);
+  run.command = options_.command;
+  run.ledger = profile.run.ledger;
+  run.program_cpu_seconds = profile.run.program_cpu_seconds;
+  run.warnings.insert(run.warnings.end(), profile.run.warnings.begin(), profile.run.warnings.end());
+  if (end_) run.exit_status = end_->exit_status;
+  if (work_file_) work_file_->read_into(run);
+  if (run.context().estimate)
+    run.warnings.emplace_back(
+        "an estimate follows CPU time alone, so these are time shares: they cannot show which function draws "
+        "more power");
+  const double unseen_seconds =
+      end_ && options_.delay_seconds == 0 ? std::max(0.0, end_->cpu_seconds - run.program_cpu_seconds) : 0;
+  if (unseen_seconds + unsampled_seconds > 0.05 + 0.1 * run.program_cpu_seconds) {
+    run.warnings.push_back("some CPU time was not sampled: " + text::seconds(unsampled_seconds) +
+                           " lies under [unsampled], and " + text::seconds(unseen_seconds) +
+                           " counts as other processes'; short threads and processes escape" +
+                           (profile.sampling.sampler == "signal"
+                                ? " the signal sampler, as do children that are static, run as another user "
+                                  "or have a cleared environment"
+                                : " unless -F is higher"));
+  }
+  profile.run = std::move(run);
+}
+
+int Profiler::wait_for_exit_status() {
+  sampler_.reset();
+  return child_ ? child_->wait().exit_status : 0;
+}
+
+}  // namespace joules::experiment

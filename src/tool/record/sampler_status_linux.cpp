@@ -1,0 +1,18 @@
+#include "record/diagnosis.hpp"
+#include "sample/sampler.hpp"
+
+namespace joules::experiment {
+
+source::SourceStatus find_sampler() {
+  const sample::PerfAccess access = sample::probe_perf();
+  if (access.error == 0)
+    return {"perf", true, access.sees_kernel ? "" : "kernel time is counted, but without its callers", ""};
+  try {
+    sample::find_agent();
+    return {"signal", true, access.reason() + ", so no --pid and no static programs", access.fix()};
+  } catch (const Error& error) {
+    return {"none", false, access.reason() + ", and " + error.what(), access.fix()};
+  }
+}
+
+}  // namespace joules::experiment

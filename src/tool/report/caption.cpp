@@ -1,0 +1,65 @@
+#include "report/caption.hpp"
+
+#include <algorithm>
+
+#include "report/terminal/job.hpp"
+#include "text/encoding.hpp"
+#include "text/strings.hpp"
+
+namespace joules::format {
+
+std::string command_title(const profile::Run& run) {
+  return text::shorten(text::printable(text::shell_command(run.command)), 90);
+}
+
+std::string provenance(const profile::Profile& profile) {
+  const bool is_fitted = profile.attribution == profile::Attribution::fit;
+  std::string line = std::string(to_string(profile.run.program_quality())) + ", from " +
+                     text::printable(text::join(profile.run.context().sources, " + "));
+  if (profile.job) line += "; " + job_size_text(*profile.job);
+  if (profile.sampling.sampler.empty()) return line;
+  return line + (is_fitted ? "; power fitted for each function" : "; shares are time shares");
+}
+
+std::size_t WattsScale::colour_of(double watts) const {
+  const double step = (watts - low) / (high - low) * static_cast<double>(watts_colours.size());
+  return static_cast<std::size_t>(std::fmin(std::fmax(step, 0), watts_colours.size() - 1));
+}
+
+std::optional<WattsScale> watts_scale(const profile::Profile& profile, const profile::Flame& flame) {
+  // Rare frames do not set the ends, and the least width keeps noise from looking like a finding.
+  constexpr double ignored_share = 0.03;
+  constexpr double least_half_width = 0.3;
+  const profile::WholeCost& total = flame.total();
+  if (profile.attribution != profile::Attribution::fit || total.microjoules == 0 || !(total.cpu_seconds > 0))
+    return std::nullopt;
+  std::vector<std::pair<double, double>> watts_and_seconds;
+  for (const profile::Frame& frame : flame.frames) {
+    if (frame.self.cpu_seconds > 0)
+      watts_and_seconds.emplace_back(frame.self.watts(), frame.self.cpu_seconds);
+  }
+  std::sort(watts_and_seconds.begin(), watts_and_seconds.end());
+  WattsScale scale{total.watts() * (1 - least_half_width), total.watts() * (1 + least_half_width)};
+  double seconds_below = 0;
+  for (const auto& [watts, seconds] : watts_and_seconds) {
+    if (seconds_below < (1 - ignored_share) * total.cpu_seconds) scale.high = std::max(scale.high, watts);
+    seconds_below += seconds;
+    if (seconds_below > ignored_share * total.cpu_seconds) scale.low = std::min(scale.low, watts);
+  }
+  return scale;
+}
+
+std::string markup_text(std::string_view plain, bool keep_lines) {
+  std::string out;
+  for (const std::string_view line : keep_lines ? text::lines(plain) : std::vector{plain}) {
+    for (const char c : text::printable(line)) {
+      out += text::contains("&<>\"'", {&c, 1}) ? "&#" + std::to_string(int{c}) + ";" : std::string(1, c);
+      // XML has no way to write U+FFFE or U+FFFF.
+      if (out.ends_with("\xEF\xBF\xBE") || out.ends_with("\xEF\xBF\xBF")) out.back() = '\xBD';
+    }
+    if (keep_lines) out += '\n';
+  }
+  return out;
+}
+
+}  // namespace joules::format

@@ -1,0 +1,63 @@
+#include "report/export/evolution_files.hpp"
+
+#include <utility>
+
+#include "os/output.hpp"
+#include "os/system.hpp"
+#include "report/export/profile_csv.hpp"
+#include "text/number.hpp"
+
+namespace joules::format {
+namespace {
+
+constexpr std::size_t max_unwritten_bytes = 4 << 20;
+
+}  // namespace
+
+EvolutionFiles::EvolutionFiles(const profile::Profile& profile, profile::Scope scope, std::string folder)
+    : profile_(profile),
+      view_(profile, scope),
+      folder_(std::move(folder)),
+      has_energy_(profile.run.program_quality() != Quality::unavailable) {}
+
+void EvolutionFiles::add(const profile::Slice& slice, const numeric::WindowShares& shares) {
+  const std::int64_t begin_ns = profile_.start_unix_ns + slice.start_ns;
+  const std::int64_t end_ns = std::max(profile_.start_unix_ns + slice.end_ns, begin_ns + 1);
+  for (std::int64_t from_ns = begin_ns; from_ns < end_ns;) {
+    if (from_ns / os::second_ns != second_) close_second();
+    second_ = from_ns / os::second_ns;
+    const std::int64_t to_ns = std::min(end_ns, (second_ + 1) * os::second_ns);
+    const double fraction = static_cast<double>(to_ns - from_ns) / static_cast<double>(end_ns - begin_ns);
+    for (std::size_t i = 0; i < shares.activity_joules.size(); ++i) {
+      if (const auto function = view_.function_of_site(slice.window.activities[i].tag))
+        second_joules_[*function] += fraction * shares.activity_joules[i];
+    }
+    from_ns = to_ns;
+  }
+}
+
+void EvolutionFiles::close_second() {
+  for (const auto& [function, joules] : std::exchange(second_joules_, {})) {
+    const std::string row =
+        std::to_string(second_) + "," + text::significant(has_energy_ ? joules : NAN, 9) + "\n";
+    unwritten_rows_[function] += row;
+    unwritten_bytes_ += row.size();
+  }
+  if (unwritten_bytes_ > max_unwritten_bytes) flush();
+}
+
+void EvolutionFiles::flush() {
+  for (const auto& [function, rows] : std::exchange(unwritten_rows_, {})) {
+    const std::string path =
+        folder_ + "/" + safe_file_name(profile_.calls.functions()[function].name) + ".csv";
+    os::OutputFile(path, os::OutputFile::Existing::append).write(rows);
+  }
+  unwritten_bytes_ = 0;
+}
+
+void EvolutionFiles::finish() {
+  close_second();
+  flush();
+}
+
+}  // namespace joules::format

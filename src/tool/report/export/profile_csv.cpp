@@ -1,0 +1,90 @@
+#include "report/export/profile_csv.hpp"
+
+#include <algorithm>
+
+#include "text/csv.hpp"
+#include "text/number.hpp"
+
+namespace joules::format {
+namespace {
+
+constexpr int value_digits = 9;
+constexpr std::size_t piece_bytes = 256 << 10;
+
+// The numbers of the entries that have a cost, the largest first.
+std::vector<std::uint32_t> rank(const std::vector<profile::Cost>& costs) {
+  std::vector<std::uint32_t> order;
+  for (std::uint32_t index = 0; index < costs.size(); ++index) {
+    if (costs[index].cpu_seconds > 0) order.push_back(index);
+  }
+  std::stable_sort(order.begin(), order.end(), [&](std::uint32_t a, std::uint32_t b) {
+    return std::fmax(costs[a].joules, 0) > std::fmax(costs[b].joules, 0);
+  });
+  return order;
+}
+
+}  // namespace
+
+std::string ProfileCsv::methods(profile::View& view, std::span<const profile::SiteCost> costs,
+                                double seconds) const {
+  std::vector<profile::Cost> by_function(calls_.functions().size());
+  for (const auto& [site, cost] : costs) {
+    if (const auto function = view.function_of_site(site)) by_function[*function] += cost;
+  }
+  std::string out;
+  for (const std::uint32_t function : rank(by_function)) {
+    out += text::csv_row({text::csv_text(calls_.functions()[function].name),
+                          text::significant(by_function[function].joules / seconds, value_digits)});
+  }
+  return out;
+}
+
+const ProfileCsv::FrameText& ProfileCsv::text_of(std::uint32_t function) {
+  while (frames_.size() <= function) {
+    std::string name;
+    for (const char c : calls_.functions()[frames_.size()].name)
+      name += c == ';' ? std::string_view("\\x3b") : std::string_view(&c, 1);
+    const std::string field = text::csv_text(name);
+    const bool is_quoted = field.starts_with('"');
+    frames_.push_back({is_quoted ? field.substr(1, field.size() - 2) : field, is_quoted});
+  }
+  return frames_[function];
+}
+
+void ProfileCsv::call_tree(const profile::CallTree& tree, double seconds,
+                           const std::function<void(std::string_view)>& write) {
+  std::string piece;
+  std::vector<std::uint32_t> leaf_first;
+  for (const std::uint32_t leaf : rank(tree.self)) {
+    if (leaf == profile::Trie::root) continue;
+    bool needs_quotes = false;
+    for (std::uint32_t node = leaf; node != profile::Trie::root; node = tree.nodes.parent(node)) {
+      needs_quotes |= text_of(leaf_first.emplace_back(tree.nodes.key(node))).needs_quotes;
+    }
+    if (needs_quotes) piece += '"';
+    for (; !leaf_first.empty(); leaf_first.pop_back())
+      piece.append(frames_[leaf_first.back()].escaped).push_back(';');
+    piece.pop_back();
+    piece.append(needs_quotes ? "\"," : ",")
+        .append(text::significant(tree.self[leaf].joules / seconds, value_digits))
+        .push_back('\n');
+    if (piece.size() < piece_bytes) continue;
+    write(piece);
+    piece.clear();
+  }
+  write(piece);
+}
+
+std::string safe_file_name(std::string_view name) {
+  constexpr std::size_t max_name_bytes = 120;
+  std::string safe;
+  std::uint64_t hash = 0xCBF29CE484222325U;  // FNV-1a
+  for (const char c : name) {
+    hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001B3U;
+    const bool is_plain = (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+    if (safe.size() < max_name_bytes) safe += is_plain ? c : '_';
+  }
+  return safe + "-" + text::hexadecimal(hash);
+}
+
+}  // namespace joules::format

@@ -1,0 +1,131 @@
+// A flame graph without a script, as a README or a paper needs it.
+#include <algorithm>
+
+#include "report/caption.hpp"
+#include "report/export/exports.hpp"
+#include "text/cpp_name.hpp"
+#include "text/encoding.hpp"
+#include "text/number.hpp"
+#include "text/units.hpp"
+
+namespace joules::format {
+namespace {
+
+constexpr double width_px = 1200;
+constexpr double margin_px = 12;
+constexpr double header_px = 62;
+constexpr double row_px = 19;
+constexpr double character_px = 7.25;
+constexpr double narrowest_px = 0.3;
+constexpr const char* dark_ink = "#1d2026";
+constexpr const char* grey = "#dcdfe4";
+
+struct Look {
+  const char* fill = grey;
+  const char* ink = dark_ink;
+  std::string note;
+};
+
+struct Legend {
+  std::string text;
+  std::vector<const char*> colours;
+};
+
+std::string px(double value) { return text::fixed(value, 2); }
+
+std::string rectangle(double x, double y, double width, double height, const char* fill) {
+  return "<rect x=\"" + px(x) + "\" y=\"" + px(y) + "\" width=\"" + px(width) + "\" height=\"" + px(height) +
+         "\" fill=\"" + fill + "\"/>";
+}
+
+std::string label(double x, double y, std::string_view words, const char* ink, const char* attributes = "") {
+  return "<text x=\"" + px(x) + "\" y=\"" + px(y) + "\" fill=\"" + ink + "\"" + attributes + ">" +
+         markup_text(words) + "</text>";
+}
+
+// The outer scopes go before the end does.
+std::string fitted(std::string_view name, std::size_t room) {
+  constexpr std::size_t room_without_templates = 72;
+  std::string words = text::short_name(name, std::max(room, room_without_templates));
+  while (text::count_characters(words) > room) {
+    const std::size_t scope = words.find("::");
+    if (scope == std::string::npos || words.find('(') < scope) break;
+    const std::size_t bracket = words.find('<');
+    if (bracket < scope && !words.substr(bracket).starts_with("<…>::")) break;
+    words.erase(0, scope + 2);
+  }
+  return text::short_name(words, room);
+}
+
+std::string draw(const profile::Flame& flame, const std::string& title, const Legend& legend,
+                 const std::function<Look(std::size_t)>& look_of) {
+  const double px_per_joule = (width_px - 2 * margin_px) / std::max(flame.total().joules(), 1e-6);
+  std::vector<double> next_x = {margin_px};
+  std::string body;
+  double bottom = header_px;
+  for (std::size_t index = 0; index < flame.frames.size(); ++index) {
+    const profile::Frame& frame = flame.frames[index];
+    next_x.resize(frame.depth + 1);
+    const double x = next_x.back();
+    const double width = frame.total.joules() * px_per_joule;
+    next_x.back() += width;
+    next_x.push_back(x);
+    if (width < narrowest_px) continue;
+    const double y = header_px + frame.depth * row_px;
+    bottom = std::max(bottom, y + row_px);
+    const std::string name = index == 0 ? "program" : flame.names[frame.name];
+    const Look look = look_of(index);
+    body += "<g><title>" + markup_text(name) + " (" + std::to_string(frame.total.microjoules) + " µJ, " +
+            text::percent(frame.total.joules() / flame.total().joules()) + look.note + ")</title>" +
+            rectangle(x, y, width > 3 ? width - 1 : width, row_px - 1, look.fill);
+    if (const double room = (width - 8) / character_px; room >= 4)
+      body += label(x + 4, y + 13, fitted(name, static_cast<std::size_t>(room)), look.ink);
+    body += "</g>\n";
+  }
+  std::string key;
+  double x = margin_px;
+  for (const char* colour : legend.colours) key += rectangle(std::exchange(x, x + 16), 38, 16, 12, colour);
+  key += label(legend.colours.empty() ? x : x + 8, 48, legend.text, dark_ink);
+  const std::string size = px(width_px) + " " + px(bottom + margin_px);
+  return "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"" +
+         px(width_px) + "\" height=\"" + px(bottom + margin_px) + "\" viewBox=\"0 0 " + size +
+         "\" font-family=\"monospace\" font-size=\"12\">\n" +
+         rectangle(0, 0, width_px, bottom + margin_px, "#fff") +
+         label(margin_px, 24, title, dark_ink, R"( font-size="15" font-weight="bold")") + key + "\n" + body +
+         "</svg>\n";
+}
+
+}  // namespace
+
+std::string flame_svg(const profile::Profile& profile, const profile::Flame& flame) {
+  const std::optional<WattsScale> scale = watts_scale(profile, flame);
+  Legend legend{"Width is energy: " + provenance(profile) + "."};
+  if (scale) {
+    legend = {text::watts(scale->low) + " to " + text::watts(scale->high) + " while running. " + legend.text,
+              {watts_colours.begin(), watts_colours.end()}};
+  }
+  const std::string title = text::joules(flame.total().joules()) + " in " + command_title(profile.run);
+  return draw(flame, title, legend, [&](std::size_t index) {
+    if (!scale) return Look{"#b9d3ee"};
+    const double watts = flame.frames[index].total.watts();
+    const std::size_t colour = scale->colour_of(watts);
+    return Look{watts_colours[colour], colour < 4 ? dark_ink : "#fff", ", " + text::watts(watts)};
+  });
+}
+
+std::string flame_svg(const profile::Profile& before, const profile::Profile& after,
+                      const profile::Difference& difference) {
+  constexpr std::array<const char*, 4> colours = {grey, "#7db7e8", "#f59a56", grey};
+  const Legend legend{"Less, noise or unjudged, more. Width is energy after: " + provenance(after) + ".",
+                      {colours[1], grey, colours[2]}};
+  const std::string title = text::joules(before.run.ledger.program) + " before, " +
+                            text::joules(after.run.ledger.program) + " after, in " + command_title(after.run);
+  return draw(difference.after, title, legend, [&](std::size_t index) {
+    const profile::Change change = difference.frame_changes[index];
+    return Look{colours[static_cast<std::size_t>(change)], dark_ink,
+                "; " + std::to_string(difference.before.frames[index].total.microjoules) +
+                    " µJ before: " + name_of(change)};
+  });
+}
+
+}  // namespace joules::format

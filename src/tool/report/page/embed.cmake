@@ -1,0 +1,16 @@
+# Writes the page's sources into page_sources.cpp in the current folder. The scripts share one scope.
+set(output "#include \"report/page/page_data.hpp\"\n")
+foreach(part IN ITEMS markup.html style.css script.js)
+  cmake_path(GET part STEM name)
+  cmake_path(GET part EXTENSION extension)
+  file(GLOB files ${CMAKE_CURRENT_LIST_DIR}/*${extension})
+  string(APPEND output "const char* const joules::format::page_${name} = R\"embedded(")
+  foreach(file IN LISTS files)
+    file(READ ${file} content)
+    # MSVC takes at most 16,380 bytes in one literal.
+    string(REPLACE "\n\n" "\n\n)embedded\" R\"embedded(" content "${content}")
+    string(APPEND output "${content}")
+  endforeach()
+  string(APPEND output ")embedded\";\n")
+endforeach()
+file(WRITE page_sources.cpp "${output}")

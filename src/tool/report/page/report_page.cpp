@@ -1,0 +1,238 @@
+#include "report/page/report_page.hpp"
+
+#include <algorithm>
+
+#include "compare/metric_sample.hpp"
+#include "meter/measurement.hpp"
+#include "report/caption.hpp"
+#include "report/page/page_data.hpp"
+#include "report/terminal/comparison.hpp"
+#include "report/terminal/job.hpp"
+#include "report/terminal/profile.hpp"
+#include "store/run.hpp"
+#include "text/cpp_name.hpp"
+#include "text/encoding.hpp"
+
+namespace joules::format {
+namespace {
+
+using profile::Flame;
+using profile::Profile;
+using profile::Scope;
+
+constexpr std::size_t label_characters = 72;
+constexpr std::size_t plain_row_count = 15;
+constexpr std::size_t plain_text_width = 120;
+
+void write_numbers(text::JsonWriter& json, std::string_view key, const std::vector<double>& values) {
+  json.key(key).begin_array();
+  for (const double value : values) json.number(value);
+  json.end();
+}
+
+void write_summary(text::JsonWriter& json, std::string_view key, const Profile& profile) {
+  meter::begin_document(json.key(key), "run", profile.run.warnings, profile.run.context());
+  write_run(json, profile.run);
+  json.key("provenance").string(provenance(profile));
+  json.key("sampler").string(profile.sampling.sampler);
+  json.key("samples").integer(static_cast<std::int64_t>(profile.sampling.total));
+  json.key("filters").strings(profile.filters).end();
+}
+
+void write_names(text::JsonWriter& json, const std::vector<std::string>& names) {
+  json.key("names").begin_array();
+  for (const std::string& name : names) json.string(text::printable(name));
+  json.end().key("labels").begin_array();
+  for (const std::string& name : names) json.string(text::short_name(name, label_characters));
+  json.end();
+}
+
+void write_frames(PageData& page, const Flame& flame) {
+  const std::vector<profile::Frame>& frames = flame.frames;
+  page.add_column("parent_distance", frames.size(), [&](std::size_t i) { return i - frames[i].parent; });
+  page.add_column("name", frames.size(), [&](std::size_t i) { return frames[i].name; });
+}
+
+void write_view(PageData& page, const Profile& profile, Scope scope, const Flame& flame) {
+  page.json.key(to_string(scope)).begin_object();
+  write_frames(page, flame);
+  const std::vector<profile::SiteInFlame>& sites = flame.sites;
+  page.add_column("site_frame", sites.size(), [&](std::size_t i) { return sites[i].frame; });
+  page.add_column("site_file", sites.size(), [&](std::size_t i) { return sites[i].line.file; });
+  page.add_column("site_line", sites.size(), [&](std::size_t i) { return sites[i].line.line; });
+  std::vector<double> margins(flame.names.size(), NAN);
+  for (const profile::FunctionCost& row : profile::View(profile, scope).functions())
+    margins[row.function] = row.margin_joules;
+  write_numbers(page.json, "margin_joules", margins);
+  page.json.end();
+}
+
+// By span, or all as one span where the timeline has no stacks.
+void write_costs(PageData& page, const Profile& profile, const profile::Timeline& timeline) {
+  std::vector<const profile::SiteCost*> costs;
+  std::vector<std::size_t> ends;
+  for (const profile::Span& span : timeline.spans) {
+    for (const profile::SiteCost& cost : span.costs) costs.push_back(&cost);
+    ends.push_back(costs.size());
+  }
+  page.json.key("costs").begin_object().key("by_span").boolean(!costs.empty());
+  if (costs.empty()) {
+    for (const profile::SiteCost& cost : profile.costs) costs.push_back(&cost);
+    ends = {costs.size()};
+  }
+  page.add_column("span_end", ends.size(), [&](std::size_t i) { return ends[i]; });
+  page.add_column("site", costs.size(), [&](std::size_t i) { return costs[i]->site; });
+  profile::MillionthsRounder energy;
+  page.add_column("microjoules", costs.size(),
+                  [&](std::size_t i) { return energy.next(costs[i]->cost.joules); });
+  profile::MillionthsRounder time;
+  page.add_column("microseconds", costs.size(),
+                  [&](std::size_t i) { return time.next(costs[i]->cost.cpu_seconds); });
+  page.json.end();
+}
+
+void write_functions(PageData& page, const Profile& profile, const profile::Timeline& timeline) {
+  const Flame all = profile::make_flame(profile, Scope::all);
+  text::JsonWriter& json = page.json;
+  json.key("functions").begin_object();
+  write_names(json, all.names);
+  json.key("paths").begin_array();
+  for (const std::string& path : profile.calls.paths()) json.string(text::printable(path));
+  json.end();
+  const std::vector<profile::Function>& functions = profile.calls.functions();
+  page.add_column("module", functions.size(), [&](std::size_t i) { return functions[i].module; });
+  page.add_column("file", functions.size(), [&](std::size_t i) { return functions[i].definition.file; });
+  page.add_column("line", functions.size(), [&](std::size_t i) { return functions[i].definition.line; });
+  if (const std::optional<WattsScale> scale = watts_scale(profile, all)) {
+    json.key("watts_scale").begin_object().key("low").number(scale->low).key("high").number(scale->high);
+    json.key("colours").strings({watts_colours.begin(), watts_colours.end()}).end();
+  }
+  write_view(page, profile, Scope::all, all);
+  write_view(page, profile, Scope::app, profile::make_flame(profile, Scope::app));
+  write_costs(page, profile, timeline);
+  json.key("joules_by_span").begin_array();
+  for (std::size_t span = 0; span < timeline.spans.size(); ++span) {
+    for (const auto& [function, joules] : timeline.spans[span].joules_by_function)
+      json.begin_array().integer(function).integer(static_cast<std::int64_t>(span)).number(joules).end();
+  }
+  json.end().end();
+}
+
+void write_timeline(text::JsonWriter& json, const Profile& profile, const profile::Timeline& timeline) {
+  json.key("timeline").begin_object().key("spans").begin_array();
+  for (const profile::Span& span : timeline.spans) {
+    json.begin_array().number(static_cast<double>(span.start_ns) * 1e-9);
+    json.number(static_cast<double>(span.end_ns) * 1e-9).end();
+  }
+  json.end().key("tracks").begin_array();
+  const auto add_track = [&](std::string_view name, const std::vector<double>& watts) {
+    write_numbers(json.begin_object().key("name").string(name), "watts", watts);
+    json.end();
+  };
+  add_track("program", timeline.program_watts());
+  for (std::size_t domain = 0; domain < profile.domain_names.size(); ++domain)
+    add_track(profile.domain_names[domain], timeline.domain_watts(domain));
+  json.end().end();
+}
+
+// A node's power is in milliwatts plus 1, and 0 where it has none.
+void write_nodes(PageData& page, const profile::Job& job, const profile::Timeline& timeline) {
+  write_job(page.json.key("job").begin_object(), job);
+  const std::size_t span_count = timeline.spans.size();
+  page.add_column("node_milliwatts", timeline.node_joules.size() * span_count, [&](std::size_t i) {
+    const double watts =
+        timeline.node_joules[i / span_count][i % span_count] / timeline.spans[i % span_count].seconds();
+    return std::isfinite(watts) ? 1 + std::llround(1e3 * watts) : 0;
+  });
+  page.json.end();
+}
+
+void write_difference(PageData& page, const profile::Difference& difference) {
+  text::JsonWriter& json = page.json;
+  json.key(to_string(difference.scope)).begin_object();
+  write_frames(page, difference.after);
+  const std::size_t count = difference.frame_changes.size();
+  page.add_column("before_microjoules", count,
+                  [&](std::size_t i) { return difference.before.frames[i].self.microjoules; });
+  page.add_column("after_microjoules", count,
+                  [&](std::size_t i) { return difference.after.frames[i].self.microjoules; });
+  page.add_column("change", count, [&](std::size_t i) { return difference.frame_changes[i]; });
+  json.key("functions").begin_array();
+  for (const profile::FunctionChange& row : difference.functions) {
+    json.begin_object().key("name").integer(row.name).key("before").number(row.before_joules);
+    json.key("after").number(row.after_joules).key("noise").number(row.noise_joules);
+    json.key("verdict").string(name_of(row.change)).end();
+  }
+  json.end().end();
+}
+
+void write_metric(text::JsonWriter& json, const profile::Comparison& comparison, profile::Metric metric) {
+  json.begin_object().key("name").string(name_of(metric)).key("series").begin_array();
+  for (std::size_t series = 0; series < comparison.trial.series.size(); ++series) {
+    const experiment::MetricSample sample =
+        experiment::sample_metric(comparison.trial.series[series], metric, comparison.per_work);
+    json.begin_object().key("name").string(text::printable(comparison.trial.series[series].name));
+    json.key("quality").string(to_string(sample.quality));
+    write_numbers(json, "values", sample.values);
+    if (const profile::Contrast* contrast = comparison.find(series, metric)) {
+      json.key("contrast").begin_object().key("ratio").number(contrast->ratio);
+      json.key("low").number(contrast->interval.low).key("high").number(contrast->interval.high);
+      json.key("p_adjusted")
+          .number(contrast->p_adjusted)
+          .key("verdict")
+          .string(name_of(contrast->verdict))
+          .end();
+    }
+    json.end();
+  }
+  json.end().end();
+}
+
+}  // namespace
+
+std::string profile_page(const Profile& profile, const profile::Timeline& timeline) {
+  PageData page("profile");
+  write_summary(page.json, "run", profile);
+  write_timeline(page.json, profile, timeline);
+  if (profile.job) write_nodes(page, *profile.job, timeline);
+  if (!profile.sampling.sampler.empty()) write_functions(page, profile, timeline);
+  return page.finish_page(
+      command_title(profile.run),
+      profile_text(profile, plain_row_count, plain_text_width) + meter::warning_lines(profile.run.warnings));
+}
+
+std::string change_page(const ProfileChange& change) {
+  PageData page("change");
+  write_summary(page.json, "before", change.before);
+  write_summary(page.json, "after", change.after);
+  page.json.key("warnings").strings(change.warnings);
+  write_names(page.json, change.all.after.names);
+  write_difference(page, change.all);
+  write_difference(page, change.app);
+  return page.finish_page(
+      command_title(change.after.run),
+      change_text(change, std::array{Scope::app, Scope::all}, plain_row_count, plain_text_width) +
+          meter::warning_lines(change.warnings));
+}
+
+std::string comparison_page(const profile::Comparison& comparison) {
+  PageData page("comparison");
+  text::JsonWriter& json = page.json;
+  json.key("warnings").strings(comparison.warnings).key("gate").strings(gate_lines(comparison));
+  json.key("per_work")
+      .boolean(comparison.per_work)
+      .key("main_metric")
+      .string(name_of(comparison.main_metric));
+  json.key("metrics").begin_array();
+  for (const profile::Metric metric : profile::all_metrics) {
+    if (std::any_of(comparison.contrasts.begin(), comparison.contrasts.end(),
+                    [&](const profile::Contrast& contrast) { return contrast.metric == metric; })) {
+      write_metric(json, comparison, metric);
+    }
+  }
+  json.end();
+  return page.finish_page("Comparison",
+                          comparison_text(comparison, {}) + meter::warning_lines(comparison.warnings));
+}
+
+}  // namespace joules::format

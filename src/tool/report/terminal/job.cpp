@@ -1,0 +1,158 @@
+#include <algorithm>
+
+#include "report/caption.hpp"
+#include "report/terminal/job.hpp"
+#include "store/run.hpp"
+#include "text/encoding.hpp"
+#include "text/number.hpp"
+#include "text/strings.hpp"
+#include "text/table.hpp"
+#include "text/units.hpp"
+
+namespace joules::format {
+namespace {
+
+using profile::Job;
+
+std::string counted(std::size_t count, const std::string& noun) {
+  return std::to_string(count) + " " + noun + (count == 1 ? "" : "s");
+}
+
+std::string against_mean(double joules, double mean_joules) {
+  const double excess = std::round(1000 * (joules / mean_joules - 1)) / 1000;
+  return (excess > 0 ? "+" : "") + text::percent(excess == 0 ? 0 : excess);
+}
+
+// All rows in their order, or the highest and the lowest with a gap between them.
+template <typename Row, typename Joules, typename Cells>
+void add_extreme_rows(text::Table& table, const std::vector<Row>& rows, std::size_t row_count, Joules joules,
+                      Cells cells) {
+  std::vector<const Row*> order;
+  order.reserve(rows.size());
+  for (const Row& row : rows) order.push_back(&row);
+  const std::size_t hidden_count = rows.size() - std::min(rows.size(), row_count);
+  if (hidden_count > 0) {
+    std::stable_sort(order.begin(), order.end(), [&](const Row* a, const Row* b) {
+      return std::fmax(joules(*a), 0) > std::fmax(joules(*b), 0);
+    });
+  }
+  for (std::size_t index = 0; index < order.size(); ++index) {
+    if (hidden_count > 0 && index == (row_count + 1) / 2) {
+      table.add_row({"(" + std::to_string(hidden_count) + " more)"});
+      index += hidden_count - 1;
+    } else {
+      table.add_row(cells(*order[index]));
+    }
+  }
+}
+
+std::string job_headline(const profile::Profile& profile) {
+  const Job& job = *profile.job;
+  const profile::Run& run = profile.run;
+  std::vector<std::string> total = {
+      "whole nodes", text::joules(run.measurement.joules()), to_string(run.measurement.quality()),
+      run.ledger.gpu != 0 ? "each node and GPU counted once" : "each node counted once"};
+  std::vector<std::string> share = {"the job's share", text::joules(run.ledger.program),
+                                    to_string(run.program_quality()), "of CPU and DRAM"};
+  if (run.ledger.gpu != 0) share.back() += ", and " + text::joules(run.ledger.gpu) + " in its GPUs";
+  if (job.has_shared_node()) {
+    const auto count =
+        std::count_if(job.nodes.begin(), job.nodes.end(), [](const auto& node) { return node.is_shared; });
+    share.back() += "; it held only part of " + counted(count, "node");
+    std::swap(total, share);
+  }
+  text::Table table("lrll");
+  table.add_row(total);
+  table.add_row(share);
+  return "Energy of " + command_title(run) + ": " + job_size_text(job) + " (" +
+         text::printable(job.launcher + " " + job.name) + ")\n" + table.render("  ");
+}
+
+std::string table_by_node(const Job& job, std::size_t row_count) {
+  double sum_joules = 0;
+  double count = 0;
+  for (const profile::NodeRow& node : job.nodes) {
+    sum_joules += std::fmax(node.joules, 0);
+    count += std::isnan(node.joules) ? 0 : 1;
+  }
+  text::Table table("lrrrrrrll");
+  table.add_row({"node", "ranks", "energy", "vs mean", "power", "time", "job's share", "quality", ""});
+  add_extreme_rows(
+      table, job.nodes, row_count, [](const profile::NodeRow& node) { return node.joules; },
+      [&](const profile::NodeRow& node) -> std::vector<std::string> {
+        return {node.host,
+                std::to_string(node.ranks.size()),
+                text::joules(node.joules),
+                against_mean(node.joules, sum_joules / count),
+                text::watts(node.joules / node.seconds),
+                text::seconds(node.seconds),
+                text::joules(node.ledger.program),
+                to_string(node.quality),
+                node.is_shared ? "shared: others used " + text::joules(node.ledger.other) : ""};
+      });
+  return "\nBy node\n" + table.render("  ");
+}
+
+std::string table_by_rank(const Job& job, std::size_t row_count) {
+  const double mean_joules = job.mean_rank_joules();
+  text::Table table("rlrrrrl");
+  table.add_row({"rank", "node", "share", "vs mean", "CPU time", "time", ""});
+  add_extreme_rows(
+      table, job.ranks, row_count, [](const profile::RankRow& rank) { return rank.program_joules; },
+      [&](const profile::RankRow& rank) -> std::vector<std::string> {
+        std::string note =
+            rank.exit_status.value_or(0) != 0 ? "exit status " + std::to_string(*rank.exit_status) : "";
+        if (rank.state == profile::RankState::killed)
+          note = note.empty() ? "killed, or still runs" : "killed: " + note;
+        return {std::to_string(rank.number),
+                job.nodes[rank.node].host,
+                text::joules(rank.program_joules),
+                against_mean(rank.program_joules, mean_joules),
+                text::seconds(rank.cpu_seconds),
+                text::seconds(rank.seconds),
+                note};
+      });
+  const std::string imbalance =
+      std::isnan(job.imbalance())
+          ? ""
+          : " (imbalance: the highest is " + text::fixed(job.imbalance(), 2) + " times the mean)";
+  return "\nBy rank" + imbalance + "\n" + table.render("  ") +
+         (job.missing_ranks.empty() ? "" : "  missing: " + profile::name_ranks(job.missing_ranks) + "\n");
+}
+
+std::string table_by_region(const Job& job, std::size_t row_count) {
+  if (job.regions.empty()) return "";
+  text::Table table("lrrrrrrl");
+  table.add_row({"region", "ranks", "calls", "time", "energy", "self", "highest/mean", "quality"});
+  for (std::size_t index = 0; index < std::min(row_count, job.regions.size()); ++index) {
+    const profile::RegionTotal& region = job.regions[index];
+    table.add_row(
+        {region.name, std::to_string(region.rank_count), std::to_string(region.calls),
+         text::seconds(region.seconds), text::joules(region.joules), text::joules(region.self_joules),
+         text::fixed(region.most_joules * region.rank_count / region.joules, 2), to_string(region.quality)});
+  }
+  if (job.regions.size() > row_count)
+    table.add_row({"(" + std::to_string(job.regions.size() - row_count) + " more)"});
+  return "\nBy region\n" + table.render("  ");
+}
+
+}  // namespace
+
+std::string job_size_text(const Job& job) {
+  return (job.missing_ranks.empty() ? "" : std::to_string(job.ranks.size()) + " of ") +
+         counted(job.rank_count, "rank") + " on " + counted(job.nodes.size(), "node");
+}
+
+std::string job_text(const profile::Profile& profile, std::size_t row_count) {
+  const Job& job = *profile.job;
+  return job_headline(profile) + "\n" + run_tables(profile.run) + table_by_node(job, row_count) +
+         table_by_rank(job, row_count) + table_by_region(job, row_count);
+}
+
+std::string one_rank_caution(const meter::Rank& rank) {
+  return "this is only rank " + std::to_string(rank.number) + " of " + std::to_string(rank.count) +
+         ", and its total is the whole of the node " + text::quoted(rank.host) +
+         ", so never add ranks up; `joules report` merges them from the folder that -o names";
+}
+
+}  // namespace joules::format

@@ -1,0 +1,67 @@
+#include "store/run.hpp"
+#include "meter/measurement.hpp"
+#include "report/caption.hpp"
+#include "text/number.hpp"
+#include "text/table.hpp"
+#include "text/units.hpp"
+
+namespace joules::format {
+namespace {
+
+std::string headline(const profile::Run& run) {
+  std::string line = "Energy of " + command_title(run);
+  if (run.exit_status.value_or(0) != 0) line += " (exit status " + std::to_string(*run.exit_status) + ")";
+  return line + "\n";
+}
+
+std::string ledger_table(const profile::Run& run) {
+  text::Table table("lrrl");
+  const auto add = [&](const char* name, double joules, const std::string& note) {
+    table.add_row({name, text::joules(joules), text::percent(joules / run.measurement.joules()), note});
+  };
+  const attribute::Ledger& ledger = run.ledger;
+  add("program", ledger.program,
+      std::string(to_string(run.program_quality())) + ", in " + text::seconds(run.program_cpu_seconds) +
+          " of CPU time");
+  const bool is_crowded =
+      ledger.other > 0.25 * ledger.program && ledger.other > 0.1 * run.measurement.joules();
+  add("other processes", ledger.other, is_crowded ? "a busy machine makes this division less sure" : "");
+  add("joules itself", ledger.profiler, "");
+  add("idle", ledger.idle, run.baseline ? "the baseline, and the time in which nothing ran" : "");
+  if (ledger.gpu != 0) add("GPUs", ledger.gpu, "not divided among programs");
+  return table.render("  ");
+}
+
+std::string derived_table(const profile::Run& run) {
+  text::Table table("ll");
+  if (run.baseline) {
+    table.add_row({"baseline", text::watts(run.baseline->watts) + " ± " +
+                                   text::watts(run.baseline->margin_watts) +
+                                   (run.baseline->noisy ? ", noisy" : "")});
+    table.add_row({"net of baseline", text::joules(run.net_joules()) + " ± " +
+                                          text::joules(run.net_margin_joules()) + " (95 %)"});
+  }
+  if (!std::isnan(run.work)) {
+    table.add_row({"per unit of work",
+                   text::joules(run.measurement.joules() / run.work) + " in total, " +
+                       text::joules(run.ledger.program / run.work) + " by the program (" +
+                       text::significant(run.work, run.work == std::floor(run.work) ? 1 : 4) + " units)"});
+  }
+  if (!std::isnan(run.carbon_grams_per_kwh)) {
+    table.add_row({"CO2", text::grams(run.carbon_grams()) + " for the total, at " +
+                              text::exact(run.carbon_grams_per_kwh) + " g/kWh"});
+  }
+  return table.render("  ");
+}
+
+}  // namespace
+
+std::string run_text(const profile::Run& run) { return headline(run) + run_tables(run); }
+
+std::string run_tables(const profile::Run& run) {
+  const std::string derived = derived_table(run);
+  return meter::domain_table(run.measurement, "  ") + "\n" + ledger_table(run) +
+         (derived.empty() ? "" : "\n" + derived);
+}
+
+}  // namespace joules::format

@@ -1,0 +1,14 @@
+// The keys that every kind of saved document with a measurement shares.
+#pragma once
+
+#include "profile/run.hpp"
+#include "store/json_fields.hpp"
+
+namespace joules::format::saved_json {
+
+/// Throws Error unless this version reads the document, and it holds a measurement.
+void check_kind(const json& document);
+profile::Run read_run_keys(const json& object);
+meter::Rank read_rank_keys(const json& object);
+
+}  // namespace joules::format::saved_json

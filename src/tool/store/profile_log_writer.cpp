@@ -1,0 +1,132 @@
+#include <bit>
+#include <protozero/pbf_builder.hpp>
+
+#include "store/profile_log.hpp"
+#include "store/profile_log_schema.hpp"
+#include "store/run.hpp"
+
+namespace joules::format {
+namespace {
+
+using schema::Chunk;
+template <typename Field>
+using Builder = protozero::pbf_builder<Field>;
+
+static_assert(std::endian::native == std::endian::little);
+
+void add_weights(Builder<Chunk>& chunk, const numeric::PowerWeights& weights) {
+  using Field = schema::Weights;
+  Builder<Field> message(chunk, Chunk::weights);
+  message.add_double(Field::static_watts, weights.static_watts);
+  message.add_double(Field::baseline_watts, weights.baseline_watts);
+  message.add_double(Field::mean_watts, weights.mean_watts);
+  message.add_double(Field::other_watts, weights.other_watts);
+  message.add_packed_double(Field::path_watts, weights.path_watts.begin(), weights.path_watts.end());
+  std::vector<float> errors;
+  for (const auto& draws : weights.path_errors_watts) errors.insert(errors.end(), draws.begin(), draws.end());
+  message.add_packed_float(Field::path_errors_watts, errors.begin(), errors.end());
+}
+
+void add_state(Builder<Chunk>& chunk, const profile::Profile& profile) {
+  using Field = schema::State;
+  Builder<Field> message(chunk, Chunk::state);
+  message.add_string(Field::run_json, run_json(profile.run));
+  message.add_int64(Field::pid, profile.pid);
+  message.add_int64(Field::start_unix_ns, profile.start_unix_ns);
+  for (const std::string& name : profile.domain_names) message.add_string(Field::domain_name, name);
+  message.add_string(Field::sampler, profile.sampling.sampler);
+  message.add_int64(Field::period_ns, profile.sampling.period_ns);
+  message.add_uint64(Field::samples, profile.sampling.total);
+  message.add_uint64(Field::lost_samples, profile.sampling.lost);
+  message.add_uint64(Field::truncated_samples, profile.sampling.truncated);
+  message.add_bool(Field::attribution_is_time, profile.attribution == profile::Attribution::time);
+  for (const std::string& filter : profile.filters) message.add_string(Field::filter, filter);
+  if (profile.run.baseline) message.add_double(Field::baseline_cpu_watts, profile.run.baseline->cpu_watts);
+}
+
+}  // namespace
+
+ProfileLogWriter::ProfileLogWriter(const std::string& path, const std::optional<meter::Rank>& rank)
+    : file_(path) {
+  file_.write(std::string(schema::magic) + std::to_string(schema::version) + "\n");
+  if (!rank) return;
+  text::JsonWriter json;
+  meter::write_rank(json, *rank);
+  Builder<Chunk>(chunk_).add_string(Chunk::rank_json, json.take());
+  flush();
+}
+
+void ProfileLogWriter::add_definitions(const profile::CallTable& calls) {
+  Builder<Chunk> chunk(chunk_);
+  for (; written_paths_ < calls.paths().size(); ++written_paths_)
+    chunk.add_string(Chunk::path, calls.paths()[written_paths_]);
+  for (; written_functions_ < calls.functions().size(); ++written_functions_) {
+    using Field = schema::Function;
+    const profile::Function& function = calls.functions()[written_functions_];
+    Builder<Field> message(chunk, Chunk::function);
+    message.add_string(Field::name, function.name);
+    message.add_uint32(Field::module, function.module);
+    message.add_uint32(Field::file, function.definition.file);
+    message.add_uint32(Field::line, function.definition.line);
+    message.add_bool(Field::is_application, function.is_application);
+  }
+  std::vector<std::uint32_t> numbers;
+  for (std::uint32_t& stack = written_stacks_; stack < calls.stacks().size(); ++stack) {
+    numbers.insert(numbers.end(), {calls.stacks().parent(stack), calls.function_of(stack),
+                                   calls.is_inlined(stack) ? 1U : 0U});
+  }
+  chunk.add_packed_uint32(Chunk::stacks, numbers.begin(), numbers.end());
+  numbers.clear();
+  for (; written_sites_ < calls.sites().size(); ++written_sites_) {
+    const profile::Site& site = calls.sites()[written_sites_];
+    numbers.insert(numbers.end(), {site.stack, site.line.file, site.line.line, site.application_line.file,
+                                   site.application_line.line});
+  }
+  chunk.add_packed_uint32(Chunk::sites, numbers.begin(), numbers.end());
+}
+
+void ProfileLogWriter::add(const profile::Profile& profile, const profile::Slice& slice) {
+  add_definitions(profile.calls);
+  using Field = schema::Slice;
+  Builder<Chunk> chunk(chunk_);
+  Builder<Field> message(chunk, Chunk::slice);
+  message.add_int64(Field::start_ns, slice.start_ns);
+  message.add_int64(Field::end_ns, slice.end_ns);
+  message.add_packed_double(Field::domain_joules, slice.domain_joules.begin(), slice.domain_joules.end());
+  if (slice.gpu_joules != 0) message.add_double(Field::gpu_joules, slice.gpu_joules);
+  message.add_double(Field::joules, slice.window.joules);
+  message.add_double(Field::running_seconds, slice.window.running_seconds);
+  message.add_double(Field::profiler_cpu_seconds, slice.window.profiler_cpu_seconds);
+  message.add_double(Field::other_cpu_seconds, slice.window.other_cpu_seconds);
+  std::vector<std::uint64_t> pairs;
+  for (const numeric::Activity& activity : slice.window.activities) {
+    pairs.insert(pairs.end(),
+                 {activity.tag, static_cast<std::uint64_t>(std::llround(activity.cpu_seconds * 1e9))});
+  }
+  message.add_packed_uint64(Field::activities, pairs.begin(), pairs.end());
+}
+
+void ProfileLogWriter::checkpoint(const profile::Profile& profile) {
+  add_definitions(profile.calls);
+  Builder<Chunk> chunk(chunk_);
+  add_state(chunk, profile);
+  flush();
+}
+
+void ProfileLogWriter::finish(const profile::Profile& profile, bool with_weights) {
+  add_definitions(profile.calls);
+  Builder<Chunk> chunk(chunk_);
+  add_state(chunk, profile);
+  if (with_weights) add_weights(chunk, profile.weights);
+  chunk.add_bool(Chunk::end, true);
+  flush();
+}
+
+void ProfileLogWriter::flush() {
+  const schema::ChunkHeader header = schema::header_of(chunk_);
+  chunk_.insert(0, reinterpret_cast<const char*>(&header), sizeof header);
+  file_.write(chunk_);
+  chunk_.clear();
+}
+
+}  // namespace joules::format

@@ -1,0 +1,99 @@
+#include <algorithm>
+
+#include "meter/measurement.hpp"
+#include "os/file.hpp"
+#include "os/system.hpp"
+#include "store/input_limits.hpp"
+#include "store/json_run.hpp"
+#include "store/run_reader.hpp"
+
+namespace joules::format {
+namespace saved_json {
+namespace {
+
+std::vector<profile::Slice> read_periods(const json& readings) {
+  std::vector<profile::Slice> slices;
+  for (const json& period : array(readings, "periods")) {
+    auto numbers = period.get<std::array<double, 5>>();
+    for (double& value : numbers) value = checked_number(value, "readings");
+    const auto [seconds, joules, program_seconds, profiler_seconds, other_seconds] = numbers;
+    const std::int64_t start_ns = slices.empty() ? 0 : slices.back().end_ns;
+    if (std::min({seconds, joules, program_seconds, profiler_seconds}) < 0 ||
+        os::to_seconds(start_ns) + seconds > os::to_seconds(max_recording_ns))
+      throw Error("a period of \"readings\" is impossible");
+    slices.push_back({.start_ns = start_ns,
+                      .end_ns = start_ns + os::to_ns(seconds),
+                      .domain_joules = {joules},
+                      .window = {seconds,
+                                 joules,
+                                 {{.cpu_seconds = program_seconds}},
+                                 std::min(seconds, program_seconds),
+                                 profiler_seconds,
+                                 other_seconds}});
+  }
+  return slices;
+}
+
+detail::DomainData as_one_domain(const Measurement& measurement) {
+  detail::DomainData sum{.kind = Kind::package,
+                         .joules = measurement.joules(),
+                         .quality = measurement.quality(),
+                         .in_total = true};
+  for (const Domain& domain : measurement.domains()) {
+    sum.name += (sum.name.empty() ? "" : " + ") + domain.name();
+    sum.source = domain.source();
+    sum.method = detail::Access::data(domain).method;
+    sum.resolution_seconds = std::max(sum.resolution_seconds, domain.resolution_seconds());
+    if (sum.reason.empty()) sum.reason = domain.reason();
+  }
+  if (sum.name.empty()) sum.name = "cpu";
+  return sum;
+}
+
+profile::RankRecording read_table_keys(const json& document) {
+  check_kind(document);
+  require(document, "readings");
+  const json& readings = member(document, "readings");
+  profile::RankRecording table{{.run = read_run_keys(document),
+                                .start_unix_ns = clock_reading_ns(readings, "start_unix_ns", max_unix_ns)}};
+  profile::Run& run = table.profile.run;
+
+  const detail::DomainData domain = as_one_domain(run.measurement);
+  run.measurement = detail::Access::make({domain}, run.measurement.seconds(), {}, run.context());
+  table.profile.domain_names = {domain.name};
+  table.profile.calls = profile::CallTable::of_whole_program("program");
+  const auto slices = std::make_shared<const std::vector<profile::Slice>>(read_periods(readings));
+  table.end_ns = slices->empty() ? 0 : slices->back().end_ns;
+  table.read_slices = [slices] {
+    return [slices, next = std::size_t{0}]() mutable {
+      return next < slices->size() ? std::optional((*slices)[next++]) : std::nullopt;
+    };
+  };
+  for (const json& row : array(document, "regions")) {
+    require(row, "name");
+    table.regions.push_back({string(row, "name"),
+                             static_cast<std::uint64_t>(std::clamp(number(row, "calls", 0), 0.0, 1e18)),
+                             amount(row, "seconds"), amount(row, "joules"), amount(row, "self_joules"),
+                             enumerator(row, "quality", Quality::unavailable)});
+  }
+  return table;
+}
+
+}  // namespace
+}  // namespace saved_json
+
+std::optional<profile::RankRecording> read_region_table(const std::string& path) {
+  return saved_json::reading(
+      path, "give a table as JOULES_REGIONS wrote it", [&]() -> std::optional<profile::RankRecording> {
+        int error = 0;
+        const std::optional<std::string> content = os::read_file(path, &error);
+        if (!content) throw Error(os::describe_read_error(error));
+        const nlohmann::json document = nlohmann::json::parse(saved_json::checked_text(*content));
+        if (saved_json::member(document, "kind") != "regions" ||
+            saved_json::member(document, "rank").is_null())
+          return std::nullopt;
+        return saved_json::read_table_keys(document);
+      });
+}
+
+}  // namespace joules::format

@@ -1,0 +1,101 @@
+#include "store/run_reader.hpp"
+
+#include <sstream>
+
+#include "compare/analysis.hpp"
+#include "store/input_limits.hpp"
+#include "store/json_run.hpp"
+
+namespace joules::format {
+namespace saved_json {
+namespace {
+
+constexpr const char* export_fix = "give a file as --export-json wrote it";
+
+void add_document(profile::Trial& trial, const json& document, const std::string& file_name) {
+  if (!document.contains("results") || number(document, "format", 1) > 1) {
+    check_kind(document);
+    profile::Run run = read_run_keys(document);
+    const std::size_t number = trial.series.size() + 1;
+    check_count(number, max_saved_runs, "runs");
+    trial.series.push_back({.name = text::shell_command(run.command)});
+    trial.series.back().add(std::move(run), file_name + (number > 1 ? " run " + std::to_string(number) : ""));
+    return;
+  }
+  std::size_t run_count = 0;
+  for (const profile::Series& series : trial.series) run_count += series.runs.size();
+  trial.interleaved = trial.series.empty() && boolean(document, "interleaved");
+  for (const json& result : array(document, "results")) {
+    require(result, "runs");
+    check_count(trial.series.size() + 1, max_saved_series, "results");
+    check_count(run_count += array(result, "runs").size(), max_saved_runs, "runs");
+    profile::Series& series = trial.series.emplace_back(profile::Series{.name = string(result, "name")});
+    for (const auto& [name, value] : member(result, "parameters").items())
+      series.parameters[name] = value.get<std::string>();
+    for (const json& run : array(result, "runs")) {
+      series.add(read_run_keys(run), file_name + " run " + std::to_string(series.runs.size() + 1) + " of " +
+                                         text::quoted(series.name));
+    }
+  }
+}
+
+profile::Comparison analyse_as_recorded(profile::Trial trial, const json& document) {
+  experiment::AnalysisOptions options;
+  options.margin = amount(document, "margin", options.margin);
+  for (const profile::Metric metric : profile::all_metrics) {
+    if (member(document, "metric") == name_of(metric)) options.metric = metric;
+  }
+  for (const json& contrast : array(document, "comparisons"))
+    options.paired |= member(contrast, "test") == "signed-rank";
+  profile::Comparison comparison = experiment::analyse(std::move(trial), options);
+  if (document.contains("warnings")) comparison.warnings = strings(document, "warnings");
+  if (const double limit = number(member(document, "gate"), "limit"); !std::isnan(limit))
+    comparison.gate = experiment::judge_gate(comparison, limit);
+  return comparison;
+}
+
+}  // namespace
+}  // namespace saved_json
+
+meter::Rank read_rank(std::string_view content, const std::string& file_name) {
+  return saved_json::reading(file_name, "record it anew", [&] {
+    return saved_json::read_rank_keys(nlohmann::json::parse(saved_json::checked_text(content)));
+  });
+}
+
+profile::Trial read_runs_json(std::string_view content, const std::string& file_name) {
+  profile::Trial trial;
+  saved_json::reading(file_name, saved_json::export_fix, [&] {
+    std::istringstream stream(saved_json::checked_text(content));
+    for (nlohmann::json document; !(stream >> std::ws).eof();) {
+      stream >> document;
+      if (!document.is_array()) {
+        saved_json::add_document(trial, document, file_name);
+        continue;
+      }
+      for (const nlohmann::json& element : document) saved_json::add_document(trial, element, file_name);
+    }
+    if (trial.series.empty()) throw Error("it holds no run");
+  });
+  return trial;
+}
+
+profile::Run read_run(std::string_view json, const std::string& file_name) {
+  profile::Trial trial = read_runs_json(json, file_name);
+  if (trial.series.size() != 1 || trial.series[0].runs.size() != 1)
+    throw Error(text::quoted(file_name) + " does not hold a single run; try `joules compare --from`");
+  return std::move(trial.series[0].runs[0]);
+}
+
+std::optional<profile::Comparison> read_comparison(std::string_view content, const std::string& file_name) {
+  const nlohmann::json document = saved_json::reading(file_name, saved_json::export_fix, [&] {
+    return nlohmann::json::parse(saved_json::checked_text(content), nullptr, false);
+  });
+  if (saved_json::member(document, "kind") != "compare") return std::nullopt;
+  profile::Trial trial = read_runs_json(content, file_name);
+  if (trial.series.size() < 2) throw Error(text::quoted(file_name) + " compares nothing; record it anew");
+  return saved_json::reading(file_name, saved_json::export_fix,
+                             [&] { return saved_json::analyse_as_recorded(std::move(trial), document); });
+}
+
+}  // namespace joules::format

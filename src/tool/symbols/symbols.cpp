@@ -1,0 +1,101 @@
+#include "symbols/symbols.hpp"
+
+#include <cxxabi.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <tuple>
+
+namespace joules::unwind {
+namespace {
+
+// The last entry that begins at or before the address, if it holds it.
+template <typename Entry>
+const Entry* find_holder(const std::vector<Entry>& sorted, std::uint64_t address) {
+  const auto after = std::upper_bound(sorted.begin(), sorted.end(), address,
+                                      [](std::uint64_t at, const Entry& entry) { return at < entry.begin; });
+  return after != sorted.begin() && address - (after - 1)->begin < (after - 1)->size ? &*(after - 1)
+                                                                                     : nullptr;
+}
+
+}  // namespace
+
+std::string demangle(std::string_view symbol) {
+  symbol = symbol.substr(0, symbol.find('@'));
+  for (const std::string_view copy :
+       {".cold", ".part.", ".isra.", ".constprop.", ".lto_priv.", ".llvm.", ".localalias"}) {
+    symbol = symbol.substr(0, symbol.find(copy, 1));
+  }
+  std::string name(symbol);
+  if (!name.starts_with("_Z")) return name;
+  const std::unique_ptr<char, void (*)(void*)> demangled(
+      abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), std::free);
+  return demangled ? demangled.get() : name;
+}
+
+Symbols::Symbols(const ElfFile& file, const ElfFile* debug_file) : file_(file) {
+  add_table(file, ".dynsym");
+  add_table(debug_file != nullptr && file.find_section(".symtab") == nullptr ? *debug_file : file, ".symtab");
+  std::sort(symbols_.begin(), symbols_.end(), [](const Symbol& a, const Symbol& b) {
+    return std::tie(a.begin, a.rank) < std::tie(b.begin, b.rank);
+  });
+  symbols_.erase(std::unique(symbols_.begin(), symbols_.end(),
+                             [](const Symbol& a, const Symbol& b) { return a.begin == b.begin; }),
+                 symbols_.end());
+}
+
+void Symbols::add_table(const ElfFile& file, std::string_view section_name) {
+  Elf_Scn* section = file.find_section(section_name);
+  GElf_Shdr header;
+  if (gelf_getshdr(section, &header) == nullptr) return;
+  Elf_Data* data = elf_getdata(section, nullptr);
+  GElf_Sym symbol;
+  for (int index = 0; gelf_getsym(data, index, &symbol) != nullptr; ++index) {
+    const int type = GELF_ST_TYPE(symbol.st_info);
+    if ((type != STT_FUNC && type != STT_GNU_IFUNC) || symbol.st_shndx == SHN_UNDEF || symbol.st_size == 0)
+      continue;
+    const char* name = elf_strptr(file.handle(), header.sh_link, symbol.st_name);
+    if (name == nullptr || *name == '\0') continue;
+    // malloc rather than __libc_malloc, and free rather than cfree.
+    const std::size_t rank = 1024 * std::strspn(name, "_") + ::strnlen(name, 32);
+    symbols_.push_back({symbol.st_value, static_cast<std::uint32_t>(symbol.st_size),
+                        static_cast<std::uint32_t>(rank), name});
+  }
+}
+
+const char* Symbols::find(std::uint64_t address) const {
+  const Symbol* symbol = find_holder(symbols_, address);
+  return symbol != nullptr ? symbol->name : nullptr;
+}
+
+std::uint64_t Symbols::find_start(std::uint64_t address) {
+  if (!unwind_ranges_) unwind_ranges_ = read_unwind_ranges();
+  const Range* range = find_holder(*unwind_ranges_, address);
+  return range != nullptr ? range->begin : address;
+}
+
+std::vector<Symbols::Range> Symbols::read_unwind_ranges() const {
+  std::vector<Range> ranges;
+  Elf_Scn* section = file_.find_section(".eh_frame");
+  Elf_Data* data = elf_rawdata(section, nullptr);
+  GElf_Shdr header;
+  if (data == nullptr || gelf_getshdr(section, &header) == nullptr) return ranges;
+  const auto* ident = reinterpret_cast<const unsigned char*>(elf_getident(file_.handle(), nullptr));
+  Dwarf_CFI_Entry entry;
+  for (Dwarf_Off offset = 0; dwarf_next_cfi(ident, data, true, offset, &offset, &entry) == 0;) {
+    // Compilers encode a function's range as a 32-bit distance from this field, and a 32-bit size.
+    std::array<std::int32_t, 2> fields;
+    if (dwarf_cfi_cie_p(&entry) ||
+        entry.fde.end - entry.fde.start < static_cast<std::ptrdiff_t>(sizeof fields))
+      continue;
+    std::memcpy(fields.data(), entry.fde.start, sizeof fields);
+    const std::uint64_t field_address =
+        header.sh_addr + (entry.fde.start - static_cast<const std::uint8_t*>(data->d_buf));
+    ranges.push_back({field_address + fields[0], static_cast<std::uint32_t>(fields[1])});
+  }
+  std::sort(ranges.begin(), ranges.end(), [](const Range& a, const Range& b) { return a.begin < b.begin; });
+  return ranges;
+}
+
+}  // namespace joules::unwind

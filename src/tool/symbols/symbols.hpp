@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "symbols/elf_file.hpp"
+
+namespace joules::unwind {
+
+/// A C++ symbol's true name. The copies that a compiler makes of a function, such as f.cold, get the name of
+/// f.
+std::string demangle(std::string_view symbol);
+
+/// A sorted index of functions: libdw's own search is linear.
+class Symbols {
+ public:
+  /// The files must outlive this. `debug_file` may be null.
+  Symbols(const ElfFile& file, const ElfFile* debug_file);
+
+  /// The mangled name of the function that holds the address, or null.
+  const char* find(std::uint64_t address) const;
+  /// Where a function without a symbol begins, by its unwind table, so that its addresses make one row.
+  std::uint64_t find_start(std::uint64_t address);
+
+ private:
+  struct Symbol {
+    std::uint64_t begin;
+    std::uint32_t size;
+    /// Lower for the better of several names for one address.
+    std::uint32_t rank;
+    const char* name;
+  };
+  struct Range {
+    std::uint64_t begin;
+    std::uint32_t size;
+  };
+
+  void add_table(const ElfFile& file, std::string_view section_name);
+  std::vector<Range> read_unwind_ranges() const;
+
+  const ElfFile& file_;
+  std::vector<Symbol> symbols_;
+  std::optional<std::vector<Range>> unwind_ranges_;
+};
+
+}  // namespace joules::unwind

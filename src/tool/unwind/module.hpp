@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "symbols/debug_info.hpp"
+#include "symbols/elf_file.hpp"
+#include "symbols/location.hpp"
+#include "symbols/symbols.hpp"
+#include "unwind/frame_rule.hpp"
+
+namespace joules::unwind {
+
+struct CodePoint {
+  Location location;
+  /// Nothing if the code has no unwind table.
+  std::optional<FrameRule> rule;
+  bool is_outermost = false;
+};
+
+/// A program or library, read when a stack first passes through it.
+class Module {
+ public:
+  /// `paths` are tried in order. `debug_folders` must outlive this.
+  Module(std::string name, std::vector<std::string> paths, const std::vector<std::string>& debug_folders);
+  Module(const Module&) = delete;
+  Module& operator=(const Module&) = delete;
+  ~Module();
+
+  /// Now rather than at the first sample.
+  void open();
+  const CodePoint& at(std::uint64_t file_offset);
+
+ private:
+  void load();
+  std::optional<FrameRule> find_rule(std::uint64_t address, std::uint64_t file_offset);
+  CodePoint resolve(std::uint64_t file_offset);
+  const Function* physical_function(std::uint64_t address, const SourceFrame* source);
+  const Function* intern(std::string name, const SourceFrame* source);
+
+  std::string name_;
+  std::vector<std::string> paths_;
+  const std::vector<std::string>& debug_folders_;
+  std::unique_ptr<ElfFile> file_;
+  std::unique_ptr<ElfFile> debug_file_;
+  Dwarf* dwarf_ = nullptr;
+  Dwarf_CFI* unwind_table_ = nullptr;
+  std::optional<Symbols> symbols_;
+  std::optional<DebugInfo> debug_info_;
+  bool is_loaded_ = false;
+  bool is_executable_ = false;
+  std::unordered_map<std::uint64_t, CodePoint> points_;
+  std::unordered_map<std::string_view, std::unique_ptr<Function>> functions_;
+  /// By the symbol's name or the inlined call's entry, to spare demangling.
+  std::unordered_map<const void*, const Function*> known_;
+};
+
+}  // namespace joules::unwind

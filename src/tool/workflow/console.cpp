@@ -1,0 +1,60 @@
+#include "workflow/console.hpp"
+
+#include "cli/command.hpp"
+#include "joules/joules.hpp"
+#include "os/output.hpp"
+#include "os/system.hpp"
+#include "text/encoding.hpp"
+
+namespace joules::cli {
+namespace {
+
+constexpr std::string_view erase_line = "\r\x1b[K";
+
+}  // namespace
+
+void print_out(std::string_view text) { os::print(os::Stream::out, text); }
+
+void print_err(std::string_view text) { os::print(os::Stream::error, text); }
+
+void say(std::string_view message) { print_err("joules: " + std::string(message) + "\n"); }
+
+void print_warnings(const std::vector<std::string>& warnings) {
+  const bool colour = terminal_columns() > 0 && os::environment("NO_COLOR").value_or("").empty();
+  for (const std::string& warning : warnings) {
+    print_err((colour ? "\x1b[33mwarning:\x1b[0m " : "warning: ") + text::printable(warning) + "\n");
+  }
+}
+
+std::size_t report_columns() { return terminal_columns() > 0 ? terminal_columns() : 120; }
+
+void ProgressLine::show(const std::string& text) {
+  const int columns = terminal_columns();
+  if (columns == 0) return;
+  // The cursor is left at the start, so that the command's own output overwrites the line.
+  print_err(std::string(erase_line) + text::shorten(text::printable(text), columns - 1) + "\r");
+  shown_ = true;
+}
+
+void ProgressLine::clear() {
+  if (shown_) print_err(erase_line);
+  shown_ = false;
+}
+
+void Exports::write(const std::string& path, const std::function<std::string()>& content) {
+  if (path.empty()) return;
+  try {
+    os::replace_file(path, content());
+  } catch (const Error& error) {
+    fail(error.what());
+  }
+}
+
+void Exports::fail(std::string_view message) {
+  say(message);
+  failed_ = true;
+}
+
+int Exports::exit_status(int status) const { return failed_ ? own_failure_status : status; }
+
+}  // namespace joules::cli

@@ -1,0 +1,94 @@
+#include "workflow/inner_reader.hpp"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "compare/cautions.hpp"
+#include "meter/inner_report.hpp"
+#include "meter/measurement.hpp"
+#include "os/output.hpp"
+#include "os/path.hpp"
+#include "store/run_reader.hpp"
+#include "text/strings.hpp"
+
+namespace joules::format {
+namespace {
+
+void add_domains(std::vector<detail::DomainData>& sums, const Measurement& measurement) {
+  for (const Domain& domain : measurement.domains()) {
+    const auto sum = std::find_if(sums.begin(), sums.end(),
+                                  [&](const auto& known) { return known.name == domain.name(); });
+    if (sum == sums.end()) {
+      sums.push_back(detail::Access::data(domain));
+      continue;
+    }
+    sum->joules += domain.joules();
+    // A lower bound must stay known as one, though other qualities rank below it.
+    const bool is_lower_bound =
+        sum->quality == Quality::incomplete || domain.quality() == Quality::incomplete;
+    sum->quality = is_lower_bound && !std::isnan(sum->joules) ? Quality::incomplete
+                                                              : std::max(sum->quality, domain.quality());
+    if (sum->reason.empty()) sum->reason = domain.reason();
+  }
+}
+
+}  // namespace
+
+InnerReports::InnerReports(experiment::Launch& launch)
+    : folder_(os::from_path(std::filesystem::absolute(os::to_path(os::TemporaryFile().path())))) {
+  std::error_code error;
+  if (!std::filesystem::create_directory(os::to_path(folder_), error))
+    throw Error("cannot create the folder " + text::quoted(folder_) + "; set TMPDIR to one of your own");
+  std::filesystem::permissions(os::to_path(folder_), std::filesystem::perms::owner_all, error);
+  experiment::hand_over(folder_, launch.user);
+  launch.environment[meter::inner_folder_variable] = folder_;
+}
+
+InnerReports::~InnerReports() {
+  std::error_code ignored;
+  std::filesystem::remove_all(os::to_path(folder_), ignored);
+}
+
+void InnerReports::read_into(profile::Run& run) const {
+  std::vector<detail::DomainData> domains;
+  std::vector<std::string> warnings;
+  meter::Context context = run.context();
+  double seconds = 0;
+  int processes = 0;
+  const bool has_succeeded = run.exit_status == 0 && experiment::SignalScope::received() == 0;
+  for (const std::string& name : os::list_directory(folder_)) {
+    if (!name.ends_with(".json")) continue;
+    const std::string content = os::read_file(folder_ + "/" + name).value_or("");
+    if (content.empty() && has_succeeded) {
+      throw Error("--inner lost a measurement of " + text::quoted(text::shell_command(run.command)) +
+                  ": a process ended without saving it; ask the meter for its result first, or end by exit");
+    }
+    if (content.empty()) continue;
+    const profile::Run inner = read_run(content, name);
+    add_domains(domains, inner.measurement);
+    seconds += inner.measurement.seconds();
+    warnings.insert(warnings.end(), inner.warnings.begin(), inner.warnings.end());
+    if (processes++ == 0) context = inner.context();
+  }
+  if (processes == 0 && has_succeeded) {
+    throw Error("--inner got no measurement from " + text::quoted(text::shell_command(run.command)) +
+                "; it must start an EnergyTracker or a Meter of this version of Joules, and keep " +
+                meter::inner_folder_variable + " in its environment");
+  }
+  if (processes > 1) {
+    warnings.emplace_back(
+        "several processes of one run measured, and were added up: any time in which they overlapped counts "
+        "twice");
+  }
+  std::erase_if(run.warnings, [&](const std::string& warning) {
+    return std::count(run.measurement.warnings().begin(), run.measurement.warnings().end(), warning) > 0;
+  });
+  experiment::note_if_busy(run);
+  run.warnings.insert(run.warnings.end(), warnings.begin(), warnings.end());
+  run.measurement = detail::Access::make(std::move(domains), processes > 0 ? seconds : NAN,
+                                         std::move(warnings), std::move(context));
+  run.ledger = {NAN, NAN, NAN, NAN, NAN};
+  run.program_cpu_seconds = NAN;
+}
+
+}  // namespace joules::format

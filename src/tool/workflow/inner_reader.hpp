@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+
+#include "process/child.hpp"
+#include "profile/run.hpp"
+
+namespace joules::format {
+
+/// The folder in which the processes of one launch save what their own meters measured.
+class InnerReports {
+ public:
+  /// Names the folder in the command's environment. Throws Error.
+  explicit InnerReports(experiment::Launch& launch);
+  InnerReports(const InnerReports&) = delete;
+  InnerReports& operator=(const InnerReports&) = delete;
+  ~InnerReports();
+
+  /// Puts their sum in place of the run's measurement and ledger. Throws Error if a command that succeeded
+  /// saved none.
+  void read_into(profile::Run& run) const;
+
+ private:
+  std::string folder_;
+};
+
+}  // namespace joules::format

@@ -1,0 +1,73 @@
+#include "workflow/report_file.hpp"
+
+#include "report/export/exports.hpp"
+#include "report/page/report_page.hpp"
+#include "text/strings.hpp"
+
+namespace joules::format {
+
+ReportFormat report_format_of(const std::string& path) {
+  constexpr std::pair<std::string_view, ReportFormat> extensions[] = {
+      {".html", ReportFormat::html},        {".htm", ReportFormat::html},
+      {".folded", ReportFormat::folded},    {".pb.gz", ReportFormat::pprof},
+      {".trace.json", ReportFormat::trace}, {".callgrind", ReportFormat::callgrind},
+      {".svg", ReportFormat::svg}};
+  const std::string name = text::to_lower(text::base_name(path));
+  for (const auto& [extension, format] : extensions) {
+    if (name.ends_with(extension) || name == extension.substr(1)) return format;
+  }
+  if (name.starts_with("callgrind.out")) return ReportFormat::callgrind;
+  throw Error("the name " + text::quoted(path) +
+              " tells no format; end it in .html, .svg, .folded, .pb.gz, .trace.json or .callgrind, or use "
+              "--export-json");
+}
+
+void require_function_energy(const SavedResult& result, const std::string& purpose) {
+  if (!result.has_functions()) {
+    throw Error(purpose + " needs functions, and a " + (result.comparison ? "comparison" : "run") +
+                " has none; name a folder that `joules profile` wrote");
+  }
+  if (std::isnan(result.profile.run.ledger.program))
+    throw Error(purpose + " needs energy, and this profile's is unavailable; see `joules doctor`");
+}
+
+void write_report(const std::string& path, SavedResult& result, profile::Scope scope) {
+  const ReportFormat format = report_format_of(path);
+  const profile::Profile& profile = result.profile;
+  if (format == ReportFormat::html) {
+    os::replace_file(path, result.comparison ? comparison_page(*result.comparison)
+                                             : profile_page(profile, result.timeline(page_span_count)));
+    return;
+  }
+  if (format != ReportFormat::trace) require_function_energy(result, text::quoted(path));
+  const profile::Flame flame = profile::make_flame(profile, scope);
+  if (format == ReportFormat::trace) {
+    const profile::Timeline timeline = result.timeline(trace_span_count);
+    if (timeline.spans.empty())
+      throw Error(text::quoted(path) +
+                  " needs timed readings, and this result has none; write .html instead");
+    os::replace_file(path, trace_json(profile, flame, timeline));
+  } else if (format == ReportFormat::folded) {
+    os::replace_file(path, [&](const os::WritePiece& write) { write_folded(flame, write); });
+  } else if (format == ReportFormat::svg) {
+    os::replace_file(path, flame_svg(profile, flame));
+  } else {
+    os::replace_file(path, format == ReportFormat::pprof ? pprof(profile, flame) : callgrind(profile, flame));
+  }
+}
+
+void write_report(const std::string& path, const ProfileChange& change, profile::Scope scope) {
+  switch (report_format_of(path)) {
+    case ReportFormat::html:
+      return os::replace_file(path, change_page(change));
+    case ReportFormat::svg:
+      return os::replace_file(path, flame_svg(change.before, change.after, change.of(scope)));
+    case ReportFormat::folded:
+      return os::replace_file(path,
+                              [&](const os::WritePiece& write) { write_folded(change.of(scope), write); });
+    default:
+      throw Error(text::quoted(path) + " cannot hold a difference; write .html, .svg or .folded");
+  }
+}
+
+}  // namespace joules::format

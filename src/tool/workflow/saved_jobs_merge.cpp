@@ -1,0 +1,71 @@
+#include <algorithm>
+#include <unordered_map>
+
+#include "cluster/job_merger.hpp"
+#include "store/profile_log.hpp"
+#include "store/run_reader.hpp"
+#include "text/strings.hpp"
+#include "workflow/saved_jobs.hpp"
+
+namespace joules::format {
+namespace {
+
+profile::RankRecording recording_of_log(const std::string& path) { return ProfileLog(path).load_recording(); }
+
+profile::RankRecording recording_of_table(const std::string& path) {
+  std::optional<profile::RankRecording> table = read_region_table(path);
+  if (!table) throw Error(text::quoted(path) + " was replaced while it was read");
+  return std::move(*table);
+}
+
+profile::Profile merge_files(const SavedJob& job, const std::vector<RankFile>& files,
+                             profile::RankRecording (*load)(const std::string&),
+                             profile::JobTimelineBuilder* timeline) {
+  std::unordered_map<std::string_view, std::size_t> node_of_host;
+  std::vector<std::vector<const RankFile*>> nodes;
+  for (const RankFile& file : files) {
+    const auto [entry, is_new] = node_of_host.try_emplace(file.rank.host, nodes.size());
+    if (is_new) nodes.emplace_back();
+    nodes[entry->second].push_back(&file);
+  }
+  profile::JobMerger merger(job.first_rank().launcher, job.name, job.first_rank().count, timeline);
+  for (const std::vector<const RankFile*>& node : nodes) {
+    for (const RankFile* file : node) {
+      std::optional<profile::RankRecording> recording;
+      try {
+        recording = load(file->path);
+        recording->profile.run.rank = file->rank;
+      } catch (const Error& error) {
+        merger.add_lost(file->rank, error.what());
+      }
+      if (recording) merger.add(std::move(*recording));
+    }
+  }
+  return merger.finish();
+}
+
+// The tables have readings of their own, which start at each rank's first region.
+void add_regions(const SavedJob& job, profile::Profile& merged) {
+  profile::Profile tables = merge_files(job, job.region_tables, recording_of_table, nullptr);
+  merged.job->regions = std::move(tables.job->regions);
+  const std::vector<std::string> known = merged.run.warnings;
+  for (const std::string& warning : tables.run.warnings) {
+    if (std::count(known.begin(), known.end(), warning) == 0)
+      merged.run.warnings.push_back("regions: " + warning);
+  }
+}
+
+}  // namespace
+
+profile::Profile merge_job(const SavedJob& job, profile::JobTimelineBuilder* timeline) {
+  profile::Profile merged = job.logs.empty()
+                                ? merge_files(job, job.region_tables, recording_of_table, timeline)
+                                : merge_files(job, job.logs, recording_of_log, timeline);
+  if (job.logs.empty() && !merged.job->missing_ranks.empty())
+    merged.run.warnings.emplace_back("a rank writes no region table if it is killed, or enters no region");
+  if (!job.logs.empty() && !job.region_tables.empty() && timeline == nullptr) add_regions(job, merged);
+  merged.run.warnings.insert(merged.run.warnings.end(), job.warnings.begin(), job.warnings.end());
+  return merged;
+}
+
+}  // namespace joules::format

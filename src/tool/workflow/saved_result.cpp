@@ -1,0 +1,124 @@
+#include "workflow/saved_result.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+#include "import/joularjx_folder.hpp"
+#include "os/system.hpp"
+#include "report/terminal/job.hpp"
+#include "store/input_limits.hpp"
+#include "store/run_reader.hpp"
+#include "text/encoding.hpp"
+#include "text/strings.hpp"
+
+namespace joules::format {
+namespace {
+
+constexpr std::size_t max_listed = 20;
+
+bool is_folder(const std::string& path) { return os::status(path).value_or(os::FileStatus{}).is_directory; }
+bool has_log(const std::string& folder) { return os::status(folder + "/" + profile_log_name).has_value(); }
+
+// A result's name ends in the time of its start, in milliseconds.
+Error choice_needed(const std::string& folder, const FolderSurvey& survey) {
+  std::vector<std::pair<std::string, std::string>> choices;
+  choices.reserve(survey.results.size() + survey.jobs.size());
+  for (const std::string& path : survey.results)
+    choices.emplace_back(path.substr(path.rfind('-') + 1), text::shell_command({path}));
+  for (auto job = survey.jobs.rbegin(); job != survey.jobs.rend(); ++job) {
+    const meter::Rank& rank = job->first_rank();
+    choices.emplace_back(std::to_string(rank.unix_ns / 1'000'000),
+                         text::shell_command({folder + "@" + job->name}) + "  # a job of " +
+                             std::to_string(rank.count) + ", " + os::format_utc(rank.unix_ns));
+  }
+  std::stable_sort(choices.begin(), choices.end(),
+                   [](const auto& a, const auto& b) { return a.first > b.first; });
+  std::string message = text::quoted(folder) + " holds " + std::to_string(choices.size()) +
+                        " results; name one (the newest is first):";
+  for (std::size_t index = 0; index < std::min(choices.size(), max_listed); ++index)
+    message += "\n  " + text::printable(choices[index].second);
+  if (choices.size() > max_listed)
+    message += "\n  and " + std::to_string(choices.size() - max_listed) + " older ones";
+  return Error(message);
+}
+
+// That of a folder with one result in it, or of FOLDER@JOB. Any other path is taken to be a result.
+FolderSurvey only_result_at(const std::string& path) {
+  const std::size_t at = os::status(path) ? std::string::npos : path.rfind('@');
+  const std::string folder = path.substr(0, at);
+  if (!is_folder(folder)) return {.results = {path}};
+  FolderSurvey survey = survey_folder(folder);
+  const std::size_t count = survey.jobs.size() + survey.results.size();
+  if (count == 0) {
+    throw Error(
+        text::quoted(folder) +
+        " holds no result; name a folder that `joules profile`, `joules run -o` or JoularJX wrote, or one "
+        "with the region tables of a job's ranks");
+  }
+  if (at == std::string::npos && count == 1) return survey;
+  if (at == std::string::npos) throw choice_needed(folder, survey);
+  for (SavedJob& job : survey.jobs) {
+    if (job.name == path.substr(at + 1)) return {.jobs = {std::move(job)}};
+  }
+  throw Error("there is no job " + text::quoted(path.substr(at + 1)) + ": " +
+              choice_needed(folder, survey).what());
+}
+
+bool looks_like_json(const std::string& path) {
+  std::string start(64, ' ');
+  os::File::open(path).read_at(start, 0);
+  return text::trim(text::decode_file(start)).starts_with('{') || text::to_lower(path).ends_with(".json");
+}
+
+}  // namespace
+
+SavedResult::SavedResult(const std::string& path) {
+  FolderSurvey found = only_result_at(path);
+  if (!found.jobs.empty()) {
+    profile = merge_job(job_.emplace(std::move(found.jobs.front())));
+    return;
+  }
+  const std::string& result = found.results.front();
+  if (is_folder(result) && !has_log(result)) {
+    if (os::status(result + "/summary.json"))
+      throw Error(text::quoted(result) + " has lost its " + profile_log_name +
+                  "; copy that too, or record it anew");
+    std::tie(profile, imported_timeline_) = read_joularjx_folder(result);
+  } else if (!is_folder(result) && looks_like_json(result)) {
+    read_json(result);
+  } else {
+    profile = log_.emplace(result).load();
+  }
+  if (profile.run.rank && profile.run.rank->count > 1)
+    profile.run.warnings.push_back(one_rank_caution(*profile.run.rank));
+}
+
+void SavedResult::read_json(const std::string& path) {
+  int error = 0;
+  const std::optional<std::string> content = os::read_file(path, &error, max_saved_bytes);
+  if (!content)
+    throw Error("cannot read " + text::quoted(path) + ": " + os::describe_read_error(error, max_saved_bytes));
+  comparison = read_comparison(*content, path);
+  if (comparison) return;
+  profile.run = read_run(*content, path);
+  profile.run.warnings.emplace_back("JSON holds only the totals; name the result's folder to see all of it");
+}
+
+profile::Timeline SavedResult::timeline(std::size_t span_count) {
+  if (job_) {
+    profile::JobTimelineBuilder builder(profile, span_count);
+    const profile::Profile again = merge_job(*job_, &builder);
+    if (again.costs.size() != profile.costs.size() || again.job->nodes.size() != profile.job->nodes.size() ||
+        again.run.program_cpu_seconds != profile.run.program_cpu_seconds)
+      throw Error("the job's files changed while they were read; try again, or wait for its end");
+    return builder.take();
+  }
+  if (!log_) return imported_timeline_;
+  profile::TimelineBuilder builder(profile, span_count);
+  log_->replay(profile, [&](const profile::Slice& slice, const numeric::WindowShares& shares) {
+    builder.add(slice, shares);
+  });
+  return builder.take();
+}
+
+}  // namespace joules::format

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "compare/comparison.hpp"
+#include "profile/timeline.hpp"
+#include "store/profile_log.hpp"
+#include "workflow/saved_jobs.hpp"
+
+namespace joules::format {
+
+/// Whatever `joules report` can open: a profile, a run, a job's ranks, a comparison or a folder of JoularJX.
+class SavedResult {
+ public:
+  /// `path` may also be a folder with one result in it, or FOLDER@JOB. Throws Error, which lists them if
+  /// there are several.
+  explicit SavedResult(const std::string& path);
+
+  /// If set, the rest is empty.
+  std::optional<profile::Comparison> comparison;
+  profile::Profile profile;
+
+  bool has_functions() const { return !profile.sampling.sampler.empty(); }
+  /// Empty if the result has no timed readings.
+  profile::Timeline timeline(std::size_t span_count);
+
+ private:
+  void read_json(const std::string& path);
+
+  std::optional<ProfileLog> log_;
+  std::optional<SavedJob> job_;
+  profile::Timeline imported_timeline_;
+};
+
+}  // namespace joules::format

@@ -1,0 +1,226 @@
+#include "workflow/trial.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "compare/run_order.hpp"
+#include "os/system.hpp"
+#include "process/quiet_streams.hpp"
+#include "stats/moments.hpp"
+#include "text/strings.hpp"
+
+namespace joules::experiment {
+namespace {
+
+constexpr double least_seconds_per_command = 3;
+// Drawing costs the terminal energy, so it is rare while a command is measured.
+constexpr std::int64_t redraw_period_ns = 1'000'000'000;
+
+class Runner final : public RunObserver {
+ public:
+  Runner(const std::vector<Contender>& contenders, const Protocol& protocol, const MeasureLaunch& measure,
+         const std::function<void(const TrialProgress&)>& show)
+      : contenders_(contenders),
+        protocol_(protocol),
+        measure_(measure),
+        show_(show),
+        rounds_(protocol.min_runs),
+        turn_seconds_(contenders.size()) {
+    result_.trial.interleaved = true;
+    for (const Contender& contender : contenders)
+      result_.trial.series.push_back({.name = contender.name, .parameters = contender.parameters});
+  }
+
+  TrialResult run() {
+    until_stopped([&] {
+      run_each_once(&Contender::setup, "the setup");
+      warm_up();
+      run_rounds();
+    });
+    until_stopped([&] { run_each_once(&Contender::cleanup, "the cleanup"); });
+    return std::move(result_);
+  }
+
+ private:
+  void begin(int /*pid*/, const std::vector<std::string>& /*domain_names*/) override {}
+  void end(const profile::Run& /*run*/) override {}
+  void add(const profile::Slice& /*slice*/) override {
+    if (os::monotonic_ns() - drawn_ns_ >= redraw_period_ns) draw();
+  }
+
+  void until_stopped(const std::function<void()>& steps) {
+    const auto stop = [&](int exit_status, const std::string& message) {
+      if (!result_.stop) {
+        result_.stop = {exit_status, message};
+      } else if (result_.stop->message != message) {
+        result_.trial.warnings.push_back(message);
+      }
+    };
+    try {
+      steps();
+    } catch (const LaunchError& error) {
+      stop(error.exit_status, error.what());
+    } catch (const Error& error) {
+      stop(125, error.what());
+    }
+  }
+
+  static void stop_if_interrupted() {
+    if (const int signal = SignalScope::received()) throw LaunchError("interrupted", 128 + signal);
+  }
+
+  Launch launch_of(const std::string& command) const {
+    if (protocol_.shell.empty()) return {.arguments = split_command(command), .user = protocol_.user};
+    Launch launch{.arguments = protocol_.shell, .user = protocol_.user};
+    launch.arguments.push_back(command);
+    return launch;
+  }
+
+  static void check_end(const std::string& what, int status, const QuietStreams& streams,
+                        const char* advice) {
+    if (status == 0) return;
+    stop_if_interrupted();
+    const std::string tail = streams.error_tail();
+    throw LaunchError(what + " failed with exit status " + std::to_string(status) + advice +
+                          (tail.empty() ? "" : ". Its stderr:" + tail),
+                      status);
+  }
+
+  void run_step(const std::string& command, const std::string& role) {
+    if (command.empty()) return;
+    announce("running " + role);
+    Launch launch = launch_of(command);
+    const QuietStreams streams(launch, "", protocol_.show_output);
+    Child child(launch);
+    child.release();
+    check_end(role + " " + text::quoted(command), child.wait().exit_status, streams, "");
+  }
+
+  void run_each_once(std::string Contender::* step, const std::string& role) {
+    std::set<std::string> done;
+    for (const Contender& contender : contenders_) {
+      if (step == &Contender::setup) stop_if_interrupted();
+      if (done.insert(contender.*step).second) run_step(contender.*step, role);
+    }
+  }
+
+  void cool_down() {
+    const std::int64_t end_ns = os::monotonic_ns() + os::to_ns(protocol_.cooldown_seconds);
+    while (os::monotonic_ns() < end_ns && SignalScope::received() == 0) {
+      announce("cooling down");
+      SignalScope::sleep_until(std::min(end_ns, os::monotonic_ns() + redraw_period_ns));
+    }
+  }
+
+  profile::Run run_command(const Contender& contender, const std::string& activity) {
+    stop_if_interrupted();
+    announce(activity + contender.name);
+    Launch launch = launch_of(contender.command);
+    const QuietStreams streams(launch, protocol_.input_path, protocol_.show_output);
+    profile::Run run = measure_(launch, this);
+    stop_if_interrupted();
+    if (!protocol_.ignore_failure) {
+      check_end(text::quoted(contender.command), run.exit_status.value_or(0), streams,
+                " (--ignore-failure goes on regardless)");
+    }
+    return run;
+  }
+
+  // Whatever the preparation started is concluded, also after a failure or a signal.
+  void take_turn(std::size_t index, bool is_counted) {
+    const Contender& contender = contenders_[index];
+    stop_if_interrupted();
+    turn_start_ns_ = os::monotonic_ns();
+    run_step(contender.prepare, "the preparation");
+    until_stopped([&] {
+      if (is_counted && done_runs_ > 0) cool_down();
+      const std::int64_t start_ns = os::monotonic_ns();
+      profile::Run run = run_command(contender, is_counted ? "" : "warming up: ");
+      profile::Series& series = result_.trial.series[index];
+      if (is_counted) {
+        measured_ns_ += os::monotonic_ns() - start_ns;
+        series.add(std::move(run),
+                   "run " + std::to_string(series.runs.size() + 1) + " of " + text::quoted(series.name));
+      }
+    });
+    run_step(contender.conclude, "the conclusion");
+    const double rest_seconds = is_counted && done_runs_ > 0 ? protocol_.cooldown_seconds : 0;
+    turn_seconds_[index].add(os::to_seconds(os::monotonic_ns() - turn_start_ns_) - rest_seconds);
+    ++done_runs_;
+  }
+
+  void warm_up() {
+    for (std::size_t turn = 0; turn < protocol_.warmup_runs * contenders_.size() && !result_.stop; ++turn)
+      take_turn(turn % contenders_.size(), false);
+  }
+
+  void run_rounds() {
+    RunOrder order(contenders_.size(), protocol_.seed);
+    for (std::size_t round = 0; round < rounds_ && !result_.stop; ++round) {
+      for (const std::size_t index : order.next_round()) {
+        if (!result_.stop) take_turn(index, true);
+      }
+      if (round == 0) plan_rounds();
+    }
+  }
+
+  void plan_rounds() {
+    const double mean_seconds = os::to_seconds(measured_ns_) / static_cast<double>(contenders_.size());
+    const double wanted =
+        least_seconds_per_command / std::max(1e-6, mean_seconds + protocol_.cooldown_seconds);
+    const auto even = 2 * static_cast<std::size_t>(wanted / 2);
+    rounds_ = std::clamp(even, protocol_.min_runs, protocol_.max_runs);
+  }
+
+  double seconds_left() const {
+    numeric::Moments typical;
+    for (const numeric::Moments& turn : turn_seconds_) {
+      if (turn.count() > 0) typical.add(turn.mean());
+    }
+    if (typical.count() == 0) return NAN;
+    double seconds = -os::to_seconds(os::monotonic_ns() - turn_start_ns_);
+    for (std::size_t index = 0; index < contenders_.size(); ++index) {
+      const numeric::Moments& turn = turn_seconds_[index];
+      seconds += static_cast<double>(protocol_.warmup_runs + rounds_ - turn.count()) *
+                     (turn.count() > 0 ? turn : typical).mean() +
+                 static_cast<double>(std::min(rounds_, protocol_.warmup_runs + rounds_ - turn.count())) *
+                     protocol_.cooldown_seconds;
+    }
+    return std::max(0.0, seconds);
+  }
+
+  void announce(std::string activity) {
+    activity_ = std::move(activity);
+    draw();
+  }
+
+  void draw() {
+    drawn_ns_ = os::monotonic_ns();
+    show_({done_runs_, (protocol_.warmup_runs + rounds_) * contenders_.size(), seconds_left(), activity_});
+  }
+
+  const std::vector<Contender>& contenders_;
+  const Protocol& protocol_;
+  const MeasureLaunch& measure_;
+  const std::function<void(const TrialProgress&)>& show_;
+  TrialResult result_;
+  std::size_t rounds_;
+  /// Warm-up runs count here.
+  std::size_t done_runs_ = 0;
+  /// For each contender, with its steps and without the cooldown.
+  std::vector<numeric::Moments> turn_seconds_;
+  std::int64_t measured_ns_ = 0;
+  std::int64_t turn_start_ns_ = 0;
+  std::int64_t drawn_ns_ = 0;
+  std::string activity_;
+};
+
+}  // namespace
+
+TrialResult run_trial(const std::vector<Contender>& contenders, const Protocol& protocol,
+                      const MeasureLaunch& measure, const std::function<void(const TrialProgress&)>& show) {
+  const SignalScope keep_results;
+  return Runner(contenders, protocol, measure, show).run();
+}
+
+}  // namespace joules::experiment
