@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "meter/measurement.hpp"
+#include "domain/measurement.hpp"
 #include "os/system.hpp"
 #include "record/profile_builder.hpp"
 #include "sample/agent_decoder.hpp"

@@ -2,14 +2,14 @@
 #include <cmath>
 
 #include "compare/analysis.hpp"
-#include "import/joularjx_folder.hpp"
+#include "import/joularjx_reader.hpp"
 #include "import/saved_runs.hpp"
 #include "profile/view.hpp"
 #include "report/export/exports.hpp"
-#include "report/page/report_page.hpp"
+#include "report/page/pages.hpp"
 #include "report/terminal/call_tree.hpp"
 #include "report/terminal/comparison.hpp"
-#include "report/terminal/profile.hpp"
+#include "report/terminal/terminal.hpp"
 #include "support/json.hpp"
 #include "targets.hpp"
 

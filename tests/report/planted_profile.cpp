@@ -9,7 +9,7 @@
 #include <random>
 #include <set>
 
-#include "meter/measurement.hpp"
+#include "domain/measurement.hpp"
 #include "sim/planted_job.hpp"
 #include "store/profile_log.hpp"
 #include "text/strings.hpp"

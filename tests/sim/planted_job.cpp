@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "meter/measurement.hpp"
+#include "domain/measurement.hpp"
 #include "os/system.hpp"
 #include "store/profile_log.hpp"
 

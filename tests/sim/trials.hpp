@@ -6,7 +6,7 @@
 
 #include "compare/analysis.hpp"
 #include "compare/run_order.hpp"
-#include "meter/measurement.hpp"
+#include "domain/measurement.hpp"
 
 namespace sim {
 

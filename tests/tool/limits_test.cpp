@@ -1,7 +1,7 @@
 // docs/limits.md, with the tool under a cap on memory and CPU time.
 #include <filesystem>
 
-#include "meter/measurement.hpp"
+#include "domain/measurement.hpp"
 #include "store/profile_log.hpp"
 #include "support/process.hpp"
 #include "support/support.hpp"

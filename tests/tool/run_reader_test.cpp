@@ -1,6 +1,6 @@
-#include "store/run_reader.hpp"
+#include "store/comparison_json.hpp"
 
-#include "store/run.hpp"
+#include "store/run_json.hpp"
 #include "support/process.hpp"
 #include "support/support.hpp"
 

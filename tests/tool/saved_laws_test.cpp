@@ -3,12 +3,12 @@
 #include <random>
 
 #include "import/run_table_reader.hpp"
-#include "meter/measurement.hpp"
+#include "domain/measurement.hpp"
 #include "os/system.hpp"
-#include "report/terminal/profile.hpp"
+#include "report/terminal/terminal.hpp"
 #include "store/profile_log.hpp"
-#include "store/run.hpp"
-#include "store/run_reader.hpp"
+#include "store/run_json.hpp"
+#include "store/comparison_json.hpp"
 #include "support/support.hpp"
 
 namespace test {

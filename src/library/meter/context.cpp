@@ -1,4 +1,4 @@
-#include "meter/context.hpp"
+#include "domain/context.hpp"
 
 #include <algorithm>
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "meter/measurement.hpp"
+#include "domain/measurement.hpp"
 #include "os/system.hpp"
 #include "text/strings.hpp"
 #include "text/units.hpp"

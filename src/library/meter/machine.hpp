@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "meter/accumulator.hpp"
-#include "meter/context.hpp"
+#include "domain/context.hpp"
 #include "os/file.hpp"
 #include "source/discovery.hpp"
 

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <ostream>
 
-#include "meter/measurement.hpp"
+#include "domain/measurement.hpp"
 #include "microbench/sampling.hpp"
 #include "os/system.hpp"
 #include "text/number.hpp"

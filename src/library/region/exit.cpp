@@ -3,8 +3,8 @@
 #include <sstream>
 
 #include "joules/region.hpp"
-#include "meter/measurement.hpp"
-#include "meter/rank.hpp"
+#include "domain/measurement.hpp"
+#include "domain/rank.hpp"
 #include "os/output.hpp"
 #include "os/path.hpp"
 #include "os/system.hpp"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "meter/measurement.hpp"
+#include "domain/measurement.hpp"
 
 namespace joules::meter {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <utility>
 
-#include "meter/measurement.hpp"
+#include "domain/measurement.hpp"
 #include "region/exit.hpp"
 #include "region/recorder.hpp"
 

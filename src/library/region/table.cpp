@@ -4,7 +4,7 @@
 #include <numeric>
 #include <ostream>
 
-#include "meter/measurement.hpp"
+#include "domain/measurement.hpp"
 #include "os/output.hpp"
 #include "region/exit.hpp"
 #include "text/csv.hpp"

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "joules/region.hpp"
-#include "meter/rank.hpp"
+#include "domain/rank.hpp"
 #include "region/shares.hpp"
 #include "region/thread_registry.hpp"
 

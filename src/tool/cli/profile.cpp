@@ -1,4 +1,4 @@
-#include "report/terminal/profile.hpp"
+#include "report/terminal/terminal.hpp"
 
 #include <memory>
 

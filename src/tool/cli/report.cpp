@@ -1,12 +1,12 @@
 #include <memory>
 
 #include "cli/flags.hpp"
-#include "import/joularjx_folder.hpp"
+#include "import/joularjx_reader.hpp"
 #include "report/caption.hpp"
 #include "report/export/exports.hpp"
 #include "report/terminal/call_tree.hpp"
 #include "report/terminal/comparison.hpp"
-#include "report/terminal/profile.hpp"
+#include "report/terminal/terminal.hpp"
 #include "text/encoding.hpp"
 #include "text/number.hpp"
 #include "text/strings.hpp"

@@ -1,4 +1,4 @@
-#include "store/run.hpp"
+#include "store/run_json.hpp"
 
 #include <memory>
 
@@ -6,7 +6,7 @@
 #include "os/output.hpp"
 #include "record/run_command.hpp"
 #include "report/export/timeline_csv.hpp"
-#include "report/terminal/profile.hpp"
+#include "report/terminal/terminal.hpp"
 #include "workflow/console.hpp"
 #include "workflow/rank_output.hpp"
 #include "workflow/results_folder.hpp"

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "cluster/node_join.hpp"
-#include "meter/measurement.hpp"
+#include "domain/measurement.hpp"
 
 namespace joules::profile {
 

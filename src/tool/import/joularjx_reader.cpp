@@ -2,9 +2,9 @@
 #include <filesystem>
 #include <set>
 
-#include "import/joularjx_folder.hpp"
+#include "import/joularjx_reader.hpp"
 #include "import/pair_table.hpp"
-#include "meter/measurement.hpp"
+#include "domain/measurement.hpp"
 #include "os/file.hpp"
 #include "os/path.hpp"
 #include "os/system.hpp"

@@ -7,7 +7,7 @@
 
 #include "import/run_columns.hpp"
 #include "import/sheet_number.hpp"
-#include "meter/measurement.hpp"
+#include "domain/measurement.hpp"
 #include "store/input_limits.hpp"
 #include "text/csv.hpp"
 #include "text/encoding.hpp"

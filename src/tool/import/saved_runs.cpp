@@ -7,7 +7,7 @@
 #include "import/run_table_reader.hpp"
 #include "os/file.hpp"
 #include "store/input_limits.hpp"
-#include "store/run_reader.hpp"
+#include "store/comparison_json.hpp"
 #include "text/encoding.hpp"
 #include "text/strings.hpp"
 

@@ -1,6 +1,6 @@
 #include "profile/run.hpp"
 
-#include "meter/measurement.hpp"
+#include "domain/measurement.hpp"
 
 namespace joules::profile {
 namespace {

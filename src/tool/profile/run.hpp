@@ -8,8 +8,8 @@
 
 #include "attribute/ledger.hpp"
 #include "joules/joules.hpp"
-#include "meter/context.hpp"
-#include "meter/rank.hpp"
+#include "domain/context.hpp"
+#include "domain/rank.hpp"
 
 namespace joules::profile {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "meter/context.hpp"
+#include "domain/context.hpp"
 #include "source/estimate/calibration.hpp"
 
 namespace joules::experiment {

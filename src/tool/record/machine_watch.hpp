@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "meter/rank.hpp"
+#include "domain/rank.hpp"
 #include "meter/window_reader.hpp"
 #include "profile/slice.hpp"
 

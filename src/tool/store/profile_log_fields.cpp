@@ -4,7 +4,7 @@
 
 #include "os/system.hpp"
 #include "store/input_limits.hpp"
-#include "store/run_reader.hpp"
+#include "store/comparison_json.hpp"
 
 namespace joules::format::schema {
 namespace {

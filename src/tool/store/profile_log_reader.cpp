@@ -1,11 +1,11 @@
 #include <deque>
 
-#include "meter/measurement.hpp"
+#include "domain/measurement.hpp"
 #include "os/system.hpp"
 #include "store/input_limits.hpp"
 #include "store/profile_log.hpp"
 #include "store/profile_log_fields.hpp"
-#include "store/run_reader.hpp"
+#include "store/comparison_json.hpp"
 #include "text/number.hpp"
 #include "text/strings.hpp"
 #include "text/units.hpp"

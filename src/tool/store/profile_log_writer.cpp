@@ -3,7 +3,7 @@
 
 #include "store/profile_log.hpp"
 #include "store/profile_log_schema.hpp"
-#include "store/run.hpp"
+#include "store/run_json.hpp"
 
 namespace joules::format {
 namespace {

@@ -1,11 +1,11 @@
 #include <algorithm>
 
-#include "meter/measurement.hpp"
+#include "domain/measurement.hpp"
 #include "os/file.hpp"
 #include "os/system.hpp"
 #include "store/input_limits.hpp"
-#include "store/json_run.hpp"
-#include "store/run_reader.hpp"
+#include "store/run_json_keys.hpp"
+#include "store/comparison_json.hpp"
 
 namespace joules::format {
 namespace saved_json {

@@ -1,4 +1,4 @@
-#include "store/run.hpp"
+#include "store/run_json.hpp"
 #include "text/csv.hpp"
 #include "text/number.hpp"
 #include "text/strings.hpp"

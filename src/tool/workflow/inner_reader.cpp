@@ -5,10 +5,10 @@
 
 #include "compare/cautions.hpp"
 #include "meter/inner_report.hpp"
-#include "meter/measurement.hpp"
+#include "domain/measurement.hpp"
 #include "os/output.hpp"
 #include "os/path.hpp"
-#include "store/run_reader.hpp"
+#include "store/comparison_json.hpp"
 #include "text/strings.hpp"
 
 namespace joules::format {

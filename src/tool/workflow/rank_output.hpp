@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "meter/rank.hpp"
+#include "domain/rank.hpp"
 #include "profile/profile.hpp"
 
 namespace joules::cli {

@@ -1,7 +1,7 @@
 #include "workflow/report_file.hpp"
 
 #include "report/export/exports.hpp"
-#include "report/page/report_page.hpp"
+#include "report/page/pages.hpp"
 #include "text/strings.hpp"
 
 namespace joules::format {

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "report/terminal/profile_change.hpp"
+#include "compare/profile_change.hpp"
 #include "workflow/saved_result.hpp"
 
 namespace joules::format {

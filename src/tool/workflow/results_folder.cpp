@@ -6,9 +6,9 @@
 #include "os/path.hpp"
 #include "os/system.hpp"
 #include "report/export/evolution_files.hpp"
-#include "report/page/report_page.hpp"
-#include "report/terminal/profile.hpp"
-#include "store/run.hpp"
+#include "report/page/pages.hpp"
+#include "report/terminal/terminal.hpp"
+#include "store/run_json.hpp"
 #include "text/strings.hpp"
 
 namespace joules::format {

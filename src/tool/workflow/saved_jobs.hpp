@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "cluster/job_timeline.hpp"
-#include "meter/rank.hpp"
+#include "domain/rank.hpp"
 
 namespace joules::format {
 

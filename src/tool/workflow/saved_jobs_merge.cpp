@@ -3,7 +3,7 @@
 
 #include "cluster/job_merger.hpp"
 #include "store/profile_log.hpp"
-#include "store/run_reader.hpp"
+#include "store/comparison_json.hpp"
 #include "text/strings.hpp"
 #include "workflow/saved_jobs.hpp"
 

@@ -2,10 +2,10 @@
 #include <map>
 #include <tuple>
 
-#include "import/joularjx_folder.hpp"
+#include "import/joularjx_reader.hpp"
 #include "os/system.hpp"
 #include "store/profile_log.hpp"
-#include "store/run_reader.hpp"
+#include "store/comparison_json.hpp"
 #include "text/encoding.hpp"
 #include "text/strings.hpp"
 #include "workflow/saved_jobs.hpp"

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <tuple>
 
-#include "import/joularjx_folder.hpp"
+#include "import/joularjx_reader.hpp"
 #include "os/system.hpp"
 #include "report/terminal/job.hpp"
 #include "store/input_limits.hpp"
-#include "store/run_reader.hpp"
+#include "store/comparison_json.hpp"
 #include "text/encoding.hpp"
 #include "text/strings.hpp"
 

@@ -2,7 +2,7 @@
 #include <filesystem>
 #include <set>
 
-#include "import/joularjx_folder.hpp"
+#include "import/joularjx_reader.hpp"
 #include "os/path.hpp"
 #include "os/system.hpp"
 #include "report/export/stack_rows.hpp"

@@ -1,6 +1,6 @@
 #include "report/terminal/diagnosis.hpp"
 
-#include "meter/measurement.hpp"
+#include "domain/measurement.hpp"
 #include "text/encoding.hpp"
 #include "text/strings.hpp"
 #include "text/table.hpp"

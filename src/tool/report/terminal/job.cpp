@@ -2,7 +2,7 @@
 
 #include "report/caption.hpp"
 #include "report/terminal/job.hpp"
-#include "store/run.hpp"
+#include "store/run_json.hpp"
 #include "text/encoding.hpp"
 #include "text/number.hpp"
 #include "text/strings.hpp"

@@ -1,5 +1,5 @@
-#include "store/run.hpp"
-#include "meter/measurement.hpp"
+#include "store/run_json.hpp"
+#include "domain/measurement.hpp"
 #include "report/caption.hpp"
 #include "text/number.hpp"
 #include "text/table.hpp"

@@ -1,6 +1,6 @@
 // A comparison for programs: JSON and CSV.
 #include "report/terminal/comparison.hpp"
-#include "store/run.hpp"
+#include "store/run_json.hpp"
 #include "text/csv.hpp"
 #include "text/number.hpp"
 

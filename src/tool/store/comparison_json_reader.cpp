@@ -1,10 +1,10 @@
-#include "store/run_reader.hpp"
+#include "store/comparison_json.hpp"
 
 #include <sstream>
 
 #include "compare/analysis.hpp"
 #include "store/input_limits.hpp"
-#include "store/json_run.hpp"
+#include "store/run_json_keys.hpp"
 
 namespace joules::format {
 namespace saved_json {

@@ -1,4 +1,4 @@
-#include "meter/rank.hpp"
+#include "domain/rank.hpp"
 
 #include <algorithm>
 #include <initializer_list>

@@ -1,15 +1,15 @@
-#include "report/page/report_page.hpp"
+#include "report/page/pages.hpp"
 
 #include <algorithm>
 
 #include "compare/metric_sample.hpp"
-#include "meter/measurement.hpp"
+#include "domain/measurement.hpp"
 #include "report/caption.hpp"
 #include "report/page/page_data.hpp"
 #include "report/terminal/comparison.hpp"
 #include "report/terminal/job.hpp"
-#include "report/terminal/profile.hpp"
-#include "store/run.hpp"
+#include "report/terminal/terminal.hpp"
+#include "store/run_json.hpp"
 #include "text/cpp_name.hpp"
 #include "text/encoding.hpp"
 

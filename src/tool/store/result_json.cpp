@@ -1,8 +1,8 @@
 #include "os/system.hpp"
 #include "profile/view.hpp"
 #include "report/terminal/job.hpp"
-#include "report/terminal/profile.hpp"
-#include "store/run.hpp"
+#include "report/terminal/terminal.hpp"
+#include "store/run_json.hpp"
 
 namespace joules::format {
 namespace {

@@ -1,5 +1,5 @@
-#include "meter/measurement.hpp"
-#include "store/run.hpp"
+#include "domain/measurement.hpp"
+#include "store/run_json.hpp"
 #include "text/strings.hpp"
 
 namespace joules::format {

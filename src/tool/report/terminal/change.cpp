@@ -1,10 +1,10 @@
-#include "report/terminal/profile_change.hpp"
+#include "compare/profile_change.hpp"
 
 #include <algorithm>
 
 #include "compare/cautions.hpp"
 #include "report/caption.hpp"
-#include "store/run.hpp"
+#include "store/run_json.hpp"
 #include "text/cpp_name.hpp"
 #include "text/number.hpp"
 #include "text/table.hpp"

@@ -5,7 +5,7 @@
 
 #include "compare/comparison.hpp"
 #include "profile/timeline.hpp"
-#include "report/terminal/profile_change.hpp"
+#include "compare/profile_change.hpp"
 
 namespace joules::format {
 

@@ -1,9 +1,9 @@
-#include "store/json_run.hpp"
+#include "store/run_json_keys.hpp"
 
 #include <chrono>
 #include <climits>
 
-#include "meter/measurement.hpp"
+#include "domain/measurement.hpp"
 #include "store/input_limits.hpp"
 #include "text/number.hpp"
 

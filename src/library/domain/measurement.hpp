@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "joules/joules.hpp"
-#include "meter/context.hpp"
+#include "domain/context.hpp"
 #include "text/json_writer.hpp"
 
 namespace joules::detail {

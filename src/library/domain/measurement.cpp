@@ -1,4 +1,4 @@
-#include "meter/measurement.hpp"
+#include "domain/measurement.hpp"
 
 #include <algorithm>
 #include <array>

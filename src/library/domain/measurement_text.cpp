@@ -1,7 +1,7 @@
 // A Measurement as a table, as JSON and as CSV.
 #include <ostream>
 
-#include "meter/measurement.hpp"
+#include "domain/measurement.hpp"
 #include "os/output.hpp"
 #include "text/csv.hpp"
 #include "text/encoding.hpp"
