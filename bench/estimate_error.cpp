@@ -39,7 +39,7 @@ int report(const std::vector<Row>& machines, const std::vector<Row>& samples) {
         source::make_power_model({.root = "/nonexistent"}, {.name = machine.at("cpu"),
                                                             .sockets = std::stoi(machine.at("sockets")),
                                                             .threads = std::stoi(machine.at("threads"))});
-    numeric::Moments error;
+    stats::Moments error;
     double estimated_sum = 0;
     double measured_sum = 0;
     for (const Row& sample : samples) {
@@ -55,9 +55,9 @@ int report(const std::vector<Row>& machines, const std::vector<Row>& samples) {
     std::printf("| %s | %.0f | %.0f %% | %+.0f %% |\n", machine.at("cpu").c_str(), model.tdp_watts_per_socket,
                 100 * error.mean(), 100 * (estimated_sum / measured_sum - 1));
   }
-  const double median_error = numeric::percentile(sample_errors, 0.5);
+  const double median_error = stats::percentile(sample_errors, 0.5);
   std::printf("| **Median size** | | **%.1f %%** | **%.1f %%** |\n", 100 * median_error,
-              100 * numeric::percentile(total_errors, 0.5));
+              100 * stats::percentile(total_errors, 0.5));
   std::printf("\nTarget: at most %.0f %%: %s\n", 100 * target_error,
               median_error <= target_error ? "met" : "MISSED");
   return median_error <= target_error ? 0 : 1;

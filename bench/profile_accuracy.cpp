@@ -82,8 +82,8 @@ bool show(const SceneCase& item, int runs, int& covered) {
 }
 
 bool show(const TraceCase& item) {
-  joules::numeric::Moments by_fit;
-  joules::numeric::Moments by_time;
+  joules::stats::Moments by_fit;
+  joules::stats::Moments by_time;
   for (sim::Trace trace = item.trace; trace.seed <= trace_seeds; ++trace.seed) {
     const sim::TraceResult result = sim::play(trace);
     by_fit.add(result.misplaced_by_fit);

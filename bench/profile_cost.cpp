@@ -33,7 +33,7 @@ struct Tool {
   std::vector<double> slowdown, gaps, cpu_share, report_seconds;
 };
 
-double median(const std::vector<double>& values) { return joules::numeric::percentile(values, 0.5); }
+double median(const std::vector<double>& values) { return joules::stats::percentile(values, 0.5); }
 
 double children_cpu_seconds() {
   rusage usage{};

@@ -128,7 +128,7 @@ class Soak {
   }
 
  private:
-  static double median(const std::vector<double>& values) { return joules::numeric::percentile(values, 0.5); }
+  static double median(const std::vector<double>& values) { return joules::stats::percentile(values, 0.5); }
 
   static double imbalance(const fs::path& folder, const test::Json& summary) {
     double ledger_joules = 0;

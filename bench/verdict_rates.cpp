@@ -47,7 +47,7 @@ std::vector<Recording> read_recordings(const std::string& path) {
 // Around a mean of 1; with a `deviation`, also stretched or shrunk to that.
 void normalise(Recording& recording, std::optional<double> deviation) {
   for (const auto factor : {&sim::RunNoise::package, &sim::RunNoise::dram, &sim::RunNoise::seconds}) {
-    numeric::Moments moments;
+    stats::Moments moments;
     for (const sim::RunNoise& run : recording) moments.add(run.*factor);
     const double scale = deviation ? *deviation / moments.standard_deviation() : 1 / moments.mean();
     for (sim::RunNoise& run : recording) run.*factor = 1 + (run.*factor - moments.mean()) * scale;

@@ -14,14 +14,14 @@ namespace {
 using namespace joules;
 
 std::string framed(std::string_view chunk) {
-  const format::schema::ChunkHeader header = format::schema::header_of(chunk);
+  const store::schema::ChunkHeader header = store::schema::header_of(chunk);
   return std::string(reinterpret_cast<const char*>(&header), sizeof header).append(chunk);
 }
 
 std::string with_checksums_mended(std::string_view file) {
   std::string mended(file.substr(0, file.find('\n') + 1));
   file.remove_prefix(mended.size());
-  for (format::schema::ChunkHeader header{}; file.size() >= sizeof header;) {
+  for (store::schema::ChunkHeader header{}; file.size() >= sizeof header;) {
     std::memcpy(&header, file.data(), sizeof header);
     const std::string_view chunk = file.substr(sizeof header, header.size_bytes);
     mended += framed(chunk);
@@ -83,10 +83,9 @@ class FieldText {
 void report_files(std::string_view input, std::string (*to_file)(std::string_view)) {
   int number = 0;
   for (const std::string_view part : parts_of(input, 3)) {
-    if (!part.empty())
-      write_scratch(std::to_string(number++) + "/" + format::profile_log_name, to_file(part));
+    if (!part.empty()) write_scratch(std::to_string(number++) + "/" + store::profile_log_name, to_file(part));
   }
-  format::SavedResult result(scratch_folder());
+  workflow::SavedResult result(scratch_folder());
   report_all(result);
 }
 
@@ -96,7 +95,7 @@ void profile_bytes(std::string_view input) { report_files(input, with_checksums_
 
 void profile_fields(std::string_view input) {
   report_files(input, [](std::string_view part) {
-    std::string file = std::string(format::schema::magic) + "1\n";
+    std::string file = std::string(store::schema::magic) + "1\n";
     for (FieldText text(part); !text.has_ended();) file += framed(text.take_message());
     return file;
   });

@@ -10,8 +10,8 @@
 #include "os/system.hpp"
 #include "record/profile_builder.hpp"
 #include "sample/agent_decoder.hpp"
+#include "sample/mappings.hpp"
 #include "sample/perf_decoder.hpp"
-#include "sample/proc.hpp"
 #include "targets.hpp"
 #include "text/strings.hpp"
 
@@ -31,7 +31,7 @@ std::vector<std::uint64_t> numbers_in(std::string_view text) {
   return numbers;
 }
 
-struct NoObserver final : experiment::ProfileObserver {
+struct NoObserver final : record::ProfileObserver {
   void begin(const profile::Profile& /*profile*/) override {}
   void add(const profile::Profile& /*profile*/, const profile::Slice& /*slice*/) override {}
   void checkpoint(const profile::Profile& /*profile*/, std::span<const profile::SiteCost> /*recent*/,
@@ -45,10 +45,10 @@ profile::Profile build_profile(sample::Batch batch) {
       *mapping = {mapping->pid, mapping->begin, mapping->end, mapping->file_offset};
   }
   NoObserver observer;
-  experiment::ProfileBuilder builder({.sampling = {.period_ns = stream_period_ns}}, {}, 0, observer);
+  record::ProfileBuilder builder({.sampling = {.period_ns = stream_period_ns}}, {}, 0, observer);
   const detail::DomainData package{
       .kind = Kind::package, .joules = 10, .quality = Quality::measured, .in_total = true};
-  experiment::Readings readings{.batch = std::move(batch), .start_ns = stream_start_ns};
+  record::Readings readings{.batch = std::move(batch), .start_ns = stream_start_ns};
   readings.slices.push_back(
       {{.end_ns = stream_end_ns - stream_start_ns, .window = {.seconds = 1, .joules = 10}},
        detail::Access::make({package}, 1, {}, {})});
@@ -141,7 +141,7 @@ void unwinder(std::string_view input) {
   const unwind::Stack& stack = process.unwinder.unwind(
       sample, {reinterpret_cast<const char*>(stack_words.data()), stack_words.size_bytes()});
   profile::CallTable calls;
-  experiment::StackRecorder(calls).record(stack);
+  record::StackRecorder(calls).record(stack);
   check(calls.stacks().size() <= profile::max_stack_depth, "a stack that is recorded can be read again");
 }
 

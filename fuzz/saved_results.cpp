@@ -7,9 +7,10 @@
 #include "profile/view.hpp"
 #include "report/export/exports.hpp"
 #include "report/page/pages.hpp"
-#include "report/terminal/call_tree.hpp"
 #include "report/terminal/comparison.hpp"
 #include "report/terminal/terminal.hpp"
+#include "store/comparison_json.hpp"
+#include "store/result_json.hpp"
 #include "support/json.hpp"
 #include "targets.hpp"
 
@@ -18,21 +19,20 @@ namespace {
 
 using namespace joules;
 
-void report_comparison(const profile::Comparison& comparison) {
-  for (const profile::Contrast& contrast : comparison.contrasts)
+void report_comparison(const compare::Comparison& comparison) {
+  for (const compare::Contrast& contrast : comparison.contrasts)
     check(std::isnan(contrast.p_value) || (contrast.p_value >= 0 && contrast.p_value <= 1),
           "p is a probability");
-  check_json(format::comparison_json(comparison, {}));
-  format::comparison_text(comparison, {});
-  format::comparison_csv(comparison);
-  format::comparison_page(comparison);
+  check_json(store::comparison_json(comparison, {}));
+  report::comparison_text(comparison, {});
+  report::comparison_csv(comparison);
+  report::comparison_page(comparison);
 }
 
 void compare_file(const std::string& path) {
-  const profile::Trial trial = format::read_saved_runs({path, path});
+  const compare::Trial trial = import::read_saved_runs({path, path});
   for (const bool paired : {false, true}) {
-    if (!paired || trial.series.size() == 2)
-      report_comparison(experiment::analyse(trial, {.paired = paired}));
+    if (!paired || trial.series.size() == 2) report_comparison(compare::analyse(trial, {.paired = paired}));
   }
 }
 
@@ -55,32 +55,32 @@ void export_functions(const profile::Profile& profile, const profile::Timeline& 
         std::abs(flame.total().joules() - profile.run.ledger.program) <= 1e-6 + 1e-9 * flame.total().joules(),
         "an export adds up to the program");
     if (scope == profile::Scope::app) break;
-    format::write_folded(flame, [](std::string_view /*piece*/) {});
-    format::call_tree_text(flame, 0, 100);
-    format::flame_svg(profile, flame);
-    format::pprof(profile, flame);
-    format::callgrind(profile, flame);
-    if (!timeline.spans.empty()) check_json(format::trace_json(profile, flame, timeline));
+    report::write_folded(flame, [](std::string_view /*piece*/) {});
+    report::call_tree_text(flame, 0, 100);
+    report::flame_svg(profile, flame);
+    report::pprof(profile, flame);
+    report::callgrind(profile, flame);
+    if (!timeline.spans.empty()) check_json(report::trace_json(profile, flame, timeline));
   }
-  check_json(format::change_json(format::compare_profiles(profile, profile)));
+  check_json(store::change_json(compare::compare_profiles(profile, profile)));
   // It has a row for each second, which is slow for a long run, and up to a limit no fault.
   const bool is_slow = !timeline.spans.empty() && timeline.spans.back().end_ns > 100'000'000'000;
   if (profile.run.ledger.program >= 1e-6 && !is_slow)
-    format::write_joularjx_folder(scratch_folder() + "/exported", profile, timeline);
+    report::write_joularjx_folder(scratch_folder() + "/exported", profile, timeline);
 }
 
 }  // namespace
 
 void check_json(const std::string& text) { test::Json::parse(text); }
 
-void report_all(format::SavedResult& result) {
+void report_all(workflow::SavedResult& result) {
   if (result.comparison) return report_comparison(*result.comparison);
   const profile::Profile& profile = result.profile;
   if (!profile.costs.empty()) check_books(profile);
-  check_json(format::profile_json(profile));
-  format::profile_text(profile, 30, 100);
+  check_json(store::profile_json(profile));
+  report::profile_text(profile, 30, 100);
   const profile::Timeline timeline = result.timeline(8);
-  format::profile_page(profile, timeline);
+  report::profile_page(profile, timeline);
   if (result.has_functions() && !std::isnan(profile.run.ledger.program)) export_functions(profile, timeline);
 }
 
@@ -88,7 +88,7 @@ void run_table(std::string_view input) { compare_file(write_scratch("runs.csv", 
 
 void saved_json(std::string_view input) {
   const std::string path = write_scratch("saved.json", input);
-  format::SavedResult result(path);
+  workflow::SavedResult result(path);
   report_all(result);
   compare_file(path);
 }
@@ -99,7 +99,7 @@ void joularjx(std::string_view input) {
   write_scratch("12-1700000000000/all/total/calltrees/c.csv", parts[1]);
   write_scratch("12-1700000000000/app/total/methods/m.csv", parts[2]);
   write_scratch("12-1700000000000/all/evolution/joularJX-12-app.Main.work-evolution.csv", parts[3]);
-  format::SavedResult result(scratch_folder());
+  workflow::SavedResult result(scratch_folder());
   report_all(result);
 }
 
@@ -107,7 +107,7 @@ void region_tables(std::string_view input) {
   int number = 0;
   for (const std::string_view table : parts_of(input, 3))
     write_scratch("regions-" + std::to_string(number++) + ".json", table);
-  format::SavedResult result(scratch_folder());
+  workflow::SavedResult result(scratch_folder());
   report_all(result);
 }
 

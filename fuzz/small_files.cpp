@@ -4,7 +4,7 @@
 #include "import/joularjx_config.hpp"
 #include "meter/accumulator.hpp"
 #include "os/system.hpp"
-#include "sample/proc.hpp"
+#include "sample/mappings.hpp"
 #include "source/estimate/power_model.hpp"
 #include "source/external/power_feed.hpp"
 #include "source/external/tool_log.hpp"
@@ -67,8 +67,8 @@ void power_file(std::string_view input) {
 
 void settings(std::string_view input) {
   const std::string path = write_scratch("settings", input);
-  if (format::read_joularjx_config(path).has_known_key) return;
-  const source::PowerModel model = source::make_power_model({.calibration_file = path}, {});
+  if (import::read_joularjx_config(path).has_known_key) return;
+  const domain::PowerModel model = source::make_power_model({.calibration_file = path}, {});
   for (const double load : {0.0, 1e-300, 0.3, 1.0})
     check(model.watts_at(load) > 0 && std::isfinite(model.watts_at(load)), "a curve gives a power");
 }

@@ -29,7 +29,7 @@ bool run_target(std::string_view name, std::string_view input);
 void check(bool holds, const char* law);
 void check_json(const std::string& text);
 /// Every view and export that `joules report` has.
-void report_all(joules::format::SavedResult& result);
+void report_all(joules::workflow::SavedResult& result);
 
 /// Several files in one input lie between lines of "%%". There are always `count`.
 std::vector<std::string_view> parts_of(std::string_view input, std::size_t count);

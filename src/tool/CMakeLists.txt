@@ -29,8 +29,8 @@ joules_layer(record PROFILER_ONLY profiler.cpp profile_builder.cpp builder_threa
 joules_layer(store USES os text attribute meter profile cluster compare LINKS nlohmann_json::nlohmann_json ZLIB::ZLIB protozero)
 joules_layer(import USES os text meter profile compare store)
 joules_layer(report USES os text source attribute meter profile cluster compare store)
-joules_layer(workflow USES os text stats meter process profile cluster compare record store import report)
-joules_layer(cli EXCEPT main.cpp PROFILER_ONLY profile.cpp profile_flags.cpp USES os text workflow LINKS CLI11::CLI11)
+joules_layer(workflow PROFILER_ONLY profile.cpp USES os text stats meter process profile cluster compare record store import report)
+joules_layer(cli EXCEPT main.cpp PROFILER_ONLY profile.cpp USES os text workflow LINKS CLI11::CLI11)
 
 file(GLOB page_sources CONFIGURE_DEPENDS report/page/*.html report/page/*.css report/page/*.js)
 add_custom_command(OUTPUT page_sources.cpp DEPENDS report/page/embed.cmake ${page_sources}

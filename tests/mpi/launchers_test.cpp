@@ -96,12 +96,12 @@ TEST_F(Launchers, AProfileOfAGivenDurationIsMergedToo) {
 
 TEST_F(Launchers, RanksReadTheCountersAtTheSameMoments) {
   launch(1, {"run", "-o", folder(), "--", "sleep", "1"});
-  const joules::profile::RankRecording rank =
-      joules::format::ProfileLog(std::filesystem::directory_iterator(folder())->path().string())
+  const joules::cluster::RankRecording rank =
+      joules::store::ProfileLog(std::filesystem::directory_iterator(folder())->path().string())
           .load_recording();
   const std::int64_t start_ns = rank.profile.run.rank->to_monotonic_ns(rank.profile.start_unix_ns);
   std::vector<std::int64_t> delays_ns;
-  const joules::profile::SliceReader next = rank.read_slices();
+  const joules::cluster::SliceReader next = rank.read_slices();
   while (const auto slice = next()) delays_ns.push_back((start_ns + slice->end_ns + 1'000'000) % 50'000'000);
   std::sort(delays_ns.begin(), delays_ns.end());
   EXPECT_LT(delays_ns.at(delays_ns.size() / 2), 8'000'000);
@@ -137,10 +137,10 @@ TEST_F(Launchers, ARanksProfileHasFewFilesUnlessMoreAreAskedFor) {
 }
 
 TEST(WindowHistory, KeepsEverySumInBoundedSpace) {
-  joules::meter::WindowHistory history;
+  joules::region::WindowHistory history;
   for (int i = 0; i < 20'000; ++i)
     history.add({.seconds = 0.01, .joules = 1, .activities = {{.cpu_seconds = 0.005}}});
-  joules::meter::WindowHistory::Period sum;
+  joules::region::WindowHistory::Period sum;
   for (const auto& period : history.periods()) sum += period;
   EXPECT_THAT(history.periods().size(), testing::AllOf(testing::Ge(256U), testing::Le(512U)));
   EXPECT_EQ(sum.joules, 20'000);

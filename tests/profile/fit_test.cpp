@@ -12,7 +12,7 @@
 namespace test {
 namespace {
 
-namespace numeric = joules::numeric;
+namespace attribute = joules::attribute;
 
 sim::TraceResult mean_over_seeds(sim::Trace trace) {
   constexpr unsigned seeds = 5;
@@ -43,19 +43,19 @@ TEST(Fit, ARunTooLongToKeepIsStillFitted) {
 }
 
 TEST(Fit, ARareFunctionLeansOnTheMean) {
-  numeric::BlockBuilder builder;
-  numeric::PowerFit fit;
+  attribute::BlockBuilder builder;
+  attribute::PowerFit fit;
   for (std::uint32_t index = 0; index < 600; ++index) {
-    numeric::Window window{.seconds = 0.01,
-                           .joules = (index % 2 == 0 ? 0.1 : 0.3) * (1 + 0.05 * std::sin(index)),
-                           .activities = {{index % 2, 0.01}}};
+    attribute::Window window{.seconds = 0.01,
+                             .joules = (index % 2 == 0 ? 0.1 : 0.3) * (1 + 0.05 * std::sin(index)),
+                             .activities = {{index % 2, 0.01}}};
     if (index == 300) {  // one sample, in a window that a glitch made ten times too large
       window.activities.push_back({2, 0.001});
       window.joules *= 10;
     }
     if (builder.add(window)) fit.add(builder.take());
   }
-  const numeric::PowerWeights weights = fit.solve(std::vector<std::uint32_t>{0, 1, 2});
+  const attribute::PowerWeights weights = fit.solve(std::vector<std::uint32_t>{0, 1, 2});
   EXPECT_NEAR(weights.watts_of(1) - weights.watts_of(0), 20, 1);
   EXPECT_NEAR(weights.watts_of(2), weights.mean_watts, 1);
 }

@@ -39,7 +39,7 @@ TEST_F(Profiling, AllListsTheStreamsFunctionsAndAppChargesThemToTheCaller) {
   EXPECT_NEAR(sum(read_rows(folder() + "/all/runtime/methods/power.csv")),
               program_joules / result["seconds"].number(), 8);
   EXPECT_THAT(
-      read_rows(folder() + "/app/evolution/" + joules::format::safe_file_name("Package1::a()") + ".csv"),
+      read_rows(folder() + "/app/evolution/" + joules::report::safe_file_name("Package1::a()") + ".csv"),
       Contains(Key(testing::MatchesRegex("[0-9]{10}"))));
 
   for (const auto& [view, joules] : {std::pair{"all", program_joules}, std::pair{"app", app_joules}}) {
@@ -74,7 +74,7 @@ TEST_F(Profiling, OverloadsTemplatesLambdasAndInlinedFunctionsStayApart) {
   const Json function = result["functions"]["app"].named("names::overload(int)");
   EXPECT_THAT(function["file"].string(), testing::EndsWith("target.cpp"));
 
-  joules::format::ProfileLog log(folder());
+  joules::store::ProfileLog log(folder());
   const joules::profile::CallTable calls = log.load().calls;
   EXPECT_TRUE(std::any_of(calls.sites().begin(), calls.sites().end(), [&](const auto& site) {
     return calls.paths()[site.line.file].ends_with("workload.hpp") && site.line.line > 0;
@@ -189,7 +189,7 @@ TEST_F(Profiling, TheConfigurationHereIsUsedAndFlagsWin) {
 
 TEST_F(Profiling, AConfigurationNamesAPowerFileAndABadValueItsLine) {
   const auto read = [&](const std::string& content) {
-    return joules::format::read_joularjx_config(machine.write("settings", content));
+    return joules::import::read_joularjx_config(machine.write("settings", content));
   };
   EXPECT_THAT(read("filter-method-names=Package").filters, IsEmpty());
   EXPECT_EQ(read("vm-monitoring=false\nvm-power-path=/tmp/power.csv").power_file, "");
@@ -251,7 +251,7 @@ TEST(CppNames, TheReturnTypeIsSetAside) {
 }
 
 TEST(CppNames, FileNamesAreSafeAndDistinct) {
-  using joules::format::safe_file_name;
+  using joules::report::safe_file_name;
   EXPECT_THAT(safe_file_name("../a/b::operator/(char*)\n"), testing::MatchesRegex("[A-Za-z0-9_]+-[0-9a-f]+"));
   EXPECT_NE(safe_file_name("f(int*)"), safe_file_name("f(int&)"));
   EXPECT_NE(safe_file_name(std::string(5000, 'a') + "1"), safe_file_name(std::string(5000, 'a') + "2"));

@@ -115,7 +115,7 @@ void write(const std::string& scene, const std::string& path) {
       .attribution = scene == "time" ? profile::Attribution::time : profile::Attribution::fit};
   const std::uint32_t file =
       profile.calls.add_path(scene == "awkward" ? "/</script>\n\xff\";=.cpp" : "/src/a.cpp");
-  format::ProfileLogWriter log(path);
+  store::ProfileLogWriter log(path);
   profile::Slice slice;
   double joules = 0;
   const auto end_slice = [&] {

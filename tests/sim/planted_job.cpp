@@ -82,10 +82,10 @@ class RankWriter {
     const std::string folder = parent + "/planted-" + job_.name + "-rank" + std::to_string(rank_.number) +
                                "-" + std::to_string(profile_.start_unix_ns / 1'000'000);
     os::make_directories(folder);
-    format::ProfileLogWriter log(
-        folder + "/" + format::profile_log_name,
-        meter::Rank{"Slurm", job_.name, rank_.number, job_.rank_count, node_.host, node_.allotted_cpus,
-                    profile_.start_unix_ns, planted_uptime_ns + os::to_ns(rank_.start_seconds)});
+    store::ProfileLogWriter log(
+        folder + "/" + store::profile_log_name,
+        domain::Rank{"Slurm", job_.name, rank_.number, job_.rank_count, node_.host, node_.allotted_cpus,
+                     profile_.start_unix_ns, planted_uptime_ns + os::to_ns(rank_.start_seconds)});
     const std::int64_t length_ns = std::llround(rank_.seconds * 1e9);
     const std::int64_t slice_ns = job_.is_sampled ? 10'000'000 : 50'000'000;
     const std::int64_t lead_ns = job_.reads_in_step ? std::llround(rank_.start_seconds * 1e9) % slice_ns : 0;

@@ -11,7 +11,7 @@
 namespace sim {
 namespace {
 
-using namespace joules::numeric;
+using namespace joules::attribute;
 
 constexpr double step_seconds = 1e-4;
 constexpr int steps_per_sample = 10;

@@ -68,10 +68,10 @@ inline joules::profile::Run made_up_run(const RunNoise& noise, double work_facto
           .ledger = {.program = 0.9 * (domains[0].joules + domains[1].joules)}};
 }
 
-inline joules::profile::Trial made_up_trial(const TrialScene& scene, std::mt19937_64& random) {
-  joules::profile::Trial trial{.series = {{.name = "a"}, {.name = "b"}}, .interleaved = scene.interleaved};
+inline joules::compare::Trial made_up_trial(const TrialScene& scene, std::mt19937_64& random) {
+  joules::compare::Trial trial{.series = {{.name = "a"}, {.name = "b"}}, .interleaved = scene.interleaved};
   const std::vector<RunNoise> noise = scene.noise(random);
-  joules::experiment::RunOrder order(2, random());
+  joules::compare::RunOrder order(2, random());
   for (std::size_t slot = 0; slot < noise.size();) {
     for (const std::size_t turn : order.next_round()) {
       const std::size_t side = scene.interleaved ? turn : slot / runs_a_side;
@@ -84,13 +84,13 @@ inline joules::profile::Trial made_up_trial(const TrialScene& scene, std::mt1993
 }
 
 inline Rates simulate(const TrialScene& scene, int trials) {
-  using joules::profile::Verdict;
+  using joules::compare::Verdict;
   std::mt19937_64 random(1);
   Rates rates;
   const auto tally = [&](double& rate, bool happened) { rate += happened ? 1.0 / trials : 0; };
   for (int trial = 0; trial < trials; ++trial) {
-    const auto contrasts = joules::experiment::analyse(made_up_trial(scene, random), {}).contrasts;
-    const joules::profile::Contrast& total = contrasts.at(0);
+    const auto contrasts = joules::compare::analyse(made_up_trial(scene, random), {}).contrasts;
+    const joules::compare::Contrast& total = contrasts.at(0);
     tally(rates.any_difference, std::any_of(contrasts.begin(), contrasts.end(), [](const auto& contrast) {
             return contrast.verdict == Verdict::less || contrast.verdict == Verdict::more;
           }));

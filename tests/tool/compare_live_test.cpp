@@ -168,7 +168,7 @@ TEST_F(Comparing, BadUsageIsRefusedBeforeAnythingRuns) {
 }
 
 TEST(Contenders, ParametersCombineAndTheirValuesAreNotExpandedAgain) {
-  using namespace joules::experiment;
+  using namespace joules::compare;
   std::vector<std::string> commands;
   for (const Contender& contender : expand_contenders(
            {.reference = "old",
@@ -181,12 +181,12 @@ TEST(Contenders, ParametersCombineAndTheirValuesAreNotExpandedAgain) {
 
 TEST(Contenders, NamesGoToTheCommandsInTurn) {
   const auto contenders =
-      joules::experiment::expand_contenders({.reference = "old", .commands = {"a", "b"}, .names = {"first"}});
+      joules::compare::expand_contenders({.reference = "old", .commands = {"a", "b"}, .names = {"first"}});
   EXPECT_EQ(contenders.at(0).name + contenders.at(1).name + contenders.at(2).name, "oldfirstb");
 }
 
 TEST(Contenders, ACommandSplitsAsInAShell) {
-  using joules::experiment::split_command;
+  using joules::compare::split_command;
   EXPECT_THAT(split_command(R"( a\ b 'c "d\' "e\"\n" '' )"), ElementsAre("a b", R"(c "d\)", R"(e"\n)", ""));
   EXPECT_THAT(error_of([] { split_command("a 'b"); }), HasSubstr("left open"));
 }

@@ -59,7 +59,7 @@ class Limits : public OnSimulatedMachine {
     std::uint32_t stack = profile::Trie::root;
     while (depth-- > 0) stack = made.calls.add_frame(stack, function, false);
     const double seconds = static_cast<double>(end_ns) * 1e-9;
-    joules::format::ProfileLogWriter log(path("profile.joules"));
+    joules::store::ProfileLogWriter log(path("profile.joules"));
     log.add(made, {.end_ns = end_ns,
                    .window = {.joules = joules,
                               .activities = {{0, 1, made.calls.add_site({stack})}},

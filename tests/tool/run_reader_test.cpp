@@ -7,7 +7,7 @@
 namespace test {
 namespace {
 
-using joules::format::read_run;
+using joules::store::read_run;
 
 class RunReader : public OnSimulatedMachine {
  protected:
@@ -21,13 +21,13 @@ TEST_F(RunReader, AMeasuredRunIsWrittenAgainByteForByte) {
   machine.add_package(0, {.watts = 20});
   machine.add_gpu(100);
   const std::string saved = saved_run();
-  EXPECT_EQ(joules::format::run_json(read_run(saved, "run.json")), saved);
+  EXPECT_EQ(joules::store::run_json(read_run(saved, "run.json")), saved);
 }
 
 TEST_F(RunReader, AnEstimatedRunIsWrittenAgainByteForByte) {
   const std::string saved = saved_run();
   EXPECT_THAT(saved, HasSubstr("\"curve\""));
-  EXPECT_EQ(joules::format::run_json(read_run(saved, "run.json")), saved);
+  EXPECT_EQ(joules::store::run_json(read_run(saved, "run.json")), saved);
 }
 
 TEST(RunReaderErrors, NameTheFileAndTheCause) {

@@ -2,20 +2,19 @@
 #include <filesystem>
 #include <random>
 
-#include "import/run_table_reader.hpp"
 #include "domain/measurement.hpp"
+#include "import/run_table_reader.hpp"
 #include "os/system.hpp"
-#include "report/terminal/terminal.hpp"
 #include "store/profile_log.hpp"
+#include "store/result_json.hpp"
 #include "store/run_json.hpp"
-#include "store/comparison_json.hpp"
 #include "support/support.hpp"
 
 namespace test {
 namespace {
 
-using joules::format::ProfileLog;
 using joules::profile::Profile;
+using joules::store::ProfileLog;
 
 class SavedLaws : public OnSimulatedMachine {
  protected:
@@ -46,7 +45,7 @@ class SavedLaws : public OnSimulatedMachine {
                     .weights = {up_to(20), NAN, up_to(20), up_to(20), {up_to(40), up_to(40) - 5}}};
     profile.run.command = {any_text(), any_text()};
     profile.run.work = up_to(1e9);
-    joules::format::ProfileLogWriter log(path("profile.joules"));
+    joules::store::ProfileLogWriter log(path("profile.joules"));
     std::vector<joules::profile::SliceBlock> blocks;
     joules::profile::SliceGrouper grouper;
     joules::detail::DomainData package{"package-0", Kind::package, 0, Quality::measured};
@@ -85,7 +84,7 @@ TEST_F(SavedLaws, AProfileOpensAsItWasSaved) {
   for (int trial = 0; trial < 100; ++trial) {
     const Profile saved = save_any_profile();
     const Profile opened = ProfileLog(path("profile.joules")).load();
-    ASSERT_EQ(joules::format::profile_json(opened), joules::format::profile_json(saved)) << trial;
+    ASSERT_EQ(joules::store::profile_json(opened), joules::store::profile_json(saved)) << trial;
     ASSERT_TRUE(opened.calls.sites() == saved.calls.sites()) << trial;
   }
 }
@@ -110,7 +109,8 @@ TEST_F(SavedLaws, AProfileThatIsCutAnywhereIsIncompleteAndBalances) {
 }
 
 TEST_F(SavedLaws, ARunOpensAsItWasExported) {
-  using namespace joules::format;
+  using namespace joules::store;
+  using joules::import::read_runs_csv;
   for (int trial = 0; trial < 100; ++trial) {
     const joules::profile::Run saved = save_any_profile().run;
     ASSERT_EQ(run_json(read_run(run_json(saved), "run.json")), run_json(saved));

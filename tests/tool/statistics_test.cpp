@@ -9,7 +9,7 @@
 namespace test {
 namespace {
 
-using namespace joules::experiment;
+using namespace joules::compare;
 using Values = std::vector<double>;
 
 const Values tied_a = {12, 15, 9, 20, 17, 11, 14, 18, 13, 16};

@@ -33,13 +33,13 @@ TEST(Laws, WrapsLoseNothing) {
   }));
 }
 
-numeric::Block any_block() {
-  numeric::BlockBuilder builder;
+attribute::Block any_block() {
+  attribute::BlockBuilder builder;
   for (int count = *rc::gen::inRange(0, 30); count > 0; --count) {
-    numeric::Window window{.seconds = any_up_to(0.02),
-                           .joules = any_up_to(2),
-                           .profiler_cpu_seconds = any_up_to(1e-3),
-                           .other_cpu_seconds = any_up_to(0.04) - 0.02};
+    attribute::Window window{.seconds = any_up_to(0.02),
+                             .joules = any_up_to(2),
+                             .profiler_cpu_seconds = any_up_to(1e-3),
+                             .other_cpu_seconds = any_up_to(0.04) - 0.02};
     for (int left = *rc::gen::inRange(0, 4); left > 0; --left)
       window.activities.push_back({*rc::gen::inRange(0U, 4U), any_up_to(0.01)});
     window.running_seconds = std::min(window.seconds, window.program_cpu_seconds());
@@ -50,13 +50,13 @@ numeric::Block any_block() {
 
 TEST(Laws, TheBooksBalanceInEveryWindow) {
   EXPECT_TRUE(rc::check([](bool has_baseline) {
-    const std::vector<numeric::Block> blocks = {any_block(), any_block(), any_block()};
-    numeric::PowerFit fit;
-    for (const numeric::Block& block : blocks) fit.add(block);
+    const std::vector<attribute::Block> blocks = {any_block(), any_block(), any_block()};
+    attribute::PowerFit fit;
+    for (const attribute::Block& block : blocks) fit.add(block);
     const auto weights = fit.solve(std::vector<std::uint32_t>{0, 0, 1, 2},
                                    {.baseline_watts = has_baseline ? any_up_to(200) : NAN});
-    for (const numeric::Block& block : blocks) {
-      const auto shares = numeric::split(block, weights);
+    for (const attribute::Block& block : blocks) {
+      const auto shares = attribute::split(block, weights);
       for (std::size_t i = 0; i < shares.size(); ++i) {
         std::vector<double> parts = shares[i].activity_joules;
         parts.insert(parts.end(), {shares[i].idle_joules, shares[i].other_joules, shares[i].profiler_joules});

@@ -19,7 +19,7 @@ double coverage(double relative_noise, double correlation) {
   std::normal_distribution<double> normal;
   int covered = 0;
   for (int trial = 0; trial < trials; ++trial) {
-    numeric::RatioEstimate estimate;
+    stats::RatioEstimate estimate;
     for (double noise = normal(random); !estimate.is_within(0.01) && estimate.samples() < 70;) {
       noise = correlation * noise + std::sqrt(1 - correlation * correlation) * normal(random);
       const double calls = 1000 + 100 * normal(random);
@@ -36,7 +36,7 @@ TEST(RatioEstimate, ItsIntervalCoversTheTruthNineteenTimesInTwentyWhereverItStop
 }
 
 TEST(SleepTally, TimeOffTheCpuComesFromWhereTheSleepWasSeenAndThenFromAll) {
-  meter::SleepTally tally;
+  region::SleepTally tally;
   const auto cpu_seconds_of = [&](std::size_t stay, double cpu_seconds) {
     return tally.divide_cpu_time({{{0, 2}, {1, 4}, {2, 4}}, cpu_seconds}).at(stay).cpu_seconds;
   };
@@ -52,7 +52,7 @@ TEST(RegionShares, SettlingOldWindowsLosesNothing) {
   const std::vector<std::uint32_t> names = {0, 1};
   std::mt19937 random(1);
   std::uniform_real_distribution<double> cpu_seconds(0, 0.01);
-  meter::RegionShares shares(std::nullopt);
+  region::RegionShares shares(std::nullopt);
   std::array<double, 2> true_joules{};
   int settlings = 0;
   for (int window = 0; window < 3505; ++window) {
@@ -63,7 +63,7 @@ TEST(RegionShares, SettlingOldWindowsLosesNothing) {
     shares.add({.seconds = 0.01, .joules = 5 * low + 40 * high, .activities = {{0, low}, {1, high}}});
     for (; shares.is_full(); ++settlings) shares.settle(names);
   }
-  const meter::RegionLedger ledger = shares.ledger(names);
+  const region::RegionLedger ledger = shares.ledger(names);
   EXPECT_EQ(settlings, 2);
   EXPECT_NEAR(ledger.path_joules[0], true_joules[0], 0.01 * true_joules[0]);
   EXPECT_NEAR(ledger.path_joules[0] + ledger.path_joules[1] + ledger.idle_joules + ledger.other_joules,

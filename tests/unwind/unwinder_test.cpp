@@ -9,7 +9,7 @@
 #include <random>
 #include <thread>
 
-#include "sample/proc.hpp"
+#include "sample/mappings.hpp"
 #include "unwind/chains.hpp"
 
 namespace {
@@ -77,7 +77,7 @@ class Unwinding : public testing::Test {
     is_complete = stack.is_complete;
     std::vector<std::string> names;
     for (auto location = stack.locations.rbegin(); location != stack.locations.rend(); ++location) {
-      for (const unwind::Frame& frame : **location) {
+      for (const symbols::Frame& frame : **location) {
         const std::string& name = frame.function->name;
         if (name.starts_with("chains::") || name == "bare_code")
           names.push_back(name.substr(0, name.find('(')));

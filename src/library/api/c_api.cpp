@@ -22,7 +22,7 @@ struct joules_bench {
 
 namespace {
 
-using joules::meter::c_call;
+using joules::api::c_call;
 
 thread_local std::array<char, 1024> last_error{};
 
@@ -41,7 +41,7 @@ const joules::Domain* domain_at(const joules_measurement* measurement, size_t in
 
 }  // namespace
 
-joules_status joules::meter::c_failure(joules_status status, const char* message) noexcept {
+joules_status joules::api::c_failure(joules_status status, const char* message) noexcept {
   std::strncpy(last_error.data(), message, last_error.size() - 1);
   return status;
 }

@@ -10,7 +10,7 @@ struct joules_regions {
 namespace {
 
 using joules::RegionRow;
-using joules::meter::c_call;
+using joules::api::c_call;
 
 template <typename Value>
 Value of_row(const joules_regions* regions, size_t index, Value (RegionRow::*accessor)() const noexcept,

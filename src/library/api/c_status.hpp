@@ -6,7 +6,7 @@
 
 #include "joules/joules.h"
 
-namespace joules::meter {
+namespace joules::api {
 
 /// Leaves the message for joules_last_error(), and returns `status`.
 joules_status c_failure(joules_status status, const char* message) noexcept;
@@ -26,4 +26,4 @@ joules_status c_call(bool arguments_are_valid, Action action) noexcept {
   }
 }
 
-}  // namespace joules::meter
+}  // namespace joules::api

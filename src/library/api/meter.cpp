@@ -23,7 +23,7 @@ struct Meter::State {
 
   std::mutex mutex;
   Values values;
-  meter::InnerSpan inner_span;
+  meter::InnerInterval inner_interval;
 };
 
 Meter::Meter() : Meter(Options{}) {}
@@ -51,7 +51,7 @@ void Meter::start() {
     values.started_twice = true;
   } else {
     values.intervals.start();
-    state_->inner_span.open();
+    state_->inner_interval.open();
   }
 }
 
@@ -60,7 +60,7 @@ void Meter::stop() {
   if (values.sync) values.sync();
   const std::lock_guard lock(state_->mutex);
   if (values.intervals.running()) {
-    state_->inner_span.close();
+    state_->inner_interval.close();
     values.intervals.stop();
   } else {
     values.stopped_twice = true;
@@ -75,7 +75,7 @@ Measurement Meter::result() const {
   if (values.stopped_twice)
     warnings.emplace_back("stop() was called on a meter that was not running, and ignored");
   if (values.intervals.running()) values.intervals.refresh(meter::Machine::Moment::stop);
-  state_->inner_span.save();
+  state_->inner_interval.save();
   return values.intervals.result(std::move(warnings));
 }
 

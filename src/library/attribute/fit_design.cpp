@@ -8,7 +8,7 @@
 
 #include "stats/moments.hpp"
 
-namespace joules::numeric {
+namespace joules::attribute {
 namespace {
 
 // Less time than this says nothing about a power, and its column would only slow the fit.
@@ -65,7 +65,7 @@ FitDesign::FitDesign(std::span<const Block> blocks, std::span<const std::uint32_
     block_watts.push_back(block_joules / block.seconds);
   }
   mean_watts = power.mean();
-  low_watts = std::min(mean_watts, percentile(std::move(block_watts), 0.1));
+  low_watts = std::min(mean_watts, stats::percentile(std::move(block_watts), 0.1));
   busy_cpus = program.mean() + others.mean();
   others_vary = others.varies();
   const bool program_varies = program.varies();
@@ -161,4 +161,4 @@ double FitDesign::path_watts(std::size_t path, std::span<const double> x) const 
   return watts;
 }
 
-}  // namespace joules::numeric
+}  // namespace joules::attribute

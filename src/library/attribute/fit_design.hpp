@@ -8,7 +8,7 @@
 #include "attribute/window.hpp"
 #include "stats/ridge.hpp"
 
-namespace joules::numeric {
+namespace joules::attribute {
 
 struct FitDesign {
   static constexpr std::uint32_t static_column = 0;
@@ -26,7 +26,7 @@ struct FitDesign {
 
   /// After the windows' rows come those that give the power of each busy path, by which the solver can hold
   /// it at 0.
-  SparseMatrix matrix;
+  stats::SparseMatrix matrix;
   std::vector<double> joules;
   std::vector<double> seconds;
   std::vector<std::uint32_t> leaf_column_of_path;
@@ -47,4 +47,4 @@ struct FitDesign {
   void add_path_rows();
 };
 
-}  // namespace joules::numeric
+}  // namespace joules::attribute

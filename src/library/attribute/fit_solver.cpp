@@ -7,7 +7,7 @@
 
 #include "stats/moments.hpp"
 
-namespace joules::numeric {
+namespace joules::attribute {
 namespace {
 
 constexpr int rounds = 6;
@@ -23,7 +23,7 @@ double square(double value) { return value * value; }
 
 FitSolver::FitSolver(const FitDesign& design, std::span<const Block> blocks, double baseline_watts)
     : design_(design), blocks_(blocks), baseline_watts_(baseline_watts) {
-  set_first_beliefs();
+  set_priors();
   x_ = prior_.mean;
   for (int round = 0; round < rounds; ++round) {
     if (round > 0) {
@@ -31,11 +31,11 @@ FitSolver::FitSolver(const FitDesign& design, std::span<const Block> blocks, dou
       estimate_spreads();
       pin_negative_powers();
     }
-    solve_ridge(design_.matrix, rows_, prior_, x_);
+    stats::solve_ridge(design_.matrix, rows_, prior_, x_);
   }
 }
 
-void FitSolver::set_first_beliefs() {
+void FitSolver::set_priors() {
   // Under a steady load, nothing tells static power from the rest, and this guess stands: all of the lowest
   // power seen if nothing runs, 40 % of it under one busy CPU, and less under more.
   const double watts = design_.mean_watts;
@@ -56,7 +56,7 @@ void FitSolver::set_first_beliefs() {
   prior_.deviation[FitDesign::other_column] = (design_.others_vary ? 2 : 0.1) * typical_cpu_watts_;
 
   rows_.mean = design_.joules;
-  rows_.deviation.assign(rows_.mean.size(), 0.1 * watts * percentile(design_.seconds, 0.5));
+  rows_.deviation.assign(rows_.mean.size(), 0.1 * watts * stats::percentile(design_.seconds, 0.5));
   rows_.mean.resize(design_.matrix.row_count(), 0);
   rows_.deviation.resize(design_.matrix.row_count(), unpinned * watts);
 }
@@ -73,8 +73,8 @@ void FitSolver::estimate_noise() {
       squares += square(rows_.mean[row] - design_.matrix.row_times(row, x_));
     variances.push_back(squares / static_cast<double>(block.windows.size()));
   }
-  const double floor = square(0.01 * design_.mean_watts * percentile(design_.seconds, 0.5));
-  const double usual = std::max(floor, percentile(variances, 0.5));
+  const double floor = square(0.01 * design_.mean_watts * stats::percentile(design_.seconds, 0.5));
+  const double usual = std::max(floor, stats::percentile(variances, 0.5));
   auto deviation = rows_.deviation.begin();
   for (std::size_t index = 0; index < blocks_.size(); ++index) {
     const auto count = static_cast<double>(blocks_[index].windows.size());
@@ -155,17 +155,17 @@ PowerWeights FitSolver::weights() const {
 // Solving for pure noise, in the data and in the priors, draws from the solution's own error distribution.
 std::vector<PowerWeights::ErrorDraws> FitSolver::draw_errors() const {
   std::mt19937_64 random(1);
-  const auto noise_of = [&](const Beliefs& beliefs) {
-    Beliefs noise{beliefs.deviation, beliefs.deviation};
+  const auto noise_of = [&](const stats::Gaussians& gaussians) {
+    stats::Gaussians noise{gaussians.deviation, gaussians.deviation};
     for (double& value : noise.mean) value *= (random() & 1U) != 0 ? 1 : -1;
     return noise;
   };
   const std::vector<double>& cpu_seconds = design_.cpu_seconds_of_path;
   std::vector<PowerWeights::ErrorDraws> errors(cpu_seconds.size());
   for (std::size_t draw = 0; draw < PowerWeights::error_draw_count; ++draw) {
-    const Beliefs prior = noise_of(prior_);
+    const stats::Gaussians prior = noise_of(prior_);
     std::vector<double> x(x_.size());
-    solve_ridge(design_.matrix, noise_of(rows_), prior, x);
+    stats::solve_ridge(design_.matrix, noise_of(rows_), prior, x);
     // An error that all paths share cancels, because measured energy is what gets divided.
     double shared_joules = 0;
     double total_seconds = 1e-12;
@@ -180,4 +180,4 @@ std::vector<PowerWeights::ErrorDraws> FitSolver::draw_errors() const {
   return errors;
 }
 
-}  // namespace joules::numeric
+}  // namespace joules::attribute

@@ -6,7 +6,7 @@
 #include "attribute/fit_design.hpp"
 #include "attribute/power_weights.hpp"
 
-namespace joules::numeric {
+namespace joules::attribute {
 
 /// Solves a FitDesign in rounds, each of which re-estimates the noise and the spread of the powers.
 class FitSolver {
@@ -18,7 +18,7 @@ class FitSolver {
   std::vector<PowerWeights::ErrorDraws> draw_errors() const;
 
  private:
-  void set_first_beliefs();
+  void set_priors();
   void estimate_noise();
   void estimate_spreads();
   void pin_negative_powers();
@@ -27,9 +27,9 @@ class FitSolver {
   std::span<const Block> blocks_;
   double baseline_watts_;
   double typical_cpu_watts_ = 0;
-  Beliefs rows_;
-  Beliefs prior_;
+  stats::Gaussians rows_;
+  stats::Gaussians prior_;
   std::vector<double> x_;
 };
 
-}  // namespace joules::numeric
+}  // namespace joules::attribute

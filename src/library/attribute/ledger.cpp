@@ -2,7 +2,7 @@
 
 namespace joules::attribute {
 
-void Ledger::add(const numeric::WindowShares& shares) {
+void Ledger::add(const WindowShares& shares) {
   for (const double joules : shares.activity_joules) program += joules;
   other += shares.other_joules;
   profiler += shares.profiler_joules;

@@ -12,7 +12,7 @@ struct Ledger {
   double idle = 0;
   double gpu = 0;
 
-  void add(const numeric::WindowShares& shares);
+  void add(const WindowShares& shares);
 };
 
 }  // namespace joules::attribute

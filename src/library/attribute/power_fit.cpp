@@ -4,7 +4,7 @@
 
 #include "attribute/fit_solver.hpp"
 
-namespace joules::numeric {
+namespace joules::attribute {
 namespace {
 
 // In activities, with a window counted as four: about 6 MB, and four minutes of one busy thread at worst.
@@ -71,4 +71,4 @@ PowerWeights PowerFit::solve(std::span<const std::uint32_t> leaf_of_path, const 
   return weights;
 }
 
-}  // namespace joules::numeric
+}  // namespace joules::attribute

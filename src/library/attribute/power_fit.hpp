@@ -14,7 +14,7 @@
 #include "attribute/power_weights.hpp"
 #include "attribute/window.hpp"
 
-namespace joules::numeric {
+namespace joules::attribute {
 
 struct FitOptions {
   /// Idle power, if it was measured.
@@ -41,4 +41,4 @@ class PowerFit {
   std::vector<std::uint64_t> keys_;
 };
 
-}  // namespace joules::numeric
+}  // namespace joules::attribute

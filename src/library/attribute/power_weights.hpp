@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-namespace joules::numeric {
+namespace joules::attribute {
 
 /// The powers by which a window's measured energy is divided. All but the first two are per busy CPU.
 struct PowerWeights {
@@ -35,4 +35,4 @@ struct PowerWeights {
   }
 };
 
-}  // namespace joules::numeric
+}  // namespace joules::attribute

@@ -9,10 +9,10 @@ constexpr std::size_t max_unsettled_blocks = 12'000;  // twenty minutes
 
 }  // namespace
 
-ProgramShare::ProgramShare(double baseline_watts, std::optional<numeric::PowerWeights> fixed_weights)
+ProgramShare::ProgramShare(double baseline_watts, std::optional<PowerWeights> fixed_weights)
     : baseline_watts_(baseline_watts), fixed_weights_(std::move(fixed_weights)) {}
 
-void ProgramShare::add(numeric::Window window, double gpu_joules) {
+void ProgramShare::add(Window window, double gpu_joules) {
   ledger_.gpu += gpu_joules;
   if (builder_.add(std::move(window))) close_block();
   if (unsettled_.size() > max_unsettled_blocks) settle(max_unsettled_blocks / 2);
@@ -31,11 +31,10 @@ void ProgramShare::close_block() {
 
 void ProgramShare::settle(std::size_t block_count) {
   constexpr std::array<std::uint32_t, 1> one_leaf = {0};
-  const numeric::PowerWeights weights =
+  const PowerWeights weights =
       fixed_weights_ ? *fixed_weights_ : fit_.solve(one_leaf, {.baseline_watts = baseline_watts_});
   for (; block_count > 0; --block_count) {
-    for (const numeric::WindowShares& shares : numeric::split(unsettled_.front(), weights))
-      ledger_.add(shares);
+    for (const WindowShares& shares : split(unsettled_.front(), weights)) ledger_.add(shares);
     unsettled_.pop_front();
   }
 }

@@ -13,8 +13,8 @@ namespace joules::attribute {
 class ProgramShare {
  public:
   /// With `fixed_weights` nothing is fitted.
-  ProgramShare(double baseline_watts, std::optional<numeric::PowerWeights> fixed_weights);
-  void add(numeric::Window window, double gpu_joules);
+  ProgramShare(double baseline_watts, std::optional<PowerWeights> fixed_weights);
+  void add(Window window, double gpu_joules);
   Ledger finish();
 
  private:
@@ -22,10 +22,10 @@ class ProgramShare {
   void settle(std::size_t block_count);
 
   double baseline_watts_;
-  std::optional<numeric::PowerWeights> fixed_weights_;
-  numeric::BlockBuilder builder_;
-  numeric::PowerFit fit_;
-  std::deque<numeric::Block> unsettled_;
+  std::optional<PowerWeights> fixed_weights_;
+  BlockBuilder builder_;
+  PowerFit fit_;
+  std::deque<Block> unsettled_;
   Ledger ledger_;
 };
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace joules::numeric {
+namespace joules::attribute {
 namespace {
 
 // Keeps the noise of an idle window from being billed to the microseconds in which something ran.
@@ -85,4 +85,4 @@ std::vector<WindowShares> split(const Block& block, const PowerWeights& weights)
   return shares;
 }
 
-}  // namespace joules::numeric
+}  // namespace joules::attribute

@@ -5,7 +5,7 @@
 #include "attribute/power_weights.hpp"
 #include "attribute/window.hpp"
 
-namespace joules::numeric {
+namespace joules::attribute {
 
 /// None is negative, and together they are the window's joules.
 struct WindowShares {
@@ -20,4 +20,4 @@ struct WindowShares {
 /// time, and to idle for the time in which nothing did.
 std::vector<WindowShares> split(const Block& block, const PowerWeights& weights);
 
-}  // namespace joules::numeric
+}  // namespace joules::attribute

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace joules::numeric {
+namespace joules::attribute {
 namespace {
 
 constexpr double largest_clock_error_seconds = 0.03;
@@ -31,4 +31,4 @@ Block BlockBuilder::take() {
   return block;
 }
 
-}  // namespace joules::numeric
+}  // namespace joules::attribute

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-namespace joules::numeric {
+namespace joules::attribute {
 
 struct Activity {
   /// A call path, or anything else that may draw a power of its own. Numbered from 0; may repeat in a window.
@@ -51,4 +51,4 @@ class BlockBuilder {
   Block block_{.other_cpu_seconds = -other_clock_step_seconds};
 };
 
-}  // namespace joules::numeric
+}  // namespace joules::attribute

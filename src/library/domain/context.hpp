@@ -6,33 +6,53 @@
 #include <string>
 #include <vector>
 
-#include "source/discovery.hpp"
-#include "source/estimate/power_model.hpp"
+#include "os/machine.hpp"
 #include "text/json_writer.hpp"
 
-namespace joules::meter {
+namespace joules::domain {
+
+struct CurvePoint {
+  double load = 0;  ///< 0 to 1, over all CPUs
+  double watts = 0;
+};
+
+/// The estimate's curve, and the inputs that it was made from.
+struct PowerModel {
+  /// By rising load, from 0 to 1.
+  std::vector<CurvePoint> curve;
+  /// Where the scale came from: "cpu name", "thread count", "JOULES_TDP" or "calibration".
+  std::string basis;
+  /// NaN if calibrated.
+  double tdp_watts_per_socket = 0;
+  /// How many processors' worth of power is counted: a fraction in a guest.
+  double processors = 1;
+  std::string calibration_file;
+  std::vector<std::string> warnings;
+
+  double watts_at(double load) const noexcept;
+  /// A phrase such as "CPU load and a TDP of 65 W guessed from the CPU's name".
+  std::string describe() const;
+};
 
 /// What a reader needs to judge a result, or to tell whether two may be compared.
 struct Context {
   std::string version;
   std::string host;
-  source::CpuInfo cpu;
+  os::CpuInfo cpu;
   std::string governor;
   /// "mains", "battery", or empty if unknown.
   std::string power_supply;
   /// The sources of the domains in the total.
   std::vector<std::string> sources;
   /// Only if the estimate is in use.
-  std::optional<source::PowerModel> estimate;
+  std::optional<PowerModel> estimate;
   std::int64_t start_unix_ns = 0;
   double baseline_watts = NAN;
 };
 
-Context read_context(const source::Settings& settings, const source::Discovery& discovery);
-
 /// Opens a JSON document's object and writes the keys that every document has.
 void begin_document(text::JsonWriter& json, std::string_view kind, const std::vector<std::string>& warnings,
                     const Context& context);
-void write_model(text::JsonWriter& json, const source::PowerModel& model);
+void write_model(text::JsonWriter& json, const PowerModel& model);
 
-}  // namespace joules::meter
+}  // namespace joules::domain

@@ -6,7 +6,7 @@
 namespace joules {
 
 Measurement detail::Access::make(std::vector<DomainData> domains, double seconds,
-                                 std::vector<std::string> warnings, meter::Context context) {
+                                 std::vector<std::string> warnings, domain::Context context) {
   std::sort(domains.begin(), domains.end(),
             [](const DomainData& a, const DomainData& b) { return a.name < b.name; });
   MeasurementData data{.seconds = seconds, .warnings = std::move(warnings), .context = std::move(context)};

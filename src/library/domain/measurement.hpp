@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "joules/joules.hpp"
 #include "domain/context.hpp"
+#include "joules/joules.hpp"
 #include "text/json_writer.hpp"
 
 namespace joules::detail {
@@ -31,7 +31,7 @@ struct MeasurementData {
   Quality quality = Quality::unavailable;
   std::vector<std::string> warnings;
   std::vector<Domain> domains;
-  meter::Context context;
+  domain::Context context;
 };
 
 struct Access {
@@ -42,14 +42,14 @@ struct Access {
   }
   /// Sorts the domains by name and works out the total and its quality.
   static Measurement make(std::vector<DomainData> domains, double seconds, std::vector<std::string> warnings,
-                          meter::Context context);
+                          domain::Context context);
   static const DomainData& data(const Domain& domain) { return *domain.data_; }
   static const MeasurementData& data(const Measurement& measurement) { return *measurement.data_; }
 };
 
 }  // namespace joules::detail
 
-namespace joules::meter {
+namespace joules::domain {
 
 /// The keys seconds, joules, watts, quality and domains, into an open object.
 void write_measurement(text::JsonWriter& json, const Measurement& measurement);
@@ -59,4 +59,4 @@ std::string warning_lines(const std::vector<std::string>& warnings);
 /// True for a name that ends in .json, false for .csv, and Error for any other.
 bool names_json_file(const std::string& path);
 
-}  // namespace joules::meter
+}  // namespace joules::domain

@@ -12,7 +12,7 @@
 
 namespace joules {
 
-void meter::write_measurement(text::JsonWriter& json, const Measurement& measurement) {
+void domain::write_measurement(text::JsonWriter& json, const Measurement& measurement) {
   json.key("seconds").number(measurement.seconds());
   json.key("joules").number(measurement.joules());
   json.key("watts").number(measurement.watts());
@@ -36,7 +36,7 @@ void meter::write_measurement(text::JsonWriter& json, const Measurement& measure
   json.end();
 }
 
-std::string meter::domain_table(const Measurement& measurement, std::string_view indent) {
+std::string domain::domain_table(const Measurement& measurement, std::string_view indent) {
   text::Table table("lrrll");
   for (const Domain& domain : measurement.domains()) {
     table.add_row({domain.name(), text::joules(domain.joules()),
@@ -48,13 +48,13 @@ std::string meter::domain_table(const Measurement& measurement, std::string_view
   return table.render(indent);
 }
 
-std::string meter::warning_lines(const std::vector<std::string>& warnings) {
+std::string domain::warning_lines(const std::vector<std::string>& warnings) {
   std::string out;
   for (const std::string& warning : warnings) out += "warning: " + text::printable(warning) + "\n";
   return out;
 }
 
-bool meter::names_json_file(const std::string& path) {
+bool domain::names_json_file(const std::string& path) {
   const std::string lower = text::to_lower(path);
   if (!lower.ends_with(".json") && !lower.ends_with(".csv")) {
     throw Error("cannot tell the format of " + text::quoted(path) + "; end its name in .json or .csv");
@@ -68,13 +68,13 @@ std::ostream& operator<<(std::ostream& out, Quality quality) { return out << to_
 std::ostream& operator<<(std::ostream& out, Kind kind) { return out << to_string(kind); }
 
 std::ostream& operator<<(std::ostream& out, const Measurement& measurement) {
-  return out << meter::domain_table(measurement, "") + meter::warning_lines(measurement.warnings());
+  return out << domain::domain_table(measurement, "") + domain::warning_lines(measurement.warnings());
 }
 
 std::string Measurement::to_json() const {
   text::JsonWriter json;
-  meter::begin_document(json, "measurement", warnings(), data_->context);
-  meter::write_measurement(json, *this);
+  domain::begin_document(json, "measurement", warnings(), data_->context);
+  domain::write_measurement(json, *this);
   return json.end().take();
 }
 
@@ -91,7 +91,7 @@ std::string Measurement::to_csv() const {
 }
 
 void Measurement::save(const std::string& path) const {
-  os::replace_file(path, meter::names_json_file(path) ? to_json() : to_csv());
+  os::replace_file(path, domain::names_json_file(path) ? to_json() : to_csv());
 }
 
 }  // namespace v1

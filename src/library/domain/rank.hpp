@@ -1,4 +1,4 @@
-// This process's place in a parallel job, from what its launcher put into the environment.
+// A process's place in a parallel job.
 #pragma once
 
 #include <cstdint>
@@ -8,7 +8,7 @@
 
 #include "text/json_writer.hpp"
 
-namespace joules::meter {
+namespace joules::domain {
 
 inline constexpr int max_rank_count = 10'000'000;
 
@@ -29,9 +29,6 @@ struct Rank {
   std::int64_t to_monotonic_ns(std::int64_t at_unix_ns) const { return at_unix_ns - unix_ns + monotonic_ns; }
 };
 
-/// Nothing unless a launcher started this process, or one of its ancestors.
-std::optional<Rank> find_rank();
-
 /// Replaces %r by the rank, %j by the job, %h by the host, and %% by %. Outside a job, the rank is 0.
 std::string fill_placeholders(std::string_view pattern, const std::optional<Rank>& rank);
 bool has_rank_placeholder(std::string_view pattern);
@@ -41,4 +38,4 @@ void write_rank(text::JsonWriter& json, const Rank& rank);
 /// Letters, digits and `_+-.` stay, and all else becomes `_`.
 std::string safe_in_file_name(std::string_view name);
 
-}  // namespace joules::meter
+}  // namespace joules::domain

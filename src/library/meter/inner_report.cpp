@@ -34,21 +34,21 @@ class InnerReport {
     } catch (const std::exception&) {
       return 0;
     }
-    if (open_spans_++ == 0) intervals_->start();
+    if (open_intervals_++ == 0) intervals_->start();
     is_saved_ = false;
     return generation_;
   }
 
   void close(unsigned generation) noexcept {
     const std::lock_guard lock(mutex_);
-    if (generation == generation_ && --open_spans_ == 0) intervals_->stop();
+    if (generation == generation_ && --open_intervals_ == 0) intervals_->stop();
   }
 
   void save(bool even_if_running) noexcept {
     const std::lock_guard lock(mutex_);
-    if (is_saved_ || (open_spans_ > 0 && !even_if_running)) return;
+    if (is_saved_ || (open_intervals_ > 0 && !even_if_running)) return;
     try {
-      if (open_spans_ > 0) intervals_->refresh(Machine::Moment::stop);
+      if (open_intervals_ > 0) intervals_->refresh(Machine::Moment::stop);
       write(intervals_->result().to_json());
       is_saved_ = true;
     } catch (const std::exception&) {
@@ -70,7 +70,7 @@ class InnerReport {
   void start_afresh_in_child() {
     intervals_.reset();
     path_.clear();
-    open_spans_ = 0;
+    open_intervals_ = 0;
     is_saved_ = true;
     ++generation_;
     mutex_.unlock();
@@ -81,23 +81,23 @@ class InnerReport {
   std::string path_;
   std::shared_ptr<Machine> machine_;
   std::optional<Intervals> intervals_;
-  int open_spans_ = 0;
+  int open_intervals_ = 0;
   unsigned generation_ = 1;
   bool is_saved_ = true;
 };
 
-InnerSpan::InnerSpan() : report_(InnerReport::of_this_process()) {}
+InnerInterval::InnerInterval() : report_(InnerReport::of_this_process()) {}
 
-void InnerSpan::open() noexcept {
+void InnerInterval::open() noexcept {
   if (report_ != nullptr) generation_ = report_->open();
 }
 
-void InnerSpan::close() noexcept {
+void InnerInterval::close() noexcept {
   if (generation_ != 0) report_->close(generation_);
   generation_ = 0;
 }
 
-void InnerSpan::save() const noexcept {
+void InnerInterval::save() const noexcept {
   if (report_ != nullptr) report_->save(false);
 }
 

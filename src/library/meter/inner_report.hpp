@@ -9,12 +9,12 @@ inline constexpr const char* inner_folder_variable = "JOULES_INNER";
 class InnerReport;
 
 /// One meter's part in that account. Without the variable it does nothing.
-class InnerSpan {
+class InnerInterval {
  public:
-  InnerSpan();
-  InnerSpan(const InnerSpan&) = delete;
-  InnerSpan& operator=(const InnerSpan&) = delete;
-  ~InnerSpan() { close(); }
+  InnerInterval();
+  InnerInterval(const InnerInterval&) = delete;
+  InnerInterval& operator=(const InnerInterval&) = delete;
+  ~InnerInterval() { close(); }
 
   void open() noexcept;
   void close() noexcept;

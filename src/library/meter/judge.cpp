@@ -126,7 +126,7 @@ Measurement judge(const Machine& machine, std::span<const Sum> sums, const Timin
   }
   warnings.insert(warnings.end(), discovery.warnings.begin(), discovery.warnings.end());
   add_warnings(domains, machine.context().estimate.has_value(), warnings);
-  Context context = machine.context();
+  domain::Context context = machine.context();
   context.start_unix_ns = timing.start_unix_ns;
   return detail::Access::make(std::move(domains), os::to_seconds(timing.total_ns), std::move(warnings),
                               std::move(context));

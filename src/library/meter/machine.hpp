@@ -7,12 +7,14 @@
 #include <span>
 #include <vector>
 
-#include "meter/accumulator.hpp"
 #include "domain/context.hpp"
+#include "meter/accumulator.hpp"
 #include "os/file.hpp"
 #include "source/discovery.hpp"
 
 namespace joules::meter {
+
+domain::Context read_context(const source::Settings& settings, const source::Discovery& discovery);
 
 /// The open sensors of this machine and their running totals, shared by every meter of the process.
 /// A background poller keeps the totals up to date while any meter runs.
@@ -24,7 +26,7 @@ class Machine : public std::enable_shared_from_this<Machine> {
 
   const source::Settings& settings() const { return settings_; }
   const source::Discovery& discovery() const { return discovery_; }
-  const Context& context() const { return context_; }
+  const domain::Context& context() const { return context_; }
   std::size_t sensor_count() const { return discovery_.sensors.size(); }
 
   enum class Moment {
@@ -62,7 +64,7 @@ class Machine : public std::enable_shared_from_this<Machine> {
   std::uint64_t marker_inode_ = marker_.status().inode;
   source::Settings settings_;
   source::Discovery discovery_;
-  Context context_;
+  domain::Context context_;
   std::vector<Accumulator> accumulators_;
   Group fast_;
   Group slow_;

@@ -46,7 +46,7 @@ WindowReader::Reading WindowReader::take() {
   Reading reading{.start_ns = std::exchange(taken_ns_, read_ns_),
                   .end_ns = read_ns_,
                   .sensor_joules = std::vector<double>(taken_joules_.size())};
-  numeric::Window& window = reading.window;
+  attribute::Window& window = reading.window;
   window.seconds = os::to_seconds(reading.end_ns - reading.start_ns);
 
   const source::Sensors& sensors = intervals_.machine().discovery().sensors;
@@ -75,8 +75,8 @@ double WindowReader::take_busy_seconds(double elapsed_seconds) {
   return now->busy_seconds - before.busy_seconds;
 }
 
-numeric::PowerWeights weights_of_estimate(const source::PowerModel& model, int threads,
-                                          double baseline_watts) {
+attribute::PowerWeights weights_of_estimate(const domain::PowerModel& model, int threads,
+                                            double baseline_watts) {
   const double cpu_watts = std::max(0.0, model.watts_at(1.0 / threads) - model.watts_at(0));
   return {.static_watts = model.watts_at(0),
           .baseline_watts = baseline_watts,

@@ -20,7 +20,7 @@ class WindowReader {
     std::vector<double> sensor_joules;
     double gpu_joules = 0;
     /// It has no activities yet: all CPU time of the machine counts as other processes'.
-    numeric::Window window;
+    attribute::Window window;
   };
 
   /// The machine's CPU time is read, and put into one window, only once `cpu_time_period_seconds` have
@@ -52,7 +52,7 @@ class WindowReader {
 };
 
 /// An estimate knows only CPU time, so there is nothing to fit: every busy CPU gets the same power.
-numeric::PowerWeights weights_of_estimate(const source::PowerModel& model, int threads,
-                                          double baseline_watts);
+attribute::PowerWeights weights_of_estimate(const domain::PowerModel& model, int threads,
+                                            double baseline_watts);
 
 }  // namespace joules::meter

@@ -5,7 +5,7 @@
 
 #include "os/system.hpp"
 
-namespace joules::meter {
+namespace joules::microbench {
 namespace {
 
 // Reached only by a loop that the compiler has removed.
@@ -29,4 +29,4 @@ std::int64_t Batches::run_one() {
   return end_ns;
 }
 
-}  // namespace joules::meter
+}  // namespace joules::microbench

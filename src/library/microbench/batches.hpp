@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <functional>
 
-namespace joules::meter {
+namespace joules::microbench {
 
 /// Runs code in batches, whose size follows its speed so that each takes about the same time.
 class Batches {
@@ -29,4 +29,4 @@ class Batches {
   bool has_found_size_ = false;
 };
 
-}  // namespace joules::meter
+}  // namespace joules::microbench

@@ -23,10 +23,10 @@ struct detail::BenchData {
 
 namespace {
 
-using meter::Batches;
-using meter::Edge;
-using meter::EdgeFinder;
-using meter::SamplingPlan;
+using microbench::Batches;
+using microbench::Edge;
+using microbench::EdgeFinder;
+using microbench::SamplingPlan;
 
 constexpr std::int64_t millisecond_ns = 1'000'000;
 constexpr std::int64_t usual_budget_ns = 1400 * millisecond_ns;
@@ -62,7 +62,7 @@ SamplingPlan make_plan(const Options& options, std::int64_t step_ns, std::int64_
   const std::int64_t budget_ns = options.budget_seconds > 0
                                      ? os::to_ns(options.budget_seconds)
                                      : std::max(usual_budget_ns, least_steps_in_budget * step_ns);
-  const auto groups = static_cast<std::int64_t>(numeric::RatioEstimate::least_groups);
+  const auto groups = static_cast<std::int64_t>(stats::RatioEstimate::least_groups);
   const std::int64_t sample_ns =
       std::max({std::min(usual_sample_ns, budget_ns / groups), least_sample_ns, step_ns});
   // The wait for an edge begins a little early, so as not to miss the one that is due.
@@ -90,7 +90,7 @@ Measurement with_warnings(const Measurement& measurement, const std::vector<std:
   return detail::Access::wrap<Measurement>(std::move(data));
 }
 
-detail::BenchData conclude(const meter::Samples& samples, const Options& options) {
+detail::BenchData conclude(const microbench::Samples& samples, const Options& options) {
   const Measurement& measurement = samples.measurement;
   const double calls = samples.joules_per_call.denominator();
   const double joules = measurement.joules() / calls;
@@ -138,8 +138,8 @@ BenchResult bench_batches(const std::function<void(std::uint64_t)>& repeat, cons
     batches.aim_at(
         std::max({short_batch_ns, edges->step_ns() / 200, work_per_unit_of_reading * edges->read_cost_ns()}));
   }
-  detail::BenchData data = conclude(needs_watcher ? meter::sample_beside_batches(batches, edges, plan)
-                                                  : meter::sample_between_batches(batches, *edges, plan),
+  detail::BenchData data = conclude(needs_watcher ? microbench::sample_beside_batches(batches, edges, plan)
+                                                  : microbench::sample_between_batches(batches, *edges, plan),
                                     options);
   data.idle_watts = measure_idle_watts(*edges, plan);
   return detail::Access::wrap<BenchResult>(std::move(data));
@@ -159,7 +159,7 @@ std::ostream& operator<<(std::ostream& out, const BenchResult& result) {
                      text::joules(result.interval().low) + " to " + text::joules(result.interval().high)});
   table.add_row({"time per call", text::seconds(result.seconds_per_call())});
   table.add_row({"power", text::watts(measurement.watts()), "idle " + text::watts(result.idle_watts())});
-  return out << table.render() + meter::warning_lines(measurement.warnings());
+  return out << table.render() + domain::warning_lines(measurement.warnings());
 }
 
 }  // namespace v1

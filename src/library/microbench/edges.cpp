@@ -4,7 +4,7 @@
 
 #include "os/system.hpp"
 
-namespace joules::meter {
+namespace joules::microbench {
 namespace {
 
 // Two whole steps lie between three.
@@ -13,7 +13,7 @@ constexpr std::int64_t longest_step_ns = 1'600'000'000;
 
 }  // namespace
 
-EdgeFinder::EdgeFinder(const std::shared_ptr<Machine>& machine)
+EdgeFinder::EdgeFinder(const std::shared_ptr<meter::Machine>& machine)
     : intervals_(machine), read_ns_(intervals_.start()) {
   const source::Sensors& sensors = machine->discovery().sensors;
   for (std::size_t index = 0; index < sensors.size(); ++index) {
@@ -46,7 +46,7 @@ bool EdgeFinder::learn_steps() {
 }
 
 void EdgeFinder::choose_pacer() {
-  const Machine& machine = intervals_.machine();
+  const meter::Machine& machine = intervals_.machine();
   pacer_.reset();
   step_ns_ = 0;
   std::int64_t pacer_step_ns = 0;
@@ -64,7 +64,7 @@ void EdgeFinder::choose_pacer() {
 }
 
 std::int64_t EdgeFinder::read() {
-  read_ns_ = intervals_.refresh(Machine::Moment::stop);
+  read_ns_ = intervals_.refresh(meter::Machine::Moment::stop);
   read_cost_ns_ = std::min(read_cost_ns_, os::monotonic_ns() - read_ns_);
   ++reads_;
   return read_ns_;
@@ -81,4 +81,4 @@ Edge EdgeFinder::latest_edge(bool is_step) const {
   return edge;
 }
 
-}  // namespace joules::meter
+}  // namespace joules::microbench

@@ -7,7 +7,7 @@
 
 #include "meter/interval.hpp"
 
-namespace joules::meter {
+namespace joules::microbench {
 
 /// A moment at which the slowest counter in the total had just stepped, and so was up to date.
 struct Edge {
@@ -20,7 +20,7 @@ struct Edge {
 
 class EdgeFinder {
  public:
-  explicit EdgeFinder(const std::shared_ptr<Machine>& machine);
+  explicit EdgeFinder(const std::shared_ptr<meter::Machine>& machine);
 
   /// Reads once, to learn the counters' pace. True when each has shown it or stands still.
   bool learn_steps();
@@ -60,7 +60,7 @@ class EdgeFinder {
   double pacer_joules() const { return intervals_.interval_joules(*pacer_); }
   Edge latest_edge(bool is_step) const;
 
-  Intervals intervals_;
+  meter::Intervals intervals_;
   std::vector<Pace> in_total_;
   /// The slowest counter. A model or a power reading has no steps to wait for.
   std::optional<std::size_t> pacer_;
@@ -70,4 +70,4 @@ class EdgeFinder {
   std::uint64_t reads_ = 0;
 };
 
-}  // namespace joules::meter
+}  // namespace joules::microbench

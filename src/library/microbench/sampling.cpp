@@ -9,7 +9,7 @@
 
 #include "os/system.hpp"
 
-namespace joules::meter {
+namespace joules::microbench {
 namespace {
 
 class Series {
@@ -29,7 +29,7 @@ class Series {
            (estimate.samples() >= 2 && edge.ns - start_ns_ >= plan_.budget_ns);
   }
 
-  numeric::RatioEstimate estimate;
+  stats::RatioEstimate estimate;
 
  private:
   SamplingPlan plan_;
@@ -41,7 +41,7 @@ class Series {
 // Finds edges on a thread of its own, for as long as it lives.
 class EdgeWatcher {
  public:
-  struct Sighting {
+  struct TimedEdge {
     Edge edge;
     Measurement measurement;
   };
@@ -59,12 +59,12 @@ class EdgeWatcher {
     shared_->changed.wait(lock, [&] { return shared_->has_ended; });
   }
 
-  std::optional<Sighting> take_up_to(std::int64_t ns) {
+  std::optional<TimedEdge> take_up_to(std::int64_t ns) {
     const std::lock_guard lock(shared_->mutex);
     if (shared_->failure) std::rethrow_exception(shared_->failure);
-    if (shared_->sightings.empty() || shared_->sightings.front().edge.ns > ns) return std::nullopt;
-    Sighting first = std::move(shared_->sightings.front());
-    shared_->sightings.pop_front();
+    if (shared_->timed_edges.empty() || shared_->timed_edges.front().edge.ns > ns) return std::nullopt;
+    TimedEdge first = std::move(shared_->timed_edges.front());
+    shared_->timed_edges.pop_front();
     return first;
   }
 
@@ -89,10 +89,10 @@ class EdgeWatcher {
       const auto wait = [&] { sleep_ns(std::max<std::int64_t>(100'000, edges.step_ns() / 200)); };
       edges.await_edge(plan.patience_ns, wait);
       for (Edge edge = edges.restart();; edge = edges.await_edge(plan.patience_ns, wait)) {
-        Sighting sighting{edge, edges.measurement()};
+        TimedEdge timed{edge, edges.measurement()};
         {
           const std::lock_guard lock(mutex);
-          sightings.push_back(std::move(sighting));
+          timed_edges.push_back(std::move(timed));
         }
         sleep_ns(edge.ns + plan.sample_ns - os::monotonic_ns());
       }
@@ -106,7 +106,7 @@ class EdgeWatcher {
 
     std::mutex mutex;
     std::condition_variable changed;
-    std::deque<Sighting> sightings;
+    std::deque<TimedEdge> timed_edges;
     std::exception_ptr failure;
     bool is_cancelled = false;
     bool has_ended = false;
@@ -160,11 +160,11 @@ Samples sample_beside_batches(Batches& batches, const std::shared_ptr<EdgeFinder
   for (Series series(plan);;) {
     const std::int64_t end_ns = batches.run_one();
     progress.add(end_ns, batches.calls());
-    while (const auto sighting = watcher.take_up_to(end_ns)) {
-      if (series.add(sighting->edge, progress.calls_at(sighting->edge.ns)))
-        return {series.estimate, sighting->measurement};
+    while (const auto timed = watcher.take_up_to(end_ns)) {
+      if (series.add(timed->edge, progress.calls_at(timed->edge.ns)))
+        return {series.estimate, timed->measurement};
     }
   }
 }
 
-}  // namespace joules::meter
+}  // namespace joules::microbench

@@ -9,7 +9,7 @@
 #include "microbench/edges.hpp"
 #include "stats/ratio_estimate.hpp"
 
-namespace joules::meter {
+namespace joules::microbench {
 
 struct SamplingPlan {
   /// A sample ends at the first edge after this long.
@@ -21,7 +21,7 @@ struct SamplingPlan {
 };
 
 struct Samples {
-  numeric::RatioEstimate joules_per_call;
+  stats::RatioEstimate joules_per_call;
   Measurement measurement;
   /// The time in which the code stood still for readings.
   double reading_seconds = 0;
@@ -35,4 +35,4 @@ Samples sample_between_batches(Batches& batches, EdgeFinder& edges, const Sampli
 Samples sample_beside_batches(Batches& batches, const std::shared_ptr<EdgeFinder>& edges,
                               const SamplingPlan& plan);
 
-}  // namespace joules::meter
+}  // namespace joules::microbench

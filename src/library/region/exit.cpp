@@ -2,15 +2,15 @@
 
 #include <sstream>
 
-#include "joules/region.hpp"
 #include "domain/measurement.hpp"
-#include "domain/rank.hpp"
+#include "joules/region.hpp"
+#include "meter/launcher.hpp"
 #include "os/output.hpp"
 #include "os/path.hpp"
 #include "os/system.hpp"
 #include "os/thread.hpp"
 
-namespace joules::meter {
+namespace joules::region {
 namespace {
 
 // 0 if another file's static object enters a region before this is set.
@@ -19,22 +19,22 @@ const std::int64_t first_process_id = os::process_id();
 struct Request {
   std::int64_t process_id = 0;
   std::string path;
-  std::optional<Rank> rank;
+  std::optional<domain::Rank> rank;
 };
 
 // Never destroyed, because it is read at exit. A forked child inherits both it and the handler.
 Request* request = nullptr;
 
-std::string choose_path(const std::string& pattern, const std::optional<Rank>& rank) {
+std::string choose_path(const std::string& pattern, const std::optional<domain::Rank>& rank) {
   if (pattern == "-") return pattern;
-  const std::string setting = fill_placeholders(pattern, rank);
+  const std::string setting = domain::fill_placeholders(pattern, rank);
   std::error_code error;
   std::filesystem::path path = std::filesystem::absolute(os::to_path(setting), error);
   if (error) path = os::to_path(setting);
   const auto add_to_name = [&](const std::string& part) {
     path.replace_extension(os::to_path(part + os::from_path(path.extension())));
   };
-  if (rank && rank->count > 1 && !has_rank_placeholder(pattern))
+  if (rank && rank->count > 1 && !domain::has_rank_placeholder(pattern))
     add_to_name("rank" + std::to_string(rank->number));
   if (is_forked_child()) add_to_name(std::to_string(os::process_id()));
   return os::from_path(path);
@@ -59,13 +59,13 @@ void save_requested(const RegionTable& table) {
   os::make_directories(os::from_path(os::to_path(path).parent_path()));
   table.save(path);
   // A CSV has no place for the timed readings by which ranks are merged.
-  if (!names_json_file(path) && !is_forked_child()) table.save(path + ".json");
+  if (!domain::names_json_file(path) && !is_forked_child()) table.save(path + ".json");
 }
 
 // If this rank is killed, its table from an earlier job must not be merged in its place.
 void empty_old_table() {
   if (!request->rank || request->path == "-" || is_forked_child()) return;
-  const std::string path = request->path + (names_json_file(request->path) ? "" : ".json");
+  const std::string path = request->path + (domain::names_json_file(request->path) ? "" : ".json");
   try {
     if (os::status(path).value_or(os::FileStatus{}).size_bytes > 0) os::replace_file(path, "");
   } catch (const Error&) {
@@ -99,9 +99,9 @@ void write_regions_at_exit() {
     request = new Request;
     os::at_exit(write_requested);
   }
-  const std::optional<Rank> rank = find_rank();
+  const std::optional<domain::Rank> rank = meter::find_rank();
   *request = {os::process_id(), choose_path(setting, rank), rank};
   empty_old_table();
 }
 
-}  // namespace joules::meter
+}  // namespace joules::region

@@ -1,6 +1,6 @@
 #pragma once
 
-namespace joules::meter {
+namespace joules::region {
 
 /// Arranges for the table to be written at exit, if JOULES_REGIONS asks for it.
 void write_regions_at_exit();
@@ -8,4 +8,4 @@ void write_regions_at_exit();
 /// Such a process inherits its parent's environment, and is no rank itself.
 bool is_forked_child();
 
-}  // namespace joules::meter
+}  // namespace joules::region

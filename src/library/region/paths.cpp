@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace joules::meter {
+namespace joules::region {
 
 RegionPaths::RegionPaths() { number(Path{number("[outside regions]"), {outside}}); }
 
@@ -40,4 +40,4 @@ std::uint32_t RegionPaths::number(Path path) {
   return next;
 }
 
-}  // namespace joules::meter
+}  // namespace joules::region

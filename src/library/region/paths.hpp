@@ -9,7 +9,7 @@
 #include <unordered_map>
 #include <vector>
 
-namespace joules::meter {
+namespace joules::region {
 
 /// Numbers the names of regions, and the places in which a thread can be.
 class RegionPaths {
@@ -50,4 +50,4 @@ class RegionPaths {
   bool overflowed_ = false;
 };
 
-}  // namespace joules::meter
+}  // namespace joules::region

@@ -5,7 +5,7 @@
 
 #include "domain/measurement.hpp"
 
-namespace joules::meter {
+namespace joules::region {
 namespace {
 
 constexpr std::int64_t usual_period_ns = 10'000'000;
@@ -17,14 +17,14 @@ constexpr std::int64_t nap_ns = 100'000;
 constexpr int most_naps = 12;
 constexpr std::size_t max_held_windows = 100;
 
-bool needs_slow_sensors(const Machine& machine) {
+bool needs_slow_sensors(const meter::Machine& machine) {
   const source::Sensors& sensors = machine.discovery().sensors;
   return std::any_of(sensors.begin(), sensors.end(), [](const auto& sensor) {
     return sensor->channel.slow && sensor->channel.in_total && sensor->channel.kind != Kind::gpu;
   });
 }
 
-std::optional<std::size_t> find_quick_counter(const Machine& machine) {
+std::optional<std::size_t> find_quick_counter(const meter::Machine& machine) {
   const source::Sensors& sensors = machine.discovery().sensors;
   for (std::size_t index = 0; index < sensors.size(); ++index) {
     const source::Channel& channel = sensors[index]->channel;
@@ -42,12 +42,13 @@ bool RegionRecorder::start() {
   const std::lock_guard lock(mutex_);
   if (started_) return false;
   try {
-    machine_ = Machine::current();
-    const Context& context = machine_->context();
-    std::optional<numeric::PowerWeights> fixed_weights;
-    if (context.estimate) fixed_weights = weights_of_estimate(*context.estimate, context.cpu.threads, NAN);
+    machine_ = meter::Machine::current();
+    const domain::Context& context = machine_->context();
+    std::optional<attribute::PowerWeights> fixed_weights;
+    if (context.estimate)
+      fixed_weights = meter::weights_of_estimate(*context.estimate, context.cpu.threads, NAN);
     shares_.emplace(std::move(fixed_weights));
-    if (needs_slow_sensors(*machine_)) moment_ = Machine::Moment::midway;
+    if (needs_slow_sensors(*machine_)) moment_ = meter::Machine::Moment::midway;
     quick_counter_ = find_quick_counter(*machine_);
     reader_.emplace(machine_);
     machine_->remove_user();  // the machine's poller is to live only as long as this one
@@ -96,10 +97,10 @@ void RegionRecorder::poll_while_needed() noexcept {
 
 // It must not be what keeps the process alive.
 bool RegionRecorder::poller_may_end() {
-  if (roster_.has_threads() || !os::main_thread_has_ended()) return false;
+  if (registry_.has_threads() || !os::main_thread_has_ended()) return false;
   has_poller_ = false;
   // A thread that arrived meanwhile may have seen the old value.
-  return !roster_.has_threads() || has_poller_.exchange(true);
+  return !registry_.has_threads() || has_poller_.exchange(true);
 }
 
 // A reading is up to a step old, which blurs one window into the next. Just after a step it is fresh.
@@ -118,12 +119,12 @@ void RegionRecorder::await_step() {
 
 void RegionRecorder::look(bool note_sleep) {
   const bool window_ends = reader_ && reader_->advance(moment_);
-  roster_.look_at_threads(note_sleep);
+  registry_.look_at_threads(note_sleep);
   if (window_ends) hold_window();
 }
 
 void RegionRecorder::hold_window() {
-  HeldWindow held{.harvest = roster_.harvest()};
+  HeldWindow held{.usage = registry_.take_usage()};
   const std::int64_t process_ns = os::process_cpu_ns();
   held.window = reader_->take().window;
   held.window.profiler_cpu_seconds = os::to_seconds(std::exchange(poller_cpu_ns_, 0));
@@ -131,8 +132,8 @@ void RegionRecorder::hold_window() {
   // Threads that never entered a region are what the process's clock has beyond the others'.
   double rest_seconds = os::to_seconds(process_ns - std::exchange(process_cpu_ns_, process_ns)) -
                         held.window.profiler_cpu_seconds - overbooked_cpu_seconds_;
-  for (const ThreadSpan& span : held.harvest.spans) rest_seconds -= span.cpu_seconds;
-  for (const auto& [path, cpu_seconds] : held.harvest.ended_cpu_seconds_of_path) rest_seconds -= cpu_seconds;
+  for (const ThreadUsage& thread_usage : held.usage.threads) rest_seconds -= thread_usage.cpu_seconds;
+  for (const auto& [path, cpu_seconds] : held.usage.ended_cpu_seconds_of_path) rest_seconds -= cpu_seconds;
   held.unmarked_cpu_seconds = std::max(0.0, rest_seconds);
   overbooked_cpu_seconds_ = std::max(0.0, -rest_seconds);
   held_.push_back(std::move(held));
@@ -142,14 +143,14 @@ void RegionRecorder::release_windows(std::size_t kept) {
   while (held_.size() > kept) {
     HeldWindow held = std::move(held_.front());
     held_.pop_front();
-    numeric::Window& window = held.window;
-    held.harvest.ended_cpu_seconds_of_path[RegionPaths::outside] += held.unmarked_cpu_seconds;
-    window.activities = roster_.to_activities(held.harvest);
+    attribute::Window& window = held.window;
+    held.usage.ended_cpu_seconds_of_path[RegionPaths::outside] += held.unmarked_cpu_seconds;
+    window.activities = registry_.to_activities(held.usage);
     const double cpu_seconds = window.program_cpu_seconds();
     window.running_seconds = std::min(window.seconds, cpu_seconds);
     window.other_cpu_seconds -= cpu_seconds + window.profiler_cpu_seconds;
     shares_->add(std::move(window));
-    if (shares_->is_full()) shares_->settle(roster_.name_of_path());
+    if (shares_->is_full()) shares_->settle(registry_.name_of_path());
   }
 }
 
@@ -188,8 +189,8 @@ RegionTableData RegionRecorder::table() {
   if (!started_) return {};
   look(false);
   release_windows(0);
-  const RegionLedger ledger = reader_ ? shares_->ledger(roster_.name_of_path()) : RegionLedger{};
-  return make_region_table(roster_.totals(), ledger, cpu_measurement(), misuse_warnings());
+  const RegionLedger ledger = reader_ ? shares_->ledger(registry_.name_of_path()) : RegionLedger{};
+  return make_region_table(registry_.totals(), ledger, cpu_measurement(), misuse_warnings());
 }
 
-}  // namespace joules::meter
+}  // namespace joules::region

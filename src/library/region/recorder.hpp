@@ -10,16 +10,16 @@
 #include "region/table.hpp"
 #include "region/thread_registry.hpp"
 
-namespace joules::meter {
+namespace joules::region {
 
 /// Joins what threads did to what the machine drew, on a background thread. Never destroyed once started.
 class RegionRecorder {
  public:
   /// Opens the counters. False if that was done before.
   bool start();
-  /// Call it after adding a thread to the roster.
+  /// Call it after adding a thread to the registry.
   void ensure_poller();
-  RegionRoster& roster() { return roster_; }
+  ThreadRegistry& registry() { return registry_; }
   RegionTableData table();
 
   /// What went wrong in a thread that cannot report it.
@@ -29,8 +29,8 @@ class RegionRecorder {
 
  private:
   struct HeldWindow {
-    numeric::Window window;
-    RegionRoster::Harvest harvest;
+    attribute::Window window;
+    ThreadRegistry::Usage usage;
     double unmarked_cpu_seconds = 0;
   };
 
@@ -43,16 +43,16 @@ class RegionRecorder {
   Measurement cpu_measurement() const;
   std::vector<std::string> misuse_warnings() const;
 
-  RegionRoster roster_;
+  ThreadRegistry registry_;
   std::atomic<bool> started_{false};
   std::atomic<bool> has_poller_{false};
-  /// Guards all that follows. Taken before the roster's lock.
+  /// Guards all that follows. Taken before the registry's lock.
   std::mutex mutex_;
   /// Why there is no energy.
   std::string problem_;
-  std::shared_ptr<Machine> machine_;
-  std::optional<WindowReader> reader_;
-  Machine::Moment moment_ = Machine::Moment::fast_only;
+  std::shared_ptr<meter::Machine> machine_;
+  std::optional<meter::WindowReader> reader_;
+  meter::Machine::Moment moment_ = meter::Machine::Moment::fast_only;
   std::optional<std::size_t> quick_counter_;
   std::optional<RegionShares> shares_;
   /// They wait until more is known of where threads sleep.
@@ -77,4 +77,4 @@ class InsideRecorder {
   static inline thread_local int depth = 0;
 };
 
-}  // namespace joules::meter
+}  // namespace joules::region

@@ -10,10 +10,10 @@
 namespace joules {
 namespace {
 
-using meter::InsideRecorder;
-using meter::RegionPlace;
-using meter::RegionRecorder;
-using meter::RegionThread;
+using region::InsideRecorder;
+using region::RegionPlace;
+using region::RegionRecorder;
+using region::RegionThread;
 
 struct Recording {
   RegionRecorder recorder;
@@ -41,7 +41,7 @@ void end_thread(void* argument) {
   const InsideRecorder inside;
   this_thread = nullptr;
   RegionThread& thread = *static_cast<RegionThread*>(argument);
-  if (thread.number > threads_before_fork) recorder().roster().remove_thread(thread);
+  if (thread.number > threads_before_fork) recorder().registry().remove_thread(thread);
 }
 
 RegionThread* begin_thread() {
@@ -53,10 +53,10 @@ RegionThread* begin_thread() {
     auto* fresh = new Recording{.inherited = parents_recording};
     if (Recording* none = nullptr; !recording.compare_exchange_strong(none, fresh)) delete fresh;
   }
-  if (recorder().start()) meter::write_regions_at_exit();
-  RegionThread& thread = recorder().roster().add_thread(++threads_seen);
+  if (recorder().start()) region::write_regions_at_exit();
+  RegionThread& thread = recorder().registry().add_thread(++threads_seen);
   if (!exit_hook.arm(&thread)) {
-    recorder().roster().remove_thread(thread);
+    recorder().registry().remove_thread(thread);
     throw std::bad_alloc();
   }
   recorder().ensure_poller();
@@ -71,7 +71,7 @@ RegionThread* begin_thread() {
   RegionPlace* inner = nullptr;
   try {
     if (thread == nullptr) thread = begin_thread();
-    inner = &recorder().roster().add_inner(*thread, name);
+    inner = &recorder().registry().add_inner(*thread, name);
   } catch (const std::exception&) {
     if (recording != nullptr) recorder().ran_out_of_memory = true;
   }

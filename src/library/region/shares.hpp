@@ -9,7 +9,7 @@
 #include "attribute/window.hpp"
 #include "region/window_history.hpp"
 
-namespace joules::meter {
+namespace joules::region {
 
 /// Together they are the energy of all windows.
 struct RegionLedger {
@@ -25,23 +25,23 @@ struct RegionLedger {
 class RegionShares {
  public:
   /// With `fixed_weights` nothing is fitted.
-  explicit RegionShares(std::optional<numeric::PowerWeights> fixed_weights)
+  explicit RegionShares(std::optional<attribute::PowerWeights> fixed_weights)
       : fixed_weights_(std::move(fixed_weights)) {}
 
-  void add(numeric::Window window);
+  void add(attribute::Window window);
   bool is_full() const;
   /// Divides the older half of the kept windows for good. `name_of_path` must cover every path so far.
   void settle(std::span<const std::uint32_t> name_of_path);
   RegionLedger ledger(std::span<const std::uint32_t> name_of_path) const;
 
  private:
-  numeric::PowerWeights fit(std::span<const std::uint32_t> name_of_path) const;
+  attribute::PowerWeights fit(std::span<const std::uint32_t> name_of_path) const;
 
-  std::optional<numeric::PowerWeights> fixed_weights_;
-  numeric::BlockBuilder builder_;
-  std::deque<numeric::Block> recent_;
+  std::optional<attribute::PowerWeights> fixed_weights_;
+  attribute::BlockBuilder builder_;
+  std::deque<attribute::Block> recent_;
   std::size_t recent_size_ = 0;
   RegionLedger settled_;
 };
 
-}  // namespace joules::meter
+}  // namespace joules::region

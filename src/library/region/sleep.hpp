@@ -7,11 +7,11 @@
 
 #include "attribute/window.hpp"
 
-namespace joules::meter {
+namespace joules::region {
 
 /// What one thread did between two looks at it.
-struct ThreadSpan {
-  struct Stay {
+struct ThreadUsage {
+  struct PathTime {
     std::uint32_t path = 0;
     double seconds = 0;
   };
@@ -20,15 +20,15 @@ struct ThreadSpan {
   /// Whether it matters where it slept.
   bool is_ambiguous() const;
 
-  std::vector<Stay> stays;
+  std::vector<PathTime> path_times;
   double cpu_seconds = 0;
 };
 
 class SleepTally {
  public:
   void add(std::uint32_t path, bool was_asleep);
-  /// One activity for each stay. Their CPU times add up to the span's.
-  std::vector<numeric::Activity> divide_cpu_time(const ThreadSpan& span) const;
+  /// One activity for each path. Their CPU times add up to the thread's.
+  std::vector<attribute::Activity> divide_cpu_time(const ThreadUsage& thread_usage) const;
 
  private:
   double asleep_fraction(std::uint32_t path) const;
@@ -40,4 +40,4 @@ class SleepTally {
   std::vector<Looks> looks_;
 };
 
-}  // namespace joules::meter
+}  // namespace joules::region

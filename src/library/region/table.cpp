@@ -5,6 +5,7 @@
 #include <ostream>
 
 #include "domain/measurement.hpp"
+#include "meter/launcher.hpp"
 #include "os/output.hpp"
 #include "region/exit.hpp"
 #include "text/csv.hpp"
@@ -24,17 +25,17 @@ struct Row : RegionRowData {
   double uncounted_seconds = 0;
 };
 
-std::vector<Row> sum_by_name(const meter::RegionRoster::Totals& totals, std::vector<double> path_joules) {
+std::vector<Row> sum_by_name(const region::ThreadRegistry::Totals& totals, std::vector<double> path_joules) {
   std::vector<Row> rows(totals.names.size());
   for (std::size_t name = 0; name < rows.size(); ++name) rows[name].name = totals.names[name];
   path_joules.resize(totals.paths.size());
   for (std::size_t index = 0; index < totals.paths.size(); ++index) {
-    const meter::RegionRoster::PathTotal& total = totals.paths[index];
+    const region::ThreadRegistry::PathTotal& total = totals.paths[index];
     rows[total.path.innermost_name].calls += total.calls;
     rows[total.path.innermost_name].self_joules += path_joules[index];
     for (const std::uint32_t name : total.path.open_names) {
       rows[name].seconds += os::to_seconds(std::max<std::int64_t>(0, total.ns));
-      rows[name].uncounted_seconds += os::to_seconds(total.unharvested_ns);
+      rows[name].uncounted_seconds += os::to_seconds(total.untaken_ns);
       rows[name].joules += path_joules[index];
     }
   }
@@ -50,11 +51,11 @@ Quality judge_row(const Row& row, Quality of_machine, double step_seconds) {
   return row.uncounted_seconds > largest_uncounted_fraction * row.seconds ? Quality::incomplete : of_machine;
 }
 
-void write_readings(text::JsonWriter& json, const meter::RegionTableData& table) {
+void write_readings(text::JsonWriter& json, const region::RegionTableData& table) {
   json.key("readings").begin_object();
   json.key("start_unix_ns").integer(detail::Access::data(table.machine).context.start_unix_ns);
   json.key("periods").begin_array();
-  for (const meter::WindowHistory::Period& period : table.history.periods()) {
+  for (const region::WindowHistory::Period& period : table.history.periods()) {
     json.begin_array().number(period.seconds).number(period.joules).number(period.program_cpu_seconds);
     json.number(period.profiler_cpu_seconds).number(period.other_cpu_seconds).end();
   }
@@ -63,9 +64,9 @@ void write_readings(text::JsonWriter& json, const meter::RegionTableData& table)
 
 }  // namespace
 
-meter::RegionTableData meter::make_region_table(const RegionRoster::Totals& totals,
-                                                const RegionLedger& ledger, Measurement machine,
-                                                std::vector<std::string> warnings) {
+region::RegionTableData region::make_region_table(const ThreadRegistry::Totals& totals,
+                                                  const RegionLedger& ledger, Measurement machine,
+                                                  std::vector<std::string> warnings) {
   double step_seconds = 0;
   for (const Domain& domain : machine.domains())
     step_seconds = std::max(step_seconds, domain.resolution_seconds());
@@ -74,7 +75,7 @@ meter::RegionTableData meter::make_region_table(const RegionRoster::Totals& tota
   std::vector<Row> rows = sum_by_name(totals, ledger.path_joules);
   std::stable_sort(rows.begin(), rows.end(), [](const Row& a, const Row& b) { return a.joules > b.joules; });
   RegionTableData table{.warnings = std::move(warnings), .machine = std::move(machine)};
-  if (!is_forked_child()) table.rank = find_rank();
+  if (!is_forked_child()) table.rank = meter::find_rank();
   if (table.rank) table.history = ledger.history;
   bool some_lack_steps = false;
   for (Row& row : rows) {
@@ -126,12 +127,12 @@ std::ostream& operator<<(std::ostream& out, const RegionTable& table) {
     lines.add_row({row.name(), std::to_string(row.calls()), text::seconds(row.seconds()),
                    text::joules(row.joules()), text::joules(row.self_joules()), to_string(row.quality())});
   }
-  return out << lines.render() + meter::warning_lines(table.warnings());
+  return out << lines.render() + domain::warning_lines(table.warnings());
 }
 
 std::string RegionTable::to_json() const {
   text::JsonWriter json;
-  meter::begin_document(json, "regions", warnings(), detail::Access::data(data_->machine).context);
+  domain::begin_document(json, "regions", warnings(), detail::Access::data(data_->machine).context);
   json.key("regions").begin_array();
   for (const RegionRow& row : *this) {
     json.begin_object();
@@ -152,9 +153,9 @@ std::string RegionTable::to_json() const {
   json.key("profiler").number(data_->recorder_joules);
   json.key("idle").number(data_->idle_joules);
   json.end();
-  meter::write_measurement(json, data_->machine);
+  domain::write_measurement(json, data_->machine);
   if (data_->rank) {
-    meter::write_rank(json.key("rank"), *data_->rank);
+    domain::write_rank(json.key("rank"), *data_->rank);
     write_readings(json, *data_);
   }
   return json.end().take();
@@ -171,7 +172,7 @@ std::string RegionTable::to_csv() const {
 }
 
 void RegionTable::save(const std::string& path) const {
-  os::replace_file(path, meter::names_json_file(path) ? to_json() : to_csv());
+  os::replace_file(path, domain::names_json_file(path) ? to_json() : to_csv());
 }
 
 }  // namespace v1

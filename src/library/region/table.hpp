@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "joules/region.hpp"
 #include "domain/rank.hpp"
+#include "joules/region.hpp"
 #include "region/shares.hpp"
 #include "region/thread_registry.hpp"
 
@@ -31,17 +31,17 @@ struct RegionTableData {
   double recorder_joules = NAN;
   double idle_joules = NAN;
   /// The history is kept only for a rank.
-  std::optional<meter::Rank> rank;
-  meter::WindowHistory history;
+  std::optional<domain::Rank> rank;
+  region::WindowHistory history;
 };
 
 }  // namespace joules::detail
 
-namespace joules::meter {
+namespace joules::region {
 
 using detail::RegionTableData;
 
-RegionTableData make_region_table(const RegionRoster::Totals& totals, const RegionLedger& ledger,
+RegionTableData make_region_table(const ThreadRegistry::Totals& totals, const RegionLedger& ledger,
                                   Measurement machine, std::vector<std::string> warnings);
 
-}  // namespace joules::meter
+}  // namespace joules::region

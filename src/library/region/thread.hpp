@@ -10,7 +10,7 @@
 #include "os/thread.hpp"
 #include "region/paths.hpp"
 
-namespace joules::meter {
+namespace joules::region {
 
 /// One path in one thread.
 struct RegionPlace {
@@ -96,4 +96,4 @@ class RegionThread {
   std::unordered_map<Step, RegionPlace*, StepHash> inner_places_;
 };
 
-}  // namespace joules::meter
+}  // namespace joules::region

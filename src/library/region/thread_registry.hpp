@@ -8,22 +8,22 @@
 #include "region/sleep.hpp"
 #include "region/thread.hpp"
 
-namespace joules::meter {
+namespace joules::region {
 
 /// The threads that use regions, and the calls and times of all of them, living or ended. Thread-safe.
-class RegionRoster {
+class ThreadRegistry {
  public:
-  /// What threads did since the previous harvest.
-  struct Harvest {
-    std::vector<ThreadSpan> spans;
+  /// What threads did since it was last taken.
+  struct Usage {
+    std::vector<ThreadUsage> threads;
     std::map<std::uint32_t, double> ended_cpu_seconds_of_path;
   };
   struct PathTotal {
     RegionPaths::Path path;
     std::uint64_t calls = 0;
     std::int64_t ns = 0;
-    /// The part of `ns` that is in no harvest yet.
-    std::int64_t unharvested_ns = 0;
+    /// The part of `ns` that take_usage() has not handed out yet.
+    std::int64_t untaken_ns = 0;
   };
   struct Totals {
     std::vector<std::string> names;
@@ -40,8 +40,8 @@ class RegionRoster {
   /// With `note_sleep`, which only a caller that comes at moments of its own may ask for, it also samples
   /// where threads sleep.
   void look_at_threads(bool note_sleep);
-  Harvest harvest();
-  std::vector<numeric::Activity> to_activities(const Harvest& harvest) const;
+  Usage take_usage();
+  std::vector<attribute::Activity> to_activities(const Usage& usage) const;
   std::vector<std::uint32_t> name_of_path() const;
   Totals totals() const;
 
@@ -49,10 +49,10 @@ class RegionRoster {
   struct Counts {
     std::uint64_t calls = 0;
     std::int64_t ns = 0;
-    std::int64_t harvested_ns = 0;
+    std::int64_t taken_ns = 0;
   };
 
-  ThreadSpan take_span(RegionThread& thread);
+  ThreadUsage take_thread_usage(RegionThread& thread);
   void sample_sleep(const RegionThread& thread);
 
   mutable std::mutex mutex_;
@@ -60,7 +60,7 @@ class RegionRoster {
   std::vector<Counts> counts_of_path_{1};
   std::map<std::size_t, RegionThread> threads_;
   SleepTally sleep_;
-  Harvest harvest_;
+  Usage usage_;
 };
 
-}  // namespace joules::meter
+}  // namespace joules::region

@@ -1,6 +1,6 @@
 #include "region/window_history.hpp"
 
-namespace joules::meter {
+namespace joules::region {
 namespace {
 
 constexpr std::size_t max_history_periods = 512;
@@ -16,7 +16,7 @@ WindowHistory::Period& WindowHistory::Period::operator+=(const Period& next) {
   return *this;
 }
 
-void WindowHistory::add(const numeric::Window& window) {
+void WindowHistory::add(const attribute::Window& window) {
   if (periods_.size() == max_history_periods && periods_.back().seconds >= least_seconds_) {
     for (std::size_t i = 0; i < max_history_periods / 2; ++i)
       periods_[i] = periods_[2 * i] += periods_[2 * i + 1];
@@ -28,4 +28,4 @@ void WindowHistory::add(const numeric::Window& window) {
                       window.profiler_cpu_seconds, window.other_cpu_seconds};
 }
 
-}  // namespace joules::meter
+}  // namespace joules::region

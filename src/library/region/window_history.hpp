@@ -4,7 +4,7 @@
 
 #include "attribute/window.hpp"
 
-namespace joules::meter {
+namespace joules::region {
 
 /// All windows so far, joined into a bounded number of periods: what merging a node's ranks needs of them.
 class WindowHistory {
@@ -19,7 +19,7 @@ class WindowHistory {
     Period& operator+=(const Period& next);
   };
 
-  void add(const numeric::Window& window);
+  void add(const attribute::Window& window);
   const std::vector<Period>& periods() const { return periods_; }
 
  private:
@@ -27,4 +27,4 @@ class WindowHistory {
   double least_seconds_ = 0.008;
 };
 
-}  // namespace joules::meter
+}  // namespace joules::region

@@ -7,16 +7,16 @@
 #include "source/discovery.hpp"
 #include "source/estimate/power_model.hpp"
 
-namespace joules::profile {
+namespace joules::source {
 
 /// What `joules doctor` found.
 struct Diagnosis {
-  std::vector<source::SourceStatus> sources;
+  std::vector<SourceStatus> sources;
   /// A short measurement with the sources in use.
   Measurement probe;
-  source::PowerModel model;
+  domain::PowerModel model;
   /// The one that `joules profile` would choose: "perf", "signal" or "none", with what it lacks and the fix.
-  source::SourceStatus sampler;
+  SourceStatus sampler;
 };
 
-}  // namespace joules::profile
+}  // namespace joules::source

@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-namespace joules::numeric {
+namespace joules::stats {
 
 void Moments::add(double value) {
   const double before = value - mean_;
@@ -38,4 +38,4 @@ double percentile(std::vector<double> values, double fraction) {
   return *rank;
 }
 
-}  // namespace joules::numeric
+}  // namespace joules::stats

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-namespace joules::numeric {
+namespace joules::stats {
 
 /// The mean and spread of a stream of values, in constant memory.
 class Moments {
@@ -28,4 +28,4 @@ double student_t_975(std::size_t degrees_of_freedom);
 /// The value that `fraction` of them lie below; 0 if there are none.
 double percentile(std::vector<double> values, double fraction);
 
-}  // namespace joules::numeric
+}  // namespace joules::stats

@@ -5,7 +5,7 @@
 
 #include "stats/moments.hpp"
 
-namespace joules::numeric {
+namespace joules::stats {
 
 void RatioEstimate::Group::add(const Group& other) {
   numerator += other.numerator;
@@ -40,4 +40,4 @@ bool RatioEstimate::is_within(double relative_margin) const {
          margin_95() <= relative_margin * std::abs(ratio());
 }
 
-}  // namespace joules::numeric
+}  // namespace joules::stats

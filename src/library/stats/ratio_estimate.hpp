@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-namespace joules::numeric {
+namespace joules::stats {
 
 /// The ratio of two sums, such as joules over calls, from consecutive samples, with a confidence interval.
 /// Neighbours are merged into 16 to 32 ever longer groups, so that drift between them is not taken for
@@ -34,4 +34,4 @@ class RatioEstimate {
   std::vector<Group> groups_;
 };
 
-}  // namespace joules::numeric
+}  // namespace joules::stats

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-namespace joules::numeric {
+namespace joules::stats {
 namespace {
 
 constexpr int max_iterations = 150;
@@ -13,15 +13,15 @@ double dot(const std::vector<double>& a, const std::vector<double>& b) {
   return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
 }
 
-std::vector<double> precisions(const Beliefs& beliefs) {
-  std::vector<double> result = beliefs.deviation;
+std::vector<double> precisions(const Gaussians& gaussians) {
+  std::vector<double> result = gaussians.deviation;
   for (double& value : result) value = 1 / (value * value);
   return result;
 }
 
 }  // namespace
 
-void solve_ridge(const SparseMatrix& matrix, const Beliefs& rows, const Beliefs& prior,
+void solve_ridge(const SparseMatrix& matrix, const Gaussians& rows, const Gaussians& prior,
                  std::vector<double>& x) {
   const std::vector<double> row_precision = precisions(rows);
   const std::vector<double> prior_precision = precisions(prior);
@@ -66,4 +66,4 @@ void solve_ridge(const SparseMatrix& matrix, const Beliefs& rows, const Beliefs&
   }
 }
 
-}  // namespace joules::numeric
+}  // namespace joules::stats

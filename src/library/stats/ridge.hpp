@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-namespace joules::numeric {
+namespace joules::stats {
 
 class SparseMatrix {
  public:
@@ -32,15 +32,15 @@ class SparseMatrix {
   std::vector<std::uint32_t> row_ends_;
 };
 
-/// Values believed to lie near `mean`, each within its own standard deviation.
-struct Beliefs {
+/// Independent normal distributions: of the observations, or the prior of the unknowns.
+struct Gaussians {
   std::vector<double> mean;
   std::vector<double> deviation;
 };
 
 /// The x that minimises  sum ((matrix x - rows.mean) / rows.deviation)^2 + sum ((x - prior.mean) /
 /// prior.deviation)^2, by conjugate gradients from `x`. All deviations must be positive.
-void solve_ridge(const SparseMatrix& matrix, const Beliefs& rows, const Beliefs& prior,
+void solve_ridge(const SparseMatrix& matrix, const Gaussians& rows, const Gaussians& prior,
                  std::vector<double>& x);
 
-}  // namespace joules::numeric
+}  // namespace joules::stats

@@ -75,6 +75,10 @@ bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
 
+std::string counted(std::size_t count, const std::string& noun) {
+  return std::to_string(count) + " " + noun + (count == 1 ? "" : "s");
+}
+
 std::string quoted(std::string_view text) {
   return "'" + shorten(printable(text.substr(0, 1000)), 120) + "'";
 }

@@ -22,6 +22,8 @@ std::string to_lower(std::string_view text);
 bool contains(std::string_view text, std::string_view part);
 /// What follows the last '/', or on Windows '\'.
 std::string_view base_name(std::string_view path);
+/// Such as "1 node" or "2 nodes".
+std::string counted(std::size_t count, const std::string& noun);
 /// In single quotes, printable, and cut to a length that suits a message.
 std::string quoted(std::string_view text);
 /// The arguments as one would type them into this system's shell.

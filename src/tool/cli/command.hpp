@@ -39,8 +39,6 @@ struct Command {
   std::function<int()> run;
 };
 
-inline constexpr int own_failure_status = 125;
-
 /// Parses the command line and runs the command that it names. Throws Error for bad usage.
 int dispatch(const std::vector<Command>& commands, int argc, const char* const* argv);
 

@@ -1,106 +1,179 @@
-#include <algorithm>
-#include <memory>
+#include <random>
 
-#include "cli/compare_flags.hpp"
-#include "import/saved_runs.hpp"
-#include "record/run_command.hpp"
+#include "cli/flags.hpp"
 #include "store/input_limits.hpp"
-#include "workflow/console.hpp"
-#include "workflow/inner_reader.hpp"
+#include "text/number.hpp"
+#include "text/strings.hpp"
 
 namespace joules::cli {
 namespace {
 
-std::string progress_text(const experiment::TrialProgress& progress) {
-  constexpr std::size_t bar_width = 20;
-  const std::size_t filled = bar_width * progress.done_runs / progress.all_runs;
-  std::string line = "[" + std::string(filled, '#') + std::string(bar_width - filled, '-') + "] " +
-                     std::to_string(progress.done_runs) + "/" + std::to_string(progress.all_runs);
-  if (!std::isnan(progress.seconds_left)) {
-    const auto seconds = static_cast<std::int64_t>(std::ceil(progress.seconds_left));
-    line += ", " + (seconds >= 60 ? std::to_string(seconds / 60) + " min " : "") +
-            std::to_string(seconds % 60) + " s left";
-  }
-  return line + "  " + progress.activity;
+constexpr std::uint64_t most_runs = store::max_saved_runs;
+
+struct CompareFlags : workflow::CompareRequest {
+  /// The values of -L and of -P, as they came.
+  std::vector<std::string> list_words;
+  std::vector<std::string> scan_words;
+  std::string scan_step = "1";
+  std::optional<std::size_t> min_runs;
+  std::optional<std::size_t> max_runs;
+  std::optional<std::uint64_t> seed;
+  /// The last one given that only makes sense when commands are run.
+  std::string live_flag;
+};
+
+std::uint64_t parse_whole(const std::string& value, std::uint64_t least, std::uint64_t most) {
+  const auto number = text::parse_unsigned(value);
+  if (number && *number >= least && *number <= most) return *number;
+  throw Error("expected a whole number from " + std::to_string(least) + " to " + std::to_string(most) +
+              ", but got " + text::quoted(value));
 }
 
-experiment::TrialResult run_live(const CompareFlags& flags) {
-  const std::vector<experiment::Contender> contenders = contenders_of(flags);
-  const experiment::Protocol protocol = protocol_of(flags);
-  if (contenders.size() * protocol.max_runs > format::max_saved_runs) {
-    throw Error("that may be more than the limit of " + std::to_string(format::max_saved_runs) +
-                " runs in all, past which the result would not open again; lower --runs or --max-runs");
-  }
-  if (flags.inner && flags.analysis.metric == profile::Metric::program)
-    throw Error("--inner has no program's share, as a meter covers the whole machine; use --metric total");
-  const experiment::Setup setup = experiment::prepare(flags.measure);
-  const auto measure = [&](experiment::Launch launch, experiment::RunObserver* observer) {
-    std::optional<format::InnerReports> inner;
-    if (flags.inner) inner.emplace(launch);
-    profile::Run run = experiment::run_command(setup, std::move(launch), observer);
-    if (inner) inner->read_into(run);
-    return run;
-  };
-  ProgressLine line;
-  return experiment::run_trial(contenders, protocol, measure, [&](const experiment::TrialProgress& progress) {
-    if (!protocol.show_output) line.show(progress_text(progress));
-  });
+// Without the sign, 0.05 could as well be meant as a fraction.
+double parse_percentage(const std::string& value) {
+  std::string_view digits = text::trim(value);
+  const bool has_sign = digits.ends_with('%');
+  if (has_sign) digits.remove_suffix(1);
+  const auto number = text::parse_typed_double(digits);
+  if (number && *number >= 0 && (has_sign || *number == 0 || *number >= 1)) return *number / 100;
+  throw Error("expected a percentage, such as 5% or 0.5%, but got " + text::quoted(value));
 }
 
-experiment::TrialResult read_files(const CompareFlags& flags) {
-  if (!flags.live_flag.empty())
+compare::Metric parse_metric(const std::string& value) {
+  for (const compare::Metric metric : compare::all_metrics) {
+    if (text::to_lower(value) == name_of(metric)) return metric;
+  }
+  throw Error("expected total, program, package, dram, gpu or seconds, but got " + text::quoted(value));
+}
+
+Flag unit_flag(std::string names, const std::vector<std::pair<std::string, report::Unit>>& units,
+               report::Unit& target) {
+  std::vector<std::string> known;
+  known.reserve(units.size());
+  for (const auto& unit : units) known.push_back(unit.first);
+  const std::string choices = text::join(known, ", ");
+  return {std::move(names), "UNIT", "Show one of: " + choices,
+          [units, choices, &target](const std::string& value) {
+            for (const auto& [name, unit] : units) {
+              if (value != name && value != unit.symbol) continue;
+              target = unit;
+              return;
+            }
+            throw Error("expected one of " + choices + ", but got " + text::quoted(value));
+          }};
+}
+
+Flag list_flag(std::string names, std::string value_name, std::string help,
+               std::vector<std::string>& target) {
+  const auto value_count = static_cast<int>(text::words(value_name).size());
+  return {std::move(names), std::move(value_name), std::move(help),
+          [&target](const std::string& value) { target.push_back(value); }, value_count};
+}
+
+std::vector<Flag> live_flags(CompareFlags& flags) {
+  workflow::Protocol& protocol = flags.protocol;
+  compare::ContenderTemplates& templates = flags.templates;
+  return {
+      {"-r,--runs", "N", "Run each command N times (default: 10 to 100, to fill 3 s)",
+       [&](const std::string& value) { flags.min_runs = flags.max_runs = parse_whole(value, 1, most_runs); }},
+      {"-m,--min-runs", "N", "Run each at least N times",
+       [&](const std::string& value) { flags.min_runs = parse_whole(value, 1, most_runs); }},
+      {"-M,--max-runs", "N", "Run each at most N times",
+       [&](const std::string& value) { flags.max_runs = parse_whole(value, 1, most_runs); }},
+      {"-w,--warmup", "N", "First run each N times without counting",
+       [&](const std::string& value) { protocol.warmup_runs = parse_whole(value, 0, most_runs); }},
+      {"--cooldown", "TIME", "Rest between runs, such as 30s",
+       [&](const std::string& value) { protocol.cooldown_seconds = parse_seconds(value); }},
+      list_flag("-s,--setup", "CMD", "Run once, before the first run of any command", templates.setups),
+      list_flag("-p,--prepare", "CMD", "Run before each run", templates.prepares),
+      list_flag("-C,--conclude", "CMD", "Run after each run", templates.concludes),
+      list_flag("-c,--cleanup", "CMD", "Run once, after the last run of all", templates.cleanups),
+      list_flag("-L,--parameter-list", "VAR A,B,...", "Put each value in place of {VAR}", flags.list_words),
+      list_flag("-P,--parameter-scan", "VAR MIN MAX", "Put each number in place of {VAR}", flags.scan_words),
+      text_flag("-D,--parameter-step-size", "STEP", "The step of a scan (default: 1)", flags.scan_step),
+      {"-S,--shell", "SHELL",
+       "Run commands with this shell, or none (default: " + std::string(text::base_name(protocol.shell[0])) +
+           ")",
+       [&](const std::string& value) {
+         if (value == "default") return;
+         protocol.shell = compare::shell_named(value);
+         if (value == "none") protocol.shell.clear();
+       }},
+      {"-N", "", "The same as --shell none", [&](const std::string&) { protocol.shell.clear(); }},
+      text_flag("--input", "FILE", "Give each run this file as its stdin", protocol.input_path),
+      switch_flag("--show-output", "Let the commands write to stdout and stderr", protocol.show_output),
+      switch_flag("-i,--ignore-failure", "Go on when a command fails, and count the run",
+                  protocol.ignore_failure),
+      switch_flag("--inner", "Compare what the programs' own EnergyTracker or Meter measured", flags.inner),
+      {"--seed", "N", "Repeat an order of runs",
+       [&](const std::string& value) { flags.seed = parse_whole(value, 0, UINT64_MAX); }}};
+}
+
+std::vector<Flag> analysis_flags(CompareFlags& flags) {
+  return {
+      switch_flag("--from", "Compare saved runs: a file, folder or quoted pattern for each side",
+                  flags.from_files),
+      switch_flag("--paired", "Pair run N of each side with run N of the reference", flags.analysis.paired),
+      text_flag("--reference", "CMD", "Compare with this (default: the first)", flags.templates.reference),
+      list_flag("-n,--command-name", "NAME", "Name each command in turn", flags.templates.names),
+      {"--margin", "PERCENT", "Call a difference within this the same (default: 2%)",
+       [&](const std::string& value) { flags.analysis.margin = parse_percentage(value); }},
+      {"--metric", "NAME", "Conclude and gate on total, program (default), package, dram, gpu or seconds",
+       [&](const std::string& value) { flags.analysis.metric = parse_metric(value); }},
+      {"--fail-above", "PERCENT", "Exit with 1 if the metric rises by more than this, beyond noise",
+       [&](const std::string& value) { flags.gate_limit = parse_percentage(value); }},
+      unit_flag("--energy-unit",
+                {{"uJ", {"µJ", 1e-6}},
+                 {"mJ", {"mJ", 1e-3}},
+                 {"J", {"J", 1}},
+                 {"kJ", {"kJ", 1e3}},
+                 {"Wh", {"Wh", 3600}}},
+                flags.units.energy),
+      unit_flag("-u,--time-unit",
+                {{"microsecond", {"µs", 1e-6}}, {"millisecond", {"ms", 1e-3}}, {"second", {"s", 1}}},
+                flags.units.time),
+      export_json_flag(flags.json_path),
+      output_flag("--export-csv", "Write a CSV row for each command and metric", flags.csv_path),
+      output_flag("--export-markdown", "Write the tables and verdicts as Markdown", flags.markdown_path)};
+}
+
+std::vector<Flag> compare_flags(CompareFlags& flags) {
+  std::vector<Flag> all = live_flags(flags);
+  add_measure_flags(all, flags.measure);
+  for (Flag& flag : all) {
+    if (flag.names == "--work") continue;
+    flag.take = [&flags, take = flag.take,
+                 name = std::string(text::split(flag.names, ',').back())](const std::string& value) {
+      flags.live_flag = name;
+      take(value);
+    };
+  }
+  for (Flag& flag : analysis_flags(flags)) all.push_back(std::move(flag));
+  return all;
+}
+
+// What several flags decide together.
+const workflow::CompareRequest& resolved(CompareFlags& flags) {
+  if (flags.from_files && !flags.live_flag.empty())
     throw Error(flags.live_flag + " is for running commands; leave it out with --from");
-  std::vector<std::string> operands = flags.templates.commands;
-  if (!flags.templates.reference.empty()) operands.insert(operands.begin(), flags.templates.reference);
-  profile::Trial trial = format::read_saved_runs(operands);
-  const std::vector<std::string>& names = flags.templates.names;
-  if (names.size() > trial.series.size())
-    throw Error("there are more names than sides; give -n once for each");
-  std::vector<std::string> taken;
-  for (profile::Series& series : trial.series) {
-    series.name =
-        experiment::distinct_name(taken.size() < names.size() ? names[taken.size()] : series.name, taken);
-    for (profile::Run& run : series.runs) {
-      if (!std::isnan(flags.measure.work)) run.work = flags.measure.work;
-    }
+  workflow::Protocol& protocol = flags.protocol;
+  protocol.min_runs =
+      flags.min_runs.value_or(std::min(protocol.min_runs, flags.max_runs.value_or(most_runs)));
+  protocol.max_runs = flags.max_runs.value_or(std::max(protocol.max_runs, protocol.min_runs));
+  if (protocol.min_runs > protocol.max_runs) throw Error("--min-runs is above --max-runs; lower it");
+  protocol.user = flags.measure.user;
+  protocol.seed = flags.seed ? *flags.seed : std::random_device()();
+  const std::vector<std::string>& lists = flags.list_words;
+  const std::vector<std::string>& scans = flags.scan_words;
+  if (lists.size() % 2 != 0 || scans.size() % 3 != 0)
+    throw Error("a parameter lacks a value; write -L NAME A,B or -P NAME MIN MAX");
+  for (std::size_t at = 0; at < lists.size(); at += 2)
+    flags.templates.parameters.push_back(compare::list_parameter(lists[at], lists[at + 1]));
+  for (std::size_t at = 0; at < scans.size(); at += 3) {
+    flags.templates.parameters.push_back(
+        compare::scan_parameter(scans[at], scans[at + 1], scans[at + 2], flags.scan_step));
   }
-  return {std::move(trial)};
-}
-
-int compare(const CompareFlags& flags) {
-  experiment::TrialResult result = flags.from_files ? read_files(flags) : run_live(flags);
-  const std::optional<experiment::TrialStop>& stop = result.stop;
-  const auto& all = result.trial.series;
-  if (stop && std::all_of(all.begin(), all.end(), [](const auto& series) { return series.runs.empty(); })) {
-    print_warnings(result.trial.warnings);
-    throw experiment::LaunchError(stop->message, stop->exit_status);
-  }
-  if (stop) {
-    result.trial.warnings.push_back("only the finished runs are compared: " +
-                                    stop->message.substr(0, stop->message.find(". Its stderr:")));
-  }
-
-  const experiment::SignalScope keep_results;
-  profile::Comparison comparison = experiment::analyse(std::move(result.trial), flags.analysis);
-  const bool exports_to_stdout = flags.json_path == "/dev/stdout" || flags.csv_path == "/dev/stdout" ||
-                                 flags.markdown_path == "/dev/stdout";
-  (exports_to_stdout ? print_err : print_out)(format::comparison_text(comparison, flags.units));
-  print_warnings(comparison.warnings);
-  Exports exports;
-  try {
-    if (flags.gate_limit && !stop) comparison.gate = experiment::judge_gate(comparison, *flags.gate_limit);
-  } catch (const Error& error) {
-    exports.fail(error.what());
-  }
-  exports.write(flags.json_path, [&] {
-    return format::comparison_json(comparison, meter::read_context(source::Settings::from_environment(), {}));
-  });
-  exports.write(flags.csv_path, [&] { return format::comparison_csv(comparison); });
-  exports.write(flags.markdown_path, [&] { return format::comparison_markdown(comparison, flags.units); });
-  for (const std::string& line : format::gate_lines(comparison)) say(line);
-  if (stop) say(stop->message);
-  const bool gate_failed = comparison.gate && comparison.gate->outcome == profile::GateOutcome::failed;
-  return exports.exit_status(stop ? stop->exit_status : static_cast<int>(gate_failed));
+  return flags;
 }
 
 }  // namespace
@@ -118,7 +191,7 @@ Command compare_command() {
           .flags = compare_flags(*flags),
           .operands = {"COMMAND", "Each command in quotes, or with --from its saved runs",
                        &flags->templates.commands},
-          .run = [flags] { return compare(*flags); }};
+          .run = [flags] { return workflow::execute(resolved(*flags)); }};
 }
 
 }  // namespace joules::cli

@@ -56,7 +56,7 @@ Flag filter_flag(std::vector<std::string>& filters) {
           }};
 }
 
-void add_measure_flags(std::vector<Flag>& flags, experiment::MeasureOptions& options) {
+void add_measure_flags(std::vector<Flag>& flags, record::MeasureOptions& options) {
   flags.push_back(
       switch_flag("--baseline", "Measure idle power for 2 s first, and take it off", options.baseline));
   flags.push_back({"--work", "N", "Also give results per unit of work, of which the command does N",
@@ -65,7 +65,7 @@ void add_measure_flags(std::vector<Flag>& flags, experiment::MeasureOptions& opt
                               "Refuse to start unless every domain in the total is measured",
                               options.require_measured));
   flags.push_back({"--as-caller", "", "Under sudo, run the command as the user who called sudo, not as root",
-                   [&options](const std::string&) { options.user = experiment::find_caller(); }});
+                   [&options](const std::string&) { options.user = process::find_caller(); }});
   flags.push_back({"--carbon-intensity", "G_PER_KWH", "Also give grams of CO2, at this many for each kWh",
                    [&options](const std::string& value) {
                      options.carbon_grams_per_kwh =

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "cli/command.hpp"
-#include "record/preparation.hpp"
+#include "workflow/commands.hpp"
 
 namespace joules::cli {
 
@@ -21,6 +21,6 @@ Flag output_flag(std::string names, std::string help, std::string& path);
 Flag export_json_flag(std::string& path);
 Flag filter_flag(std::vector<std::string>& filters);
 /// --baseline, --work, --require-measured, --as-caller and --carbon-intensity.
-void add_measure_flags(std::vector<Flag>& flags, experiment::MeasureOptions& options);
+void add_measure_flags(std::vector<Flag>& flags, record::MeasureOptions& options);
 
 }  // namespace joules::cli

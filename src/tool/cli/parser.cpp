@@ -5,6 +5,7 @@
 #include "cli/command.hpp"
 #include "joules/joules.hpp"
 #include "text/strings.hpp"
+#include "workflow/console.hpp"
 
 namespace joules::cli {
 namespace {
@@ -92,7 +93,7 @@ int dispatch(const std::vector<Command>& commands, int argc, const char* const* 
   }
   if (chosen == nullptr) {
     std::cerr << app.help();
-    return own_failure_status;
+    return workflow::own_failure_status;
   }
   if (has_operands) {
     for (std::string& operand : *chosen->operands.values) operand = unguarded(operand);

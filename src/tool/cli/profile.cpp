@@ -1,92 +1,87 @@
-#include "report/terminal/terminal.hpp"
-
-#include <memory>
-
-#include "cli/profile_flags.hpp"
-#include "workflow/console.hpp"
-#include "workflow/rank_output.hpp"
+#include "cli/flags.hpp"
+#include "text/number.hpp"
+#include "text/strings.hpp"
 
 namespace joules::cli {
 namespace {
 
-using format::Verbosity;
+constexpr double max_frequency_hz = 10'000;
 
-constexpr std::size_t top_function_count = 10;
-
-// Passes everything on to the folder, and shows each second on the terminal.
-class LiveLine final : public experiment::ProfileObserver {
- public:
-  LiveLine(format::ResultsFolder& folder, bool is_shown) : folder_(folder), is_shown_(is_shown) {}
-  void begin(const profile::Profile& profile) override { folder_.begin(profile); }
-  void add(const profile::Profile& profile, const profile::Slice& slice) override {
-    folder_.add(profile, slice);
+store::FolderContents parse_contents(const std::string& list) {
+  store::FolderContents contents{{false}, {false}, false, false};
+  for (const std::string_view word : text::split(list, ',')) {
+    const std::string_view name = text::trim(word);
+    if (name != "all" && name != "methods" && name != "runtime" && name != "calltree" &&
+        name != "evolution") {
+      throw Error("expected all, or some of methods, calltree, runtime and evolution, but got " +
+                  text::quoted(name));
+    }
+    if (name == "all" || name == "runtime")
+      contents.runtime_methods.enabled = contents.runtime_call_trees.enabled = true;
+    contents.call_trees |= name == "all" || name == "calltree";
+    contents.evolution |= name == "all" || name == "evolution";
   }
-  void checkpoint(const profile::Profile& profile, std::span<const profile::SiteCost> recent,
-                  double seconds) override {
-    folder_.checkpoint(profile, recent, seconds);
-    if (is_shown_ && terminal_columns() > 0) line_.show(format::progress_text(profile, recent, seconds));
-  }
-
- private:
-  format::ResultsFolder& folder_;
-  bool is_shown_;
-  ProgressLine line_;
-};
-
-profile::Profile record(experiment::Profiler& profiler, format::ResultsFolder& folder, Verbosity verbosity) {
-  try {
-    LiveLine live(folder, verbosity == Verbosity::everything);
-    return profiler.record(live);
-  } catch (const experiment::LaunchError&) {
-    folder.discard();
-    throw;
-  }
+  return contents;
 }
 
-int profile(ProfileFlags& flags) {
-  if (flags.options.command.empty() == (flags.options.pid == 0))
-    throw Error(
-        "give either a command or a process: `joules profile -- ./program`, or `joules profile --pid 1234`");
-  RankOutput output;
-  apply_configuration(flags, output.rank());
-  const Verbosity verbosity = *flags.verbosity;
-  const experiment::Setup setup = experiment::prepare(flags.measure);
-  experiment::Profiler profiler(setup, flags.options);
-  if (!profiler.fallback_reason().empty() && verbosity != Verbosity::errors)
-    say(profiler.fallback_reason() + ", so the fallback sampler is used, by signals");
+double parse_frequency(const std::string& value) {
+  const double hz = parse_positive(value);
+  if (hz < 1 || hz > max_frequency_hz)
+    throw Error("expected from 1 to 10000 samples a second, but got " + text::quoted(value));
+  return hz;
+}
 
-  format::ResultsFolder folder(flags.parent_folder, *flags.contents, output.rank());
-  profile::Profile result = record(profiler, folder, verbosity);
-  std::string failure = profiler.failure();
-  try {
-    if (failure.empty()) folder.finish(result);
-  } catch (const Error& error) {
-    failure = error.what();
-  }
+int parse_pid(const std::string& value) {
+  const auto pid = text::parse_unsigned(value).value_or(0);
+  if (pid == 0 || pid > INT32_MAX) throw Error("expected one process id, but got " + text::quoted(value));
+  return static_cast<int>(pid);
+}
 
-  if (failure.empty() && (verbosity != Verbosity::errors || !flags.json_path.empty()))
-    output.gather(flags.parent_folder, folder.path(), !flags.json_path.empty(), result.run);
-  const profile::Profile& shown = output.job() ? *output.job() : result;
-  if (verbosity == Verbosity::everything)
-    print_err("\n" + format::profile_text(shown, top_function_count, report_columns()));
-  if (verbosity != Verbosity::errors) print_warnings(shown.run.warnings);
-  Exports exports;
-  exports.write(output.own_file(flags.json_path), [&] { return format::profile_json(result); });
-  exports.write(output.job_file(flags.json_path), [&] { return format::profile_json(shown); });
-  if (!failure.empty()) {
-    exports.fail("the profile is not complete: " + failure);
-  } else if (verbosity == Verbosity::everything) {
-    print_err(output.next_step());
-  }
-  if (!flags.options.command.empty() && !result.run.exit_status && verbosity == Verbosity::everything)
-    say("the program runs on, unprofiled; Ctrl-C ends it");
-  return exports.exit_status(profiler.wait_for_exit_status());
+std::string either(const std::string& value, const std::string& first, const std::string& second) {
+  if (value != first && value != second)
+    throw Error("expected " + first + " or " + second + ", but got " + text::quoted(value));
+  return value;
+}
+
+std::vector<Flag> profile_flags(workflow::ProfileRequest& flags) {
+  using Value = const std::string&;
+  record::ProfileOptions& options = flags.options;
+  std::vector<Flag> list = {
+      text_flag("-o,--output", "DIR", "Put the results' folder in here (joules-results)",
+                flags.parent_folder),
+      {"--pid", "PID", "Profile a running process, until it ends or Ctrl-C",
+       [&](Value value) { options.pid = parse_pid(value); }},
+      {"--delay", "TIME", "Begin after this long",
+       [&](Value value) { options.delay_seconds = parse_seconds(value); }},
+      {"--duration", "TIME", "Stop after this long; the program runs on",
+       [&](Value value) { options.duration_seconds = parse_seconds(value); }},
+      {"-F,--frequency", "HZ", "Samples for each second of a thread's CPU time (503)",
+       [&](Value value) { flags.frequency_hz = parse_frequency(value); }},
+      filter_flag(options.filters),
+      text_flag("--config", "FILE", "Take settings from JoularJX's config.properties; flags win",
+                flags.config_path),
+      {"--attribution", "fit|time", "Fit each function's power, or divide energy by CPU time (fit)",
+       [&](Value value) {
+         options.attribution =
+             either(value, "fit", "time") == "fit" ? profile::Attribution::fit : profile::Attribution::time;
+       }},
+      {"--sampler", "perf|signal", "Use this sampler (perf where it is allowed)",
+       [&](Value value) { options.sampler = either(value, "perf", "signal"); }},
+      {"--debug-dir", "DIR", "Also look here for separate debug files; may be repeated",
+       [&](Value value) { options.debug_folders.push_back(value); }},
+      {"--write", "LIST", "CSV files to write: methods, calltree, runtime, evolution (all)",
+       [&](Value value) { flags.contents = parse_contents(value); }},
+      {"-q,--quiet", "", "Print only warnings and errors",
+       [&](Value) { flags.verbosity = import::Verbosity::warnings; }}};
+  add_measure_flags(list, flags.measure);
+  list.push_back(export_json_flag(flags.json_path));
+  return list;
 }
 
 }  // namespace
 
 Command profile_command() {
-  const auto flags = std::make_shared<ProfileFlags>();
+  const auto flags = std::make_shared<workflow::ProfileRequest>();
   return {.name = "profile",
           .summary = "Find the energy of each function and call tree",
           .examples =
@@ -94,7 +89,7 @@ Command profile_command() {
               "--filter myserver::",
           .flags = profile_flags(*flags),
           .operands = {"COMMAND", "The program and its arguments", &flags->options.command, true},
-          .run = [flags] { return profile(*flags); }};
+          .run = [flags] { return workflow::execute(*flags); }};
 }
 
 }  // namespace joules::cli

@@ -7,17 +7,18 @@
 #include <optional>
 #include <vector>
 
-namespace joules::profile {
+namespace joules::cluster {
 
 /// The time in which one rank read a counter.
-struct Leg {
+struct RankInterval {
   std::uint32_t member = 0;
   std::int64_t start_ns = 0;
   std::int64_t end_ns = 0;
 };
 
-/// The fewest legs that cover all the candidates' time, in order, each cut to start where the last one ends.
-std::vector<Leg> choose_legs(std::vector<Leg> candidates);
+/// The fewest intervals that cover all the candidates' time, in order, each cut to start where the last one
+/// ends.
+std::vector<RankInterval> cover_time(std::vector<RankInterval> candidates);
 
 struct TimedJoules {
   std::int64_t start_ns = 0;
@@ -29,19 +30,19 @@ class CounterRelay {
  public:
   /// `steps_between_readings` says that a reading holds whole steps, taken at any time in it, as a GPU's
   /// does.
-  CounterRelay(std::vector<Leg> legs, bool steps_between_readings);
+  CounterRelay(std::vector<RankInterval> intervals, bool steps_between_readings);
 
-  const std::vector<Leg>& legs() const { return legs_; }
-  /// The part of a member's reading that has not been counted yet. A leg's readings must all come before the
-  /// next leg's own.
+  const std::vector<RankInterval>& intervals() const { return intervals_; }
+  /// The part of a member's reading that has not been counted yet. A interval's readings must all come before
+  /// the next interval's own.
   std::optional<TimedJoules> add(std::uint32_t member, TimedJoules reading);
 
  private:
   double joules_after(std::int64_t cut_ns, const TimedJoules& reading) const;
 
-  std::vector<Leg> legs_;
+  std::vector<RankInterval> intervals_;
   bool steps_between_readings_;
   std::deque<TimedJoules> recent_;
 };
 
-}  // namespace joules::profile
+}  // namespace joules::cluster

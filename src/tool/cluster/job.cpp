@@ -4,7 +4,7 @@
 
 #include "text/strings.hpp"
 
-namespace joules::profile {
+namespace joules::cluster {
 
 bool Job::has_shared_node() const {
   return std::any_of(nodes.begin(), nodes.end(), [](const NodeRow& node) { return node.is_shared; });
@@ -27,6 +27,17 @@ double Job::imbalance() const {
   return most_joules / mean_rank_joules();
 }
 
+std::string job_size_text(const Job& job) {
+  return (job.missing_ranks.empty() ? "" : std::to_string(job.ranks.size()) + " of ") +
+         text::counted(job.rank_count, "rank") + " on " + text::counted(job.nodes.size(), "node");
+}
+
+std::string one_rank_caution(const domain::Rank& rank) {
+  return "this is only rank " + std::to_string(rank.number) + " of " + std::to_string(rank.count) +
+         ", and its total is the whole of the node " + text::quoted(rank.host) +
+         ", so never add ranks up; `joules report` merges them from the folder that -o names";
+}
+
 std::string name_ranks(std::vector<int> numbers) {
   constexpr std::size_t max_ranges = 8;
   std::sort(numbers.begin(), numbers.end());
@@ -43,4 +54,4 @@ std::string name_ranks(std::vector<int> numbers) {
          (first < numbers.size() ? " and " + std::to_string(numbers.size() - first) + " more" : "");
 }
 
-}  // namespace joules::profile
+}  // namespace joules::cluster

@@ -8,9 +8,10 @@
 #include <vector>
 
 #include "attribute/ledger.hpp"
+#include "domain/rank.hpp"
 #include "joules/joules.hpp"
 
-namespace joules::profile {
+namespace joules::cluster {
 
 enum class RankState {
   ended,
@@ -77,7 +78,11 @@ struct Job {
   double imbalance() const;
 };
 
+/// Such as "4 ranks on 2 nodes".
+std::string job_size_text(const Job& job);
+/// That a rank's totals are of its whole node.
+std::string one_rank_caution(const domain::Rank& rank);
 /// Such as "rank 3" or "ranks 0-5, 9". A long list is cut short, and counted.
 std::string name_ranks(std::vector<int> numbers);
 
-}  // namespace joules::profile
+}  // namespace joules::cluster

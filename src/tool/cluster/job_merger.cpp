@@ -6,7 +6,7 @@
 
 #include "text/strings.hpp"
 
-namespace joules::profile {
+namespace joules::cluster {
 namespace {
 
 // A part without a value leaves the others' sum, which is then incomplete.
@@ -33,7 +33,7 @@ void JobMerger::enter_node(const std::string& host) {
 }
 
 void JobMerger::add(RankRecording recording) {
-  const Profile& own = recording.profile;
+  const profile::Profile& own = recording.profile;
   enter_node(own.run.rank->host);
   warnings_.add(recording);
   if (!context_) {
@@ -47,7 +47,7 @@ void JobMerger::add(RankRecording recording) {
     if (std::count(context_->sources.begin(), context_->sources.end(), source) == 0)
       context_->sources.push_back(source);
   }
-  Sampling& sampling = merged_.sampling;
+  profile::Sampling& sampling = merged_.sampling;
   if (sampling.sampler.empty()) {
     sampling = own.sampling;
     merged_.filters = own.filters;
@@ -62,7 +62,7 @@ void JobMerger::add(RankRecording recording) {
   node_.add(std::move(recording));
 }
 
-void JobMerger::add_lost(const meter::Rank& rank, const std::string& reason) {
+void JobMerger::add_lost(const domain::Rank& rank, const std::string& reason) {
   enter_node(rank.host);
   warnings_.add(rank.number, reason);
   lost_on_node_.push_back({.number = rank.number, .state = RankState::killed});
@@ -97,8 +97,8 @@ void JobMerger::close_node() {
   job_.nodes.push_back(std::move(result.row));
 }
 
-void JobMerger::add_costs(const Profile& node, const std::vector<std::uint32_t>& sites) {
-  if (node.attribution == Attribution::time) merged_.attribution = Attribution::time;
+void JobMerger::add_costs(const profile::Profile& node, const std::vector<std::uint32_t>& sites) {
+  if (node.attribution == profile::Attribution::time) merged_.attribution = profile::Attribution::time;
   for (auto site = static_cast<std::uint32_t>(merged_.costs.size()); site < merged_.calls.sites().size();
        ++site)
     merged_.costs.push_back({site});
@@ -114,7 +114,7 @@ void JobMerger::add_costs(const Profile& node, const std::vector<std::uint32_t>&
   }
 }
 
-void JobMerger::add_totals(const Run& node) {
+void JobMerger::add_totals(const profile::Run& node) {
   for (const Domain& domain : node.measurement.domains()) {
     const auto [entry, is_new] = domains_.try_emplace(domain.name(), detail::Access::data(domain));
     detail::DomainData& sum = entry->second;
@@ -154,7 +154,7 @@ void JobMerger::add_region(const RegionTotal& region) {
 
 void JobMerger::close_errors() {
   for (const PathErrors& errors : path_errors_) {
-    numeric::PowerWeights::ErrorDraws& watts = merged_.weights.path_errors_watts.emplace_back();
+    attribute::PowerWeights::ErrorDraws& watts = merged_.weights.path_errors_watts.emplace_back();
     for (std::size_t draw = 0; draw < watts.size() && errors.cpu_seconds > 0; ++draw)
       watts[draw] = static_cast<float>(errors.joules[draw] / errors.cpu_seconds);
   }
@@ -187,13 +187,13 @@ bool JobMerger::name_lacking_ranks(std::vector<std::string>& warnings) {
   return !job_.missing_ranks.empty() || !killed.empty();
 }
 
-Profile JobMerger::finish() {
+profile::Profile JobMerger::finish() {
   close_node();
   if (!context_) {
     throw Error("no rank of job " + text::quoted(job_.name) + " left a result (" +
                 text::join(warnings_.list(), "; ") + "); record it anew");
   }
-  Run& run = merged_.run;
+  profile::Run& run = merged_.run;
   const bool lacks_ranks = name_lacking_ranks(run.warnings);
   for (std::string& warning : warnings_.list()) run.warnings.push_back(std::move(warning));
 
@@ -213,7 +213,7 @@ Profile JobMerger::finish() {
   if (baseline_)
     run.baseline = {baseline_->watts / seconds, baseline_->margin_watts / seconds,
                     baseline_->cpu_watts / seconds};
-  for (SiteCost& part : merged_.costs) {
+  for (profile::SiteCost& part : merged_.costs) {
     if (std::isnan(run.ledger.program)) part.cost.joules = NAN;
   }
   close_errors();
@@ -229,4 +229,4 @@ Profile JobMerger::finish() {
   return std::move(merged_);
 }
 
-}  // namespace joules::profile
+}  // namespace joules::cluster

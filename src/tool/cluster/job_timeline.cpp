@@ -5,7 +5,7 @@
 
 #include "os/system.hpp"
 
-namespace joules::profile {
+namespace joules::cluster {
 namespace {
 
 constexpr std::size_t max_job_timeline_values = 1'000'000;
@@ -15,7 +15,8 @@ void add_to_gap(double& sum, double joules) { sum = std::isnan(sum) ? joules : s
 
 }  // namespace
 
-JobTimelineBuilder::JobTimelineBuilder(const Profile& merged, std::size_t span_count) : merged_(merged) {
+JobTimelineBuilder::JobTimelineBuilder(const profile::Profile& merged, std::size_t span_count)
+    : merged_(merged) {
   std::int64_t length_ns = 0;
   for (const RankRow& rank : merged.job->ranks) {
     if (!std::isnan(rank.seconds))
@@ -67,25 +68,26 @@ void JobTimelineBuilder::add_energy(const std::string& domain, const TimedJoules
   });
 }
 
-void JobTimelineBuilder::add_work(std::int64_t start_ns, std::int64_t end_ns, const numeric::Window& window,
-                                  const numeric::WindowShares& shares) {
+void JobTimelineBuilder::add_work(std::int64_t start_ns, std::int64_t end_ns, const attribute::Window& window,
+                                  const attribute::WindowShares& shares) {
   spread(start_ns, end_ns, [&](std::size_t span, double fraction) {
     for (std::size_t i = 0; i < window.activities.size(); ++i) {
-      const Cost cost{fraction * shares.activity_joules[i], fraction * window.activities[i].cpu_seconds};
+      const profile::Cost cost{fraction * shares.activity_joules[i],
+                               fraction * window.activities[i].cpu_seconds};
       timeline_.spans[span].program_joules += cost.joules;
       costs_[span][sites_[window.activities[i].tag]] += cost;
     }
   });
 }
 
-Timeline JobTimelineBuilder::take() {
+profile::Timeline JobTimelineBuilder::take() {
   for (std::size_t span = 0; span < costs_.size(); ++span) {
-    std::vector<SiteCost>& costs = timeline_.spans[span].costs;
+    std::vector<profile::SiteCost>& costs = timeline_.spans[span].costs;
     for (const auto& [site, cost] : std::exchange(costs_[span], {})) costs.push_back({site, cost});
     std::sort(costs.begin(), costs.end(),
-              [](const SiteCost& a, const SiteCost& b) { return a.site < b.site; });
+              [](const profile::SiteCost& a, const profile::SiteCost& b) { return a.site < b.site; });
   }
   return std::exchange(timeline_, {});
 }
 
-}  // namespace joules::profile
+}  // namespace joules::cluster

@@ -4,7 +4,7 @@
 
 #include "text/strings.hpp"
 
-namespace joules::profile {
+namespace joules::cluster {
 namespace {
 
 constexpr std::size_t max_warning_groups = 20;
@@ -37,8 +37,8 @@ void JobWarnings::add(int rank, const std::string& warning) {
 }
 
 void JobWarnings::add(const RankRecording& recording) {
-  const Profile& profile = recording.profile;
-  const meter::Rank& rank = *profile.run.rank;
+  const profile::Profile& profile = recording.profile;
+  const domain::Rank& rank = *profile.run.rank;
   ++rank_count_;
   for (const std::string& warning : profile.run.warnings) add(rank.number, warning);
 
@@ -49,7 +49,7 @@ void JobWarnings::add(const RankRecording& recording) {
   note("baselines", profile.run.baseline ? "measured" : "");
   note("samplers", profile.sampling.sampler);
   if (!profile.sampling.sampler.empty()) {
-    note("attributions", profile.attribution == Attribution::fit ? "fit" : "time");
+    note("attributions", profile.attribution == profile::Attribution::fit ? "fit" : "time");
     note("filters", text::join(profile.filters, ", "));
   }
 
@@ -84,4 +84,4 @@ std::vector<std::string> JobWarnings::list() const {
   return warnings;
 }
 
-}  // namespace joules::profile
+}  // namespace joules::cluster

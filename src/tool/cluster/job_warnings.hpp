@@ -6,7 +6,7 @@
 
 #include "cluster/rank_recording.hpp"
 
-namespace joules::profile {
+namespace joules::cluster {
 
 /// Says once what many ranks warn of, and what makes ranks unlike each other.
 class JobWarnings {
@@ -33,4 +33,4 @@ class JobWarnings {
   std::int64_t clock_offset_ns_ = 0;
 };
 
-}  // namespace joules::profile
+}  // namespace joules::cluster

@@ -8,7 +8,7 @@
 #include "os/system.hpp"
 #include "profile/accounting.hpp"
 
-namespace joules::profile {
+namespace joules::cluster {
 namespace {
 
 // Of the node's CPU and DRAM energy. The launcher's own daemons stay far below it.
@@ -34,8 +34,8 @@ const detail::DomainData* Node::SavedRank::domain(const std::string& name) const
 
 void Node::add(RankRecording recording) {
   std::vector<std::uint32_t> sites = profile_.calls.add_all(std::exchange(recording.profile.calls, {}));
-  const Profile& own = recording.profile;
-  if (own.attribution == Attribution::time) profile_.attribution = Attribution::time;
+  const profile::Profile& own = recording.profile;
+  if (own.attribution == profile::Attribution::time) profile_.attribution = profile::Attribution::time;
   const std::int64_t start_ns = own.run.rank->to_monotonic_ns(own.start_unix_ns);
   if (!ranks_.empty()) recording.profile.weights = {};
   ranks_.push_back({std::move(recording), std::move(sites), start_ns});
@@ -46,7 +46,7 @@ void Node::lay_out_members() {
     return a.start_monotonic_ns < b.start_monotonic_ns;
   });
   leaf_of_path_ = profile_.calls.leaf_of_fit_path();
-  std::vector<Leg> candidates;
+  std::vector<RankInterval> candidates;
   for (const SavedRank& rank : ranks_) {
     const std::int64_t start_ns = rank.start_monotonic_ns - ranks_.front().start_monotonic_ns;
     candidates.push_back(
@@ -66,7 +66,7 @@ void Node::lay_out_members() {
       member.activity_of_site.push_back({.path = path, .tag = site});
     }
   }
-  leaders_ = choose_legs(std::move(candidates));
+  leaders_ = cover_time(std::move(candidates));
 }
 
 // The CPU's counters are always the leader's, so that ranks with unlike sources add nothing twice. A GPU
@@ -82,8 +82,8 @@ void Node::choose_counters() {
       counters_.push_back({.is_gpu = data.kind == Kind::gpu});
     }
   }
-  std::vector<const Leg*> lead_of_member(ranks_.size());
-  for (const Leg& leg : leaders_) lead_of_member[leg.member] = &leg;
+  std::vector<const RankInterval*> lead_of_member(ranks_.size());
+  for (const RankInterval& interval : leaders_) lead_of_member[interval.member] = &interval;
   for (std::uint32_t index = 0; index < ranks_.size(); ++index) {
     NodeMember& member = members_[index];
     for (const std::string& name : ranks_[index].recording.profile.domain_names) {
@@ -95,20 +95,20 @@ void Node::choose_counters() {
       NodeCounter& counter = counters_[found->second];
       if (!counter.is_gpu && (!data->in_total || lead_of_member[index] == nullptr)) continue;
       member.counter_of_domain.back() = found->second;
-      counter.legs.push_back(counter.is_gpu ? Leg{index, member.start_ns, member.end_ns}
-                                            : *lead_of_member[index]);
+      counter.intervals.push_back(counter.is_gpu ? RankInterval{index, member.start_ns, member.end_ns}
+                                                 : *lead_of_member[index]);
     }
   }
-  for (NodeCounter& counter : counters_) counter.legs = choose_legs(std::move(counter.legs));
+  for (NodeCounter& counter : counters_) counter.intervals = cover_time(std::move(counter.intervals));
 }
 
 // The lowest, since a late rank's baseline may have caught an early one at work.
 void Node::choose_baseline() {
-  std::optional<Baseline> lowest;
+  std::optional<profile::Baseline> lowest;
   std::set<std::string> covered_gpus;
   double gpu_watts = 0;
   for (const SavedRank& rank : ranks_) {
-    const std::optional<Baseline>& own = rank.run().baseline;
+    const std::optional<profile::Baseline>& own = rank.run().baseline;
     if (!own) return;
     if (!lowest || own->cpu_watts < lowest->cpu_watts) lowest = own;
     std::set<std::string> gpus;
@@ -131,24 +131,24 @@ void Node::fit(bool with_errors) {
     profile_.weights = first.profile.weights;
     return;
   }
-  numeric::PowerFit power_fit;
-  if (is_fitted(profile_))
+  attribute::PowerFit power_fit;
+  if (profile::is_fitted(profile_))
     join_ranks(members_, leaders_, counters_,
                {[&](const NodeBlock& joined) { power_fit.add(joined.block); }});
-  profile_.weights = find_weights(profile_, power_fit, leaf_of_path_, with_errors);
+  profile_.weights = profile::find_weights(profile_, power_fit, leaf_of_path_, with_errors);
 }
 
 detail::DomainData Node::describe_counter(std::uint32_t counter, double joules, bool has_gap) const {
   detail::DomainData merged = domains_[counter];
   std::map<Quality, std::string> reasons;
-  for (const Leg& leg : counters_[counter].legs) {
-    for (const Domain& domain : ranks_[leg.member].run().measurement.domains()) {
+  for (const RankInterval& interval : counters_[counter].intervals) {
+    for (const Domain& domain : ranks_[interval.member].run().measurement.domains()) {
       if (identity_of(detail::Access::data(domain)) == identity_of(merged))
         reasons.try_emplace(domain.quality(), domain.reason());
     }
   }
   if (reasons.empty()) return merged.quality == Quality::unavailable ? merged : detail::DomainData{};
-  // A short leg beside a long one is no fault of the whole.
+  // A short interval beside a long one is no fault of the whole.
   if (reasons.begin()->first < Quality::unresolved) reasons.erase(Quality::unresolved);
   if (reasons.begin()->first != Quality::unavailable) {
     if (const auto lost = reasons.extract(Quality::unavailable))
@@ -160,11 +160,11 @@ detail::DomainData Node::describe_counter(std::uint32_t counter, double joules, 
   return merged;
 }
 
-void Node::add_rank_rows(const std::vector<Cost>& costs, NodeResult& result) const {
+void Node::add_rank_rows(const std::vector<profile::Cost>& costs, NodeResult& result) const {
   const bool has_energy = !std::isnan(profile_.run.ledger.program);
   for (std::size_t index = 0; index < ranks_.size(); ++index) {
     const RankRecording& recording = ranks_[index].recording;
-    const Run& run = recording.profile.run;
+    const profile::Run& run = recording.profile.run;
     const bool is_killed = recording.is_cut_short || ended_by_signal(run.exit_status);
     const double joules = has_energy ? costs[index].joules : NAN;
     result.row.ranks.push_back(run.rank->number);
@@ -196,12 +196,12 @@ NodeResult Node::merge(bool with_errors, NodeObserver* observer) {
   profile_.run.measurement = ranks_.front().run().measurement;
   fit(with_errors);
 
-  Books books;
-  std::vector<Cost> member_costs(members_.size());
+  profile::Books books;
+  std::vector<profile::Cost> member_costs(members_.size());
   const auto add_block = [&](const NodeBlock& joined) {
-    const std::vector<numeric::WindowShares> shares = numeric::split(joined.block, profile_.weights);
+    const std::vector<attribute::WindowShares> shares = attribute::split(joined.block, profile_.weights);
     for (std::size_t i = 0; i < shares.size(); ++i) {
-      const numeric::Window& window = joined.block.windows[i];
+      const attribute::Window& window = joined.block.windows[i];
       const NodeBlock::Place& place = joined.places[i];
       books.add(window, 0, shares[i]);
       for (std::size_t at = 0; at < window.activities.size(); ++at)
@@ -227,8 +227,9 @@ NodeResult Node::merge(bool with_errors, NodeObserver* observer) {
     if (domain.in_total) domains.push_back(std::move(domain));
     row.gpu_count += counters_[counter].is_gpu ? 1 : 0;
   }
-  for (const Leg& leg : leaders_) row.seconds += os::to_seconds(leg.end_ns - leg.start_ns);
-  Run& run = profile_.run;
+  for (const RankInterval& interval : leaders_)
+    row.seconds += os::to_seconds(interval.end_ns - interval.start_ns);
+  profile::Run& run = profile_.run;
   run.measurement = detail::Access::make(std::move(domains), row.seconds, {}, run.context());
   books.close_into(profile_);
   row.joules = run.measurement.joules();
@@ -241,4 +242,4 @@ NodeResult Node::merge(bool with_errors, NodeObserver* observer) {
   return result;
 }
 
-}  // namespace joules::profile
+}  // namespace joules::cluster

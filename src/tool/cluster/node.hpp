@@ -7,11 +7,11 @@
 #include "cluster/node_join.hpp"
 #include "domain/measurement.hpp"
 
-namespace joules::profile {
+namespace joules::cluster {
 
 struct NodeResult {
   /// Its measurement has the domains of the total only.
-  Profile profile;
+  profile::Profile profile;
   NodeRow row;
   std::vector<RankRow> ranks;
   /// Each rank's, scaled to its share.
@@ -23,8 +23,8 @@ class NodeObserver {
  public:
   virtual ~NodeObserver() = default;
   virtual void add_energy(const std::string& domain, const TimedJoules& piece) = 0;
-  virtual void add_work(std::int64_t start_ns, std::int64_t end_ns, const numeric::Window& window,
-                        const numeric::WindowShares& shares) = 0;
+  virtual void add_work(std::int64_t start_ns, std::int64_t end_ns, const attribute::Window& window,
+                        const attribute::WindowShares& shares) = 0;
 };
 
 class Node {
@@ -32,7 +32,7 @@ class Node {
   void add(RankRecording recording);
   bool is_empty() const { return ranks_.empty(); }
   /// That of all ranks so far.
-  const CallTable& calls() const { return profile_.calls; }
+  const profile::CallTable& calls() const { return profile_.calls; }
   /// After the last rank. `with_errors` asks for those of the fitted powers. The observer may be null.
   NodeResult merge(bool with_errors, NodeObserver* observer);
 
@@ -43,7 +43,7 @@ class Node {
     std::vector<std::uint32_t> sites;
     std::int64_t start_monotonic_ns = 0;
 
-    const Run& run() const { return recording.profile.run; }
+    const profile::Run& run() const { return recording.profile.run; }
     const detail::DomainData* domain(const std::string& name) const;
   };
 
@@ -52,17 +52,17 @@ class Node {
   void choose_baseline();
   void fit(bool with_errors);
   detail::DomainData describe_counter(std::uint32_t counter, double joules, bool has_gap) const;
-  void add_rank_rows(const std::vector<Cost>& costs, NodeResult& result) const;
+  void add_rank_rows(const std::vector<profile::Cost>& costs, NodeResult& result) const;
 
-  Profile profile_;
+  profile::Profile profile_;
   std::vector<SavedRank> ranks_;
   /// In the order of `ranks_`.
   std::vector<NodeMember> members_;
   std::vector<std::uint32_t> leaf_of_path_;
-  std::vector<Leg> leaders_;
+  std::vector<RankInterval> leaders_;
   std::vector<NodeCounter> counters_;
   /// For each counter, that of the first rank with it in its total.
   std::vector<detail::DomainData> domains_;
 };
 
-}  // namespace joules::profile
+}  // namespace joules::cluster

@@ -7,7 +7,7 @@
 
 #include "os/system.hpp"
 
-namespace joules::profile {
+namespace joules::cluster {
 namespace {
 
 // How far one rank's CPU time may lie in the block beside the right one.
@@ -21,7 +21,7 @@ class MemberCursor {
   }
 
   bool has_ended() const { return block_.empty(); }
-  const Slice& slice() const { return block_.front(); }
+  const profile::Slice& slice() const { return block_.front(); }
   bool slice_ends_block() const { return block_.size() == 1; }
 
   /// The fraction of the slice that lies before `until_ns` and was not taken yet.
@@ -43,20 +43,20 @@ class MemberCursor {
   void read_block() {
     double seconds = 0;
     double other_cpu_seconds = 0;
-    for (std::optional<Slice> next; seconds < numeric::least_block_seconds && (next = read_());) {
+    for (std::optional<profile::Slice> next; seconds < attribute::least_block_seconds && (next = read_());) {
       next->start_ns += offset_ns_;
       next->end_ns += offset_ns_;
       seconds += next->window.seconds;
       other_cpu_seconds += next->window.other_cpu_seconds;
       block_.push_back(std::move(*next));
     }
-    for (Slice& each : block_)
+    for (profile::Slice& each : block_)
       each.window.other_cpu_seconds = seconds > 0 ? other_cpu_seconds * each.window.seconds / seconds : 0;
   }
 
   SliceReader read_;
   std::int64_t offset_ns_;
-  std::deque<Slice> block_;
+  std::deque<profile::Slice> block_;
   double taken_ = 0;
 };
 
@@ -65,10 +65,10 @@ class RankJoiner {
   RankJoiner(std::span<const NodeMember> members, std::span<const NodeCounter> counters,
              const NodeVisitor& visit)
       : members_(members), counters_(counters), visit_(visit) {
-    for (const NodeCounter& counter : counters) relays_.emplace_back(counter.legs, counter.is_gpu);
+    for (const NodeCounter& counter : counters) relays_.emplace_back(counter.intervals, counter.is_gpu);
   }
 
-  void follow(const Leg& leader) {
+  void follow(const RankInterval& leader) {
     open_members_until(leader.start_ns + 1);
     std::int64_t now_ns = leader.start_ns;
     for (auto cursor = cursors_.find(leader.member); cursor != cursors_.end();
@@ -76,13 +76,13 @@ class RankJoiner {
       const bool ends_block = cursor->second.slice_ends_block();
       const std::int64_t end_ns = std::max(now_ns, cursor->second.slice().end_ns);
       add_window(leader.member, std::exchange(now_ns, end_ns), end_ns);
-      if (ends_block && open_.block.seconds >= numeric::least_block_seconds / 2) close_block();
+      if (ends_block && open_.block.seconds >= attribute::least_block_seconds / 2) close_block();
     }
   }
 
   void close_block() {
     if (open_.block.windows.empty()) return;
-    // A shortfall is owed by the next block, as in numeric::BlockBuilder.
+    // A shortfall is owed by the next block, as in attribute::BlockBuilder.
     const double other_seconds = open_.block.other_cpu_seconds + owed_seconds_;
     const auto rank_count = static_cast<double>(std::max<std::size_t>(1, cursors_.size()));
     owed_seconds_ = std::clamp(other_seconds, -misplaced_seconds_per_rank * rank_count, 0.0);
@@ -101,7 +101,7 @@ class RankJoiner {
 
   void add_window(std::uint32_t leader, std::int64_t start_ns, std::int64_t end_ns) {
     open_members_until(end_ns);
-    numeric::Window& window = open_.block.windows.emplace_back();
+    attribute::Window& window = open_.block.windows.emplace_back();
     window.seconds = os::to_seconds(end_ns - start_ns);
     open_.places.push_back({start_ns, end_ns});
     // In order of their start, which is the order that the relays need.
@@ -119,12 +119,12 @@ class RankJoiner {
     open_.block.other_cpu_seconds += window.other_cpu_seconds;
   }
 
-  void add_work(std::uint32_t member, const numeric::Window& own, double fraction, bool leads) {
-    numeric::Window& window = open_.block.windows.back();
+  void add_work(std::uint32_t member, const attribute::Window& own, double fraction, bool leads) {
+    attribute::Window& window = open_.block.windows.back();
     double cpu_seconds = own.profiler_cpu_seconds * fraction;
     window.profiler_cpu_seconds += cpu_seconds;
     window.running_seconds += own.running_seconds * fraction;
-    for (const numeric::Activity& activity : own.activities) {
+    for (const attribute::Activity& activity : own.activities) {
       window.activities.push_back(members_[member].activity_of_site[activity.tag]);
       cpu_seconds += window.activities.back().cpu_seconds = activity.cpu_seconds * fraction;
     }
@@ -133,7 +133,7 @@ class RankJoiner {
     window.other_cpu_seconds += leads ? own.other_cpu_seconds * fraction : -cpu_seconds;
   }
 
-  void add_energy(std::uint32_t member, const Slice& slice) {
+  void add_energy(std::uint32_t member, const profile::Slice& slice) {
     for (std::size_t domain = 0; domain < slice.domain_joules.size(); ++domain) {
       const std::uint32_t counter = members_[member].counter_of_domain[domain];
       if (counter == no_counter) continue;
@@ -152,16 +152,16 @@ class RankJoiner {
   std::uint32_t opened_count_ = 0;
   std::map<std::uint32_t, MemberCursor> cursors_;
   NodeBlock open_;
-  double owed_seconds_ = -numeric::other_clock_step_seconds;
+  double owed_seconds_ = -attribute::other_clock_step_seconds;
 };
 
 }  // namespace
 
-void join_ranks(std::span<const NodeMember> members, std::span<const Leg> leaders,
+void join_ranks(std::span<const NodeMember> members, std::span<const RankInterval> leaders,
                 std::span<const NodeCounter> counters, const NodeVisitor& visit) {
   RankJoiner joiner(members, counters, visit);
-  for (const Leg& leader : leaders) joiner.follow(leader);
+  for (const RankInterval& leader : leaders) joiner.follow(leader);
   joiner.close_block();
 }
 
-}  // namespace joules::profile
+}  // namespace joules::cluster

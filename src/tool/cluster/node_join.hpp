@@ -8,7 +8,7 @@
 #include "cluster/counter_relay.hpp"
 #include "cluster/rank_recording.hpp"
 
-namespace joules::profile {
+namespace joules::cluster {
 
 inline constexpr std::uint32_t no_counter = UINT32_MAX;
 
@@ -18,14 +18,14 @@ struct NodeMember {
   std::int64_t end_ns = 0;
   std::function<SliceReader()> read_slices;
   /// For each of the rank's sites, the node's as a tag, and its path in the fit.
-  std::vector<numeric::Activity> activity_of_site;
+  std::vector<attribute::Activity> activity_of_site;
   /// For each of the rank's domains.
   std::vector<std::uint32_t> counter_of_domain;
 };
 
 struct NodeCounter {
   bool is_gpu = false;
-  std::vector<Leg> legs;
+  std::vector<RankInterval> intervals;
 };
 
 struct NodeBlock {
@@ -35,7 +35,7 @@ struct NodeBlock {
     std::vector<std::uint32_t> member_of_activity;
   };
 
-  numeric::Block block;
+  attribute::Block block;
   /// One for each of its windows.
   std::vector<Place> places;
 };
@@ -48,7 +48,7 @@ struct NodeVisitor {
 
 /// The windows are the slices of the members in `leaders`. `members` are in order of their start, and only
 /// those that run at the same time are read at the same time.
-void join_ranks(std::span<const NodeMember> members, std::span<const Leg> leaders,
+void join_ranks(std::span<const NodeMember> members, std::span<const RankInterval> leaders,
                 std::span<const NodeCounter> counters, const NodeVisitor& visit);
 
-}  // namespace joules::profile
+}  // namespace joules::cluster

@@ -8,15 +8,15 @@
 #include "profile/profile.hpp"
 #include "profile/slice.hpp"
 
-namespace joules::profile {
+namespace joules::cluster {
 
 /// Gives the next slice, or nothing after the last. An activity's tag is its site; its path is not set.
-using SliceReader = std::function<std::optional<Slice>()>;
+using SliceReader = std::function<std::optional<profile::Slice>()>;
 
 /// What one rank saved. Its slices stay in its file.
 struct RankRecording {
   /// Without costs. Its run has a rank.
-  Profile profile;
+  profile::Profile profile;
   bool has_weights = false;
   bool is_cut_short = false;
   /// That of its last slice.
@@ -25,4 +25,4 @@ struct RankRecording {
   std::vector<RegionTotal> regions;
 };
 
-}  // namespace joules::profile
+}  // namespace joules::cluster

@@ -8,14 +8,8 @@
 #include "compare/ratio_interval.hpp"
 #include "text/strings.hpp"
 
-namespace joules::experiment {
+namespace joules::compare {
 namespace {
-
-using profile::Comparison;
-using profile::Contrast;
-using profile::Metric;
-using profile::Series;
-using profile::Verdict;
 
 constexpr double significance = 0.05;
 
@@ -60,7 +54,7 @@ std::vector<Samples> comparable_samples(Comparison& comparison) {
   const std::vector<Series>& all = comparison.trial.series;
   std::vector<Samples> comparable;
   for (std::size_t series = 1; series < all.size(); ++series) {
-    for (const Metric metric : profile::all_metrics) {
+    for (const Metric metric : all_metrics) {
       Samples samples{series, metric, sample_metric(all[series], metric, comparison.per_work),
                       sample_metric(all[0], metric, comparison.per_work)};
       if (samples.own.valid_values().empty() || samples.reference.valid_values().empty()) continue;
@@ -99,7 +93,7 @@ void test_pairs(const Samples& samples, Contrast& contrast) {
   contrast.statistic = test.statistic;
   contrast.p_value = test.p_value;
   // The ratio also rests on runs that have lost their partner.
-  const profile::RatioInterval interval = paired_ratio_interval(own, reference);
+  const RatioInterval interval = paired_ratio_interval(own, reference);
   contrast.interval = {std::min(interval.low, contrast.ratio), std::max(interval.high, contrast.ratio)};
 }
 
@@ -175,7 +169,7 @@ Metric default_metric(const Comparison& comparison) {
 
 }  // namespace
 
-Comparison analyse(profile::Trial trial, const AnalysisOptions& options) {
+Comparison analyse(Trial trial, const AnalysisOptions& options) {
   if (options.paired && !trial.interleaved) check_pairs(trial.series);
   Comparison comparison{.trial = std::move(trial), .margin = options.margin};
   const std::vector<Series>& all = comparison.trial.series;
@@ -194,9 +188,8 @@ Comparison analyse(profile::Trial trial, const AnalysisOptions& options) {
   return comparison;
 }
 
-profile::Gate judge_gate(const Comparison& comparison, double limit) {
-  using profile::GateOutcome;
-  profile::Gate gate{.limit = limit};
+Gate judge_gate(const Comparison& comparison, double limit) {
+  Gate gate{.limit = limit};
   for (std::size_t series = 1; series < comparison.trial.series.size(); ++series) {
     const Contrast* contrast = comparison.find(series, comparison.main_metric);
     if (!is_whole(contrast)) {
@@ -214,4 +207,4 @@ profile::Gate judge_gate(const Comparison& comparison, double limit) {
   return gate;
 }
 
-}  // namespace joules::experiment
+}  // namespace joules::compare

@@ -5,20 +5,20 @@
 
 #include "compare/comparison.hpp"
 
-namespace joules::experiment {
+namespace joules::compare {
 
 struct AnalysisOptions {
   /// Run N of each series belongs with run N of the reference.
   bool paired = false;
   double margin = 0.02;
   /// By default the first of program, total, package and seconds that every series has.
-  std::optional<profile::Metric> metric;
+  std::optional<Metric> metric;
 };
 
 /// Throws Error if `paired` is asked of series of different lengths.
-profile::Comparison analyse(profile::Trial trial, const AnalysisOptions& options);
+Comparison analyse(Trial trial, const AnalysisOptions& options);
 
 /// Holds each interval of the main metric against 1 + `limit`. Throws Error if a series lacks that metric.
-profile::Gate judge_gate(const profile::Comparison& comparison, double limit);
+Gate judge_gate(const Comparison& comparison, double limit);
 
-}  // namespace joules::experiment
+}  // namespace joules::compare

@@ -10,12 +10,10 @@
 #include "text/strings.hpp"
 #include "text/units.hpp"
 
-namespace joules::experiment {
+namespace joules::compare {
 namespace {
 
-using profile::Comparison;
 using profile::Run;
-using profile::Series;
 using Warnings = std::vector<std::string>;
 
 constexpr std::string_view busy_note = "other processes drew more than a tenth of the energy";
@@ -33,7 +31,7 @@ bool is_busy(const Run& run) {
          std::count(run.warnings.begin(), run.warnings.end(), busy_note) > 0;
 }
 
-std::string describe_estimate(const meter::Context& context) {
+std::string describe_estimate(const domain::Context& context) {
   if (!context.estimate || context.estimate->curve.empty()) return "";
   return text::watts(context.estimate->curve.front().watts) + " to " +
          text::watts(context.estimate->curve.back().watts);
@@ -44,7 +42,7 @@ void warn_of_unlike_conditions(const std::vector<Series>& all, Warnings& warning
   std::vector<double> baselines_watts;
   for (const Series& series : all) {
     for (const Run& run : series.runs) {
-      const meter::Context context = run.context();
+      const domain::Context context = run.context();
       if (context.sources.empty()) continue;
       seen["sources"].insert(text::join(context.sources, " + "));
       seen["hosts"].insert(context.host);
@@ -78,11 +76,11 @@ void warn_of_outliers(const Comparison& comparison, const Series& series, Warnin
   const MetricSample sample = sample_metric(series, comparison.main_metric, comparison.per_work);
   std::vector<double> distances = sample.valid_values();
   if (distances.size() < 5) return;
-  const double median = numeric::percentile(distances, 0.5);
+  const double median = stats::percentile(distances, 0.5);
   if (median <= 0) return;
   for (double& distance : distances) distance = std::abs(distance - median);
   const double limit =
-      std::max(outlier_score * deviations_per_median_deviation * numeric::percentile(distances, 0.5),
+      std::max(outlier_score * deviations_per_median_deviation * stats::percentile(distances, 0.5),
                comparison.margin * median);
   std::vector<std::size_t> outliers;
   for (std::size_t run = 0; run < sample.values.size(); ++run) {
@@ -98,7 +96,7 @@ void warn_of_outliers(const Comparison& comparison, const Series& series, Warnin
 }
 
 void warn_of_short_runs(const Series& series, Warnings& warnings) {
-  numeric::Moments seconds;
+  stats::Moments seconds;
   const Domain* slowest = nullptr;
   for (const Run& run : series.runs) {
     seconds.add(run.measurement.seconds());
@@ -179,4 +177,4 @@ void note_if_busy(Run& run) {
   if (is_busy(run)) run.warnings.emplace_back(busy_note);
 }
 
-}  // namespace joules::experiment
+}  // namespace joules::compare

@@ -6,15 +6,15 @@
 
 #include "compare/comparison.hpp"
 
-namespace joules::experiment {
+namespace joules::compare {
 
 /// Warnings of unlike conditions, failed runs, outliers, short runs, a busy machine and estimates.
-std::vector<std::string> find_cautions(const profile::Comparison& comparison);
+std::vector<std::string> find_cautions(const Comparison& comparison);
 
 /// Those of unlike sources, machines and baselines alone.
-std::vector<std::string> find_unlike_conditions(const std::vector<profile::Series>& all);
+std::vector<std::string> find_unlike_conditions(const std::vector<Series>& all);
 
 /// For a run that is about to lose its ledger: keeps, as a warning, that the machine was busy.
 void note_if_busy(profile::Run& run);
 
-}  // namespace joules::experiment
+}  // namespace joules::compare

@@ -9,7 +9,7 @@
 
 #include "compare/series.hpp"
 
-namespace joules::profile {
+namespace joules::compare {
 
 enum class Metric { total, program, package, dram, gpu, seconds };
 inline constexpr std::array all_metrics = {Metric::total, Metric::program, Metric::package,
@@ -58,6 +58,9 @@ struct Contrast {
   double p_value = NAN;
   double p_adjusted = NAN;
   Verdict verdict = Verdict::inconclusive;
+
+  const char* test_name() const { return pairs ? "signed-rank" : "rank-sum"; }
+  double pair_count() const { return pairs ? static_cast<double>(*pairs) : NAN; }
 };
 
 /// From best to worst.
@@ -96,4 +99,4 @@ struct Comparison {
   }
 };
 
-}  // namespace joules::profile
+}  // namespace joules::compare

@@ -8,7 +8,7 @@
 #include "text/number.hpp"
 #include "text/strings.hpp"
 
-namespace joules::experiment {
+namespace joules::compare {
 namespace {
 
 using Values = std::map<std::string, std::string>;
@@ -199,4 +199,4 @@ std::string distinct_name(const std::string& name, std::vector<std::string>& tak
   return taken.emplace_back(std::move(distinct));
 }
 
-}  // namespace joules::experiment
+}  // namespace joules::compare

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace joules::experiment {
+namespace joules::compare {
 
 struct Parameter {
   std::string name;
@@ -48,4 +48,4 @@ std::vector<std::string> shell_named(const std::string& command);
 /// `name`, or `name (2)` and so on if that is among `taken`, to which it is added.
 std::string distinct_name(const std::string& name, std::vector<std::string>& taken);
 
-}  // namespace joules::experiment
+}  // namespace joules::compare

@@ -5,10 +5,8 @@
 
 #include "text/strings.hpp"
 
-namespace joules::experiment {
+namespace joules::compare {
 namespace {
-
-using profile::Metric;
 
 bool needs(Metric metric, Kind kind) {
   switch (metric) {
@@ -38,7 +36,7 @@ struct SeriesDomain {
   bool is_ever_usable = false;
 };
 
-std::map<std::string, SeriesDomain> domains_in_total(const profile::Series& series) {
+std::map<std::string, SeriesDomain> domains_in_total(const Series& series) {
   std::map<std::string, SeriesDomain> domains;
   for (const profile::Run& run : series.runs) {
     for (const Domain& domain : run.measurement.domains()) {
@@ -73,7 +71,7 @@ double value_of(const profile::Run& run, Metric metric, MetricSample& sample) {
 
 std::string metrics_that_need(Kind kind, const profile::Run& run) {
   std::vector<std::string> names;
-  for (const Metric metric : profile::all_metrics) {
+  for (const Metric metric : all_metrics) {
     if (needs(metric, kind) && (metric != Metric::program || !std::isnan(run.ledger.program)))
       names.emplace_back(name_of(metric));
   }
@@ -94,7 +92,7 @@ std::vector<double> MetricSample::valid_values() const {
   return valid;
 }
 
-MetricSample sample_metric(const profile::Series& series, Metric metric, bool per_work) {
+MetricSample sample_metric(const Series& series, Metric metric, bool per_work) {
   MetricSample sample;
   for (const auto& [name, domain] : domains_in_total(series)) {
     if (!needs(metric, domain.kind)) continue;
@@ -112,7 +110,7 @@ MetricSample sample_metric(const profile::Series& series, Metric metric, bool pe
   return sample;
 }
 
-std::vector<std::string> describe_gaps(const profile::Series& series, bool per_work) {
+std::vector<std::string> describe_gaps(const Series& series, bool per_work) {
   std::vector<std::string> gaps;
   const auto domains = domains_in_total(series);
   for (const auto& [name, domain] : domains) {
@@ -135,4 +133,4 @@ std::vector<std::string> describe_gaps(const profile::Series& series, bool per_w
   return gaps;
 }
 
-}  // namespace joules::experiment
+}  // namespace joules::compare

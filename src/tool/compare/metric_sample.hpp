@@ -7,7 +7,7 @@
 
 #include "compare/comparison.hpp"
 
-namespace joules::experiment {
+namespace joules::compare {
 
 struct MetricSample {
   /// One for each run; NaN where a run lacks a part of the metric.
@@ -22,9 +22,9 @@ struct MetricSample {
   std::vector<double> valid_values() const;
 };
 
-MetricSample sample_metric(const profile::Series& series, profile::Metric metric, bool per_work);
+MetricSample sample_metric(const Series& series, Metric metric, bool per_work);
 
 /// Names each run that is left out of a metric, and each domain of the total that no run has.
-std::vector<std::string> describe_gaps(const profile::Series& series, bool per_work);
+std::vector<std::string> describe_gaps(const Series& series, bool per_work);
 
-}  // namespace joules::experiment
+}  // namespace joules::compare

@@ -5,7 +5,7 @@
 
 #include "profile/difference.hpp"
 
-namespace joules::format {
+namespace joules::compare {
 
 struct ProfileChange {
   const profile::Profile& before;
@@ -22,9 +22,4 @@ struct ProfileChange {
 
 ProfileChange compare_profiles(const profile::Profile& before, const profile::Profile& after);
 
-/// Without the warnings.
-std::string change_text(const ProfileChange& change, std::span<const profile::Scope> scopes,
-                        std::size_t row_count, std::size_t columns);
-std::string change_json(const ProfileChange& change);
-
-}  // namespace joules::format
+}  // namespace joules::compare

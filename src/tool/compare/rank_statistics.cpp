@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-namespace joules::experiment {
+namespace joules::compare {
 namespace {
 
 // Doubled, so that the mean rank of a tie is a whole number.
@@ -144,4 +144,4 @@ std::vector<double> holm_adjust(const std::vector<double>& p_values) {
   return adjusted;
 }
 
-}  // namespace joules::experiment
+}  // namespace joules::compare

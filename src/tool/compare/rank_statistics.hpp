@@ -6,7 +6,7 @@
 #include <cstddef>
 #include <vector>
 
-namespace joules::experiment {
+namespace joules::compare {
 
 inline constexpr std::size_t most_exact_pairs = 200;
 inline constexpr std::size_t most_exact_values = 100;
@@ -28,4 +28,4 @@ double least_rank_sum_p(std::size_t first_count, std::size_t second_count);
 /// Holm's step-down adjustment. NaN stays NaN, and does not count as a test.
 std::vector<double> holm_adjust(const std::vector<double>& p_values);
 
-}  // namespace joules::experiment
+}  // namespace joules::compare

@@ -4,18 +4,18 @@
 
 #include "stats/moments.hpp"
 
-namespace joules::experiment {
+namespace joules::compare {
 namespace {
 
-bool has_interval(const profile::Summary& summary) {
+bool has_interval(const Summary& summary) {
   return summary.count >= 2 && summary.mean > 0 && std::isfinite(summary.standard_deviation);
 }
 
-double relative_variance_of_mean(const profile::Summary& summary) {
+double relative_variance_of_mean(const Summary& summary) {
   return std::pow(summary.standard_deviation / summary.mean, 2) / static_cast<double>(summary.count);
 }
 
-profile::RatioInterval around(double ratio, double log_variance, double degrees_of_freedom) {
+RatioInterval around(double ratio, double log_variance, double degrees_of_freedom) {
   if (log_variance == 0) return {ratio, ratio};
   const double t = boost::math::quantile(boost::math::students_t(degrees_of_freedom), 0.975);
   const double factor = std::exp(t * std::sqrt(log_variance));
@@ -24,30 +24,29 @@ profile::RatioInterval around(double ratio, double log_variance, double degrees_
 
 }  // namespace
 
-profile::Summary summarise(const std::vector<double>& values) {
+Summary summarise(const std::vector<double>& values) {
   if (values.empty()) return {};
-  numeric::Moments moments;
+  stats::Moments moments;
   for (const double value : values) moments.add(value);
   const auto [min, max] = std::minmax_element(values.begin(), values.end());
   return {values.size(), moments.mean(), moments.standard_deviation(), *min, *max};
 }
 
-profile::RatioInterval paired_ratio_interval(const std::vector<double>& values,
-                                             const std::vector<double>& reference) {
-  const profile::Summary top = summarise(values);
-  const profile::Summary bottom = summarise(reference);
+RatioInterval paired_ratio_interval(const std::vector<double>& values, const std::vector<double>& reference) {
+  const Summary top = summarise(values);
+  const Summary bottom = summarise(reference);
   if (!has_interval(top) || !has_interval(bottom)) return {};
-  numeric::Moments differences;
+  stats::Moments differences;
   for (std::size_t pair = 0; pair < values.size(); ++pair)
     differences.add(values[pair] / top.mean - reference[pair] / bottom.mean);
   const auto pairs = static_cast<double>(values.size());
   return around(top.mean / bottom.mean, std::pow(differences.standard_deviation(), 2) / pairs, pairs - 1);
 }
 
-profile::RatioInterval independent_ratio_interval(const std::vector<double>& values,
-                                                  const std::vector<double>& reference) {
-  const profile::Summary top = summarise(values);
-  const profile::Summary bottom = summarise(reference);
+RatioInterval independent_ratio_interval(const std::vector<double>& values,
+                                         const std::vector<double>& reference) {
+  const Summary top = summarise(values);
+  const Summary bottom = summarise(reference);
   if (!has_interval(top) || !has_interval(bottom)) return {};
   const double a = relative_variance_of_mean(top);
   const double b = relative_variance_of_mean(bottom);
@@ -57,4 +56,4 @@ profile::RatioInterval independent_ratio_interval(const std::vector<double>& val
           (a * a / static_cast<double>(top.count - 1) + b * b / static_cast<double>(bottom.count - 1)));
 }
 
-}  // namespace joules::experiment
+}  // namespace joules::compare

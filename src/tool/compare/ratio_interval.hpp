@@ -6,14 +6,13 @@
 
 #include "compare/comparison.hpp"
 
-namespace joules::experiment {
+namespace joules::compare {
 
-profile::RatioInterval paired_ratio_interval(const std::vector<double>& values,
-                                             const std::vector<double>& reference);
+RatioInterval paired_ratio_interval(const std::vector<double>& values, const std::vector<double>& reference);
 /// With Welch's degrees of freedom.
-profile::RatioInterval independent_ratio_interval(const std::vector<double>& values,
-                                                  const std::vector<double>& reference);
+RatioInterval independent_ratio_interval(const std::vector<double>& values,
+                                         const std::vector<double>& reference);
 
-profile::Summary summarise(const std::vector<double>& values);
+Summary summarise(const std::vector<double>& values);
 
-}  // namespace joules::experiment
+}  // namespace joules::compare

@@ -6,7 +6,7 @@
 #include <random>
 #include <vector>
 
-namespace joules::experiment {
+namespace joules::compare {
 
 /// A round runs each command once. Every other round is shuffled, and the next is its mirror image, so that
 /// over the two each command has the same mean position and a steady drift favours none.
@@ -31,4 +31,4 @@ class RunOrder {
   std::size_t rounds_ = 0;
 };
 
-}  // namespace joules::experiment
+}  // namespace joules::compare

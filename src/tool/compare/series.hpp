@@ -7,16 +7,16 @@
 
 #include "profile/run.hpp"
 
-namespace joules::profile {
+namespace joules::compare {
 
 struct Series {
   std::string name;
   std::map<std::string, std::string> parameters;
-  std::vector<Run> runs;
+  std::vector<profile::Run> runs;
   /// One for each run: where a person finds it, such as "a.csv line 7 (row 6)".
   std::vector<std::string> origins;
 
-  void add(Run run, std::string origin) {
+  void add(profile::Run run, std::string origin) {
     runs.push_back(std::move(run));
     origins.push_back(std::move(origin));
   }
@@ -30,4 +30,4 @@ struct Trial {
   std::vector<std::string> warnings;
 };
 
-}  // namespace joules::profile
+}  // namespace joules::compare

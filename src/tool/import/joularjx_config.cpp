@@ -2,18 +2,20 @@
 
 #include <map>
 
+#include "joules/joules.hpp"
+#include "os/file.hpp"
 #include "text/number.hpp"
 #include "text/properties.hpp"
 #include "text/strings.hpp"
 
-namespace joules::format {
+namespace joules::import {
 namespace {
 
 constexpr std::size_t max_config_bytes = 1 << 20;
 
 class Reader {
  public:
-  Reader(std::string path, const FolderContents& defaults)
+  Reader(std::string path, const store::FolderContents& defaults)
       : path_(std::move(path)), config_{.contents = defaults} {}
 
   void read(const text::Property& property) {
@@ -55,7 +57,7 @@ class Reader {
   }
 
   bool read_switch(const std::string& key) {
-    FolderContents& contents = config_.contents;
+    store::FolderContents& contents = config_.contents;
     bool hides_agent =
         true;  // the profiler always has its own row in the ledger, and none among the functions
     const std::map<std::string, bool*> switches = {
@@ -112,7 +114,7 @@ class Reader {
 
 }  // namespace
 
-JoularJxConfig read_joularjx_config(const std::string& path, const FolderContents& defaults) {
+JoularJxConfig read_joularjx_config(const std::string& path, const store::FolderContents& defaults) {
   int error = 0;
   const auto content = os::read_file(path, &error, max_config_bytes);
   if (!content)
@@ -123,4 +125,4 @@ JoularJxConfig read_joularjx_config(const std::string& path, const FolderContent
   return reader.finish();
 }
 
-}  // namespace joules::format
+}  // namespace joules::import

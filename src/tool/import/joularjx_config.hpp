@@ -5,16 +5,16 @@
 #include <string>
 #include <vector>
 
-#include "workflow/results_folder.hpp"
+#include "store/folder.hpp"
 
-namespace joules::format {
+namespace joules::import {
 
 enum class Verbosity { errors, warnings, everything };
 
 struct JoularJxConfig {
   std::vector<std::string> filters;
   std::optional<double> frequency_hz;
-  FolderContents contents;
+  store::FolderContents contents;
   Verbosity verbosity = Verbosity::everything;
   /// Empty unless vm-monitoring is on.
   std::string power_file;
@@ -24,6 +24,6 @@ struct JoularJxConfig {
 };
 
 /// Throws Error, naming the line of a bad value.
-JoularJxConfig read_joularjx_config(const std::string& path, const FolderContents& defaults = {});
+JoularJxConfig read_joularjx_config(const std::string& path, const store::FolderContents& defaults = {});
 
-}  // namespace joules::format
+}  // namespace joules::import

@@ -2,9 +2,9 @@
 #include <filesystem>
 #include <set>
 
+#include "domain/measurement.hpp"
 #include "import/joularjx_reader.hpp"
 #include "import/pair_table.hpp"
-#include "domain/measurement.hpp"
 #include "os/file.hpp"
 #include "os/path.hpp"
 #include "os/system.hpp"
@@ -14,7 +14,7 @@
 #include "text/strings.hpp"
 #include "text/units.hpp"
 
-namespace joules::format {
+namespace joules::import {
 namespace {
 
 constexpr double latest_unix_seconds = 4e9;
@@ -173,4 +173,4 @@ std::pair<profile::Profile, profile::Timeline> read_joularjx_folder(const std::s
   return {std::move(profile), std::move(timeline)};
 }
 
-}  // namespace joules::format
+}  // namespace joules::import

@@ -5,15 +5,11 @@
 
 #include "profile/timeline.hpp"
 
-namespace joules::format {
+namespace joules::import {
 
 bool is_joularjx_folder(const std::string& path);
 
 /// The profile has no CPU time, and the timeline no stacks. Throws Error, naming the file and the line.
 std::pair<profile::Profile, profile::Timeline> read_joularjx_folder(const std::string& path);
 
-/// Makes PID-timestamp in `parent`, and returns its path.
-std::string write_joularjx_folder(const std::string& parent, const profile::Profile& profile,
-                                  const profile::Timeline& timeline);
-
-}  // namespace joules::format
+}  // namespace joules::import

@@ -13,7 +13,7 @@
 #include "text/number.hpp"
 #include "text/strings.hpp"
 
-namespace joules::format {
+namespace joules::import {
 namespace {
 
 constexpr std::size_t max_file_bytes = std::size_t{1} << 30U;
@@ -101,8 +101,8 @@ std::vector<NamedValue> read_pair_table(const std::string& path) {
       if (std::isnan(value)) throw Error("it has no number; mend or remove that line");
       if (value < 0 || value > 1e12)
         throw Error(text::quoted(row.number) + " is no energy; mend or remove that line");
-      check_count(std::count(row.name.begin(), row.name.end(), ';') + 1, profile::max_stack_depth, "frames",
-                  "remove that line");
+      store::check_count(std::count(row.name.begin(), row.name.end(), ';') + 1, profile::max_stack_depth,
+                         "frames", "remove that line");
       if (text::to_lower(row.name) == "total" && std::abs(value - sum) <= 0.01 * sum)
         throw Error("a total would be counted twice; remove that line");
       sum += value;
@@ -114,4 +114,4 @@ std::vector<NamedValue> read_pair_table(const std::string& path) {
   return values;
 }
 
-}  // namespace joules::format
+}  // namespace joules::import

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-namespace joules::format {
+namespace joules::import {
 
 struct NamedValue {
   std::string name;
@@ -14,4 +14,4 @@ struct NamedValue {
 /// it again. Throws Error, naming the line.
 std::vector<NamedValue> read_pair_table(const std::string& path);
 
-}  // namespace joules::format
+}  // namespace joules::import

@@ -4,7 +4,7 @@
 
 #include "text/strings.hpp"
 
-namespace joules::format {
+namespace joules::import {
 namespace {
 
 using Role = RunColumn::Role;
@@ -108,4 +108,4 @@ std::optional<Kind> kind_of_domain(std::string_view name) {
 
 bool is_of_unknown_extent(std::string_view name) { return text::to_lower(name).starts_with("emi-"); }
 
-}  // namespace joules::format
+}  // namespace joules::import

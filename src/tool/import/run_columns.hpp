@@ -7,7 +7,7 @@
 
 #include "joules/joules.hpp"
 
-namespace joules::format {
+namespace joules::import {
 
 struct RunColumn {
   enum class Role {
@@ -47,4 +47,4 @@ std::optional<Kind> kind_of_domain(std::string_view name);
 /// Such a domain has a name that its maker chose, and is in no metric.
 bool is_of_unknown_extent(std::string_view name);
 
-}  // namespace joules::format
+}  // namespace joules::import

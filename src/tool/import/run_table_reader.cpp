@@ -5,16 +5,16 @@
 #include <set>
 #include <utility>
 
+#include "domain/measurement.hpp"
 #include "import/run_columns.hpp"
 #include "import/sheet_number.hpp"
-#include "domain/measurement.hpp"
 #include "store/input_limits.hpp"
 #include "text/csv.hpp"
 #include "text/encoding.hpp"
 #include "text/number.hpp"
 #include "text/strings.hpp"
 
-namespace joules::format {
+namespace joules::import {
 namespace {
 
 using detail::DomainData;
@@ -64,7 +64,7 @@ bool read_filled(text::CsvReader& reader, CsvRecord& record) {
   while (reader.read(record)) {
     std::size_t used = record.fields.size();
     while (used > 0 && text::trim(record.fields[used - 1]).empty()) --used;
-    record.fields.resize(std::min(record.fields.size(), std::max(used, max_saved_domains)));
+    record.fields.resize(std::min(record.fields.size(), std::max(used, store::max_saved_domains)));
     if (used > 0) return true;
   }
   return false;
@@ -162,16 +162,18 @@ class TableReader {
  public:
   explicit TableReader(std::string file_name) : file_name_(std::move(file_name)) {}
 
-  profile::Trial read(text::CsvReader reader, bool ends_within_a_line) {
+  compare::Trial read(text::CsvReader reader, bool ends_within_a_line) {
     std::vector<Section> sections;
     try {
       std::size_t rows = 0;
       std::size_t cells = 0;
       for (CsvRecord record; read_filled(reader, record);) {
         line_ = record.line;
-        check_count(record.fields.size(), max_saved_domains, "columns", "remove those that are no runs'");
-        check_count(++rows, max_saved_runs, "rows", "compare a part of them");
-        check_count(cells += record.fields.size(), max_table_cells, "cells", "compare a part of the rows");
+        store::check_count(record.fields.size(), store::max_saved_domains, "columns",
+                           "remove those that are no runs'");
+        store::check_count(++rows, store::max_saved_runs, "rows", "compare a part of them");
+        store::check_count(cells += record.fields.size(), max_table_cells, "cells",
+                           "compare a part of the rows");
         sort_in(record, sections);
       }
       if (ends_within_a_line && !sections.empty()) check_last_row(sections.back());
@@ -332,12 +334,12 @@ class TableReader {
   std::size_t line_ = 0;
   SheetNumbers numbers_;
   std::set<std::string> unknown_headings_;
-  profile::Trial trial_;
+  compare::Trial trial_;
 };
 
 }  // namespace
 
-profile::Trial read_runs_csv(std::string_view bytes, const std::string& file_name) {
+compare::Trial read_runs_csv(std::string_view bytes, const std::string& file_name) {
   // Files that were joined keep their byte-order marks.
   const std::string content = text::replace_all(text::decode_file(bytes), "\xEF\xBB\xBF", "");
   const std::optional<char> separator = find_separator(content);
@@ -351,4 +353,4 @@ profile::Trial read_runs_csv(std::string_view bytes, const std::string& file_nam
                                      !content.ends_with('\n') && !content.ends_with('\r'));
 }
 
-}  // namespace joules::format
+}  // namespace joules::import

@@ -6,16 +6,16 @@
 #include "compare/contender.hpp"
 #include "import/run_table_reader.hpp"
 #include "os/file.hpp"
-#include "store/input_limits.hpp"
 #include "store/comparison_json.hpp"
+#include "store/input_limits.hpp"
 #include "text/encoding.hpp"
 #include "text/strings.hpp"
 
-namespace joules::format {
+namespace joules::import {
 namespace {
 
-using profile::Series;
-using profile::Trial;
+using compare::Series;
+using compare::Trial;
 
 std::vector<std::string> files_of(const std::string& operand) {
   std::vector<std::string> files;
@@ -36,14 +36,15 @@ std::vector<std::string> files_of(const std::string& operand) {
 
 Trial read_file(const std::string& path) {
   int error = 0;
-  const auto bytes = os::read_file(path, &error, max_saved_bytes);
+  const auto bytes = os::read_file(path, &error, store::max_saved_bytes);
   if (!bytes) {
-    throw Error("cannot read " + text::quoted(path) + ": " + os::describe_read_error(error, max_saved_bytes) +
+    throw Error("cannot read " + text::quoted(path) + ": " +
+                os::describe_read_error(error, store::max_saved_bytes) +
                 "; --from takes files or folders of saved runs");
   }
   const std::string content = text::decode_file(*bytes);
   const bool is_json = text::trim(content).starts_with('{') || text::to_lower(path).ends_with(".json");
-  return is_json ? read_runs_json(content, path) : read_runs_csv(content, path);
+  return is_json ? store::read_runs_json(content, path) : read_runs_csv(content, path);
 }
 
 void append_runs(Series& whole, const Series& part) {
@@ -128,10 +129,10 @@ Trial read_saved_runs(const std::vector<std::string>& operands) {
   if (!trial.interleaved) regroup_single_runs(trial.series);
   if (trial.series.size() < 2)
     throw Error("a comparison needs two sets of runs; try `joules compare --from old.csv new.csv`");
-  check_count(trial.series.size(), max_saved_series, "sets of runs", "compare a part of them");
+  store::check_count(trial.series.size(), store::max_saved_series, "sets of runs", "compare a part of them");
   std::vector<std::string> names;
-  for (Series& series : trial.series) series.name = experiment::distinct_name(series.name, names);
+  for (Series& series : trial.series) series.name = compare::distinct_name(series.name, names);
   return trial;
 }
 
-}  // namespace joules::format
+}  // namespace joules::import

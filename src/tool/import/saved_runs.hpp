@@ -5,10 +5,10 @@
 
 #include "compare/series.hpp"
 
-namespace joules::format {
+namespace joules::import {
 
 /// The series in files of any kind that holds runs. An operand is a file, a folder of files, or a pattern.
 /// Throws Error unless there are two.
-profile::Trial read_saved_runs(const std::vector<std::string>& operands);
+compare::Trial read_saved_runs(const std::vector<std::string>& operands);
 
-}  // namespace joules::format
+}  // namespace joules::import

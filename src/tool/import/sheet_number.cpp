@@ -8,7 +8,7 @@
 #include "text/number.hpp"
 #include "text/strings.hpp"
 
-namespace joules::format {
+namespace joules::import {
 namespace {
 
 constexpr char no_mark = 0;
@@ -72,7 +72,7 @@ double SheetNumbers::parse(std::string_view cell) const {
   }
   const auto value = parse_with_mark(number, mark == no_mark ? '.' : mark);
   if (!value) throw Error(text::quoted(cell) + " is not a number; write one without a unit, or N/A");
-  return checked_number(*value, cell);
+  return store::checked_number(*value, cell);
 }
 
-}  // namespace joules::format
+}  // namespace joules::import

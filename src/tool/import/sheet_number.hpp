@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-namespace joules::format {
+namespace joules::import {
 
 /// The numbers of one table, as a spreadsheet in any locale may have saved them: 1234.5, 1.234,5, 1 234,5.
 class SheetNumbers {
@@ -18,4 +18,4 @@ class SheetNumbers {
   bool has_decimal_comma_ = false;
 };
 
-}  // namespace joules::format
+}  // namespace joules::import

@@ -11,7 +11,7 @@
 #include "process/signals.hpp"
 #include "process/user.hpp"
 
-namespace joules::experiment {
+namespace joules::process {
 
 struct Launch {
   std::vector<std::string> arguments;
@@ -75,4 +75,4 @@ class Child {
   std::optional<ChildEnd> end_;
 };
 
-}  // namespace joules::experiment
+}  // namespace joules::process

@@ -14,7 +14,7 @@
 
 extern "C" char** environ;  // macOS declares it nowhere
 
-namespace joules::experiment {
+namespace joules::process {
 namespace {
 
 std::vector<std::string> merged_environment(const Launch& launch) {
@@ -130,4 +130,4 @@ std::optional<ChildEnd> reap_process(int pid, bool block) {
                   to_seconds(usage.ru_utime) + to_seconds(usage.ru_stime)};
 }
 
-}  // namespace joules::experiment
+}  // namespace joules::process

@@ -7,7 +7,7 @@
 #include "text/command_line.hpp"
 #include "text/strings.hpp"
 
-namespace joules::experiment {
+namespace joules::process {
 namespace {
 
 constexpr std::array program_extensions = {".com", ".exe", ".bat", ".cmd"};
@@ -159,4 +159,4 @@ std::vector<std::string> default_shell() {
   return {windows_folder + "\\System32\\cmd.exe", "/d", "/s", "/c"};
 }
 
-}  // namespace joules::experiment
+}  // namespace joules::process

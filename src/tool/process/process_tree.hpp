@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-namespace joules::experiment {
+namespace joules::process {
 
 /// The CPU time of a running process and all its descendants, also those that outlive their parent.
 class ProcessTreeClock {
@@ -34,4 +34,4 @@ inline constexpr const char* survivors_warning =
 /// If any of these descendants of a command that has ended still runs. Linux only.
 void warn_of_survivors(const std::vector<int>& pids, std::vector<std::string>& warnings);
 
-}  // namespace joules::experiment
+}  // namespace joules::process

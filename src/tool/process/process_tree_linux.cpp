@@ -7,24 +7,23 @@
 #include <string>
 #include <vector>
 
-#include "os/file.hpp"
 #include "os/system.hpp"
 #include "process/child.hpp"
+#include "process/proc.hpp"
 #include "process/process_tree.hpp"
-#include "sample/proc.hpp"
 #include "text/number.hpp"
 #include "text/strings.hpp"
 
-namespace joules::experiment {
+namespace joules::process {
 namespace {
 
 // Its own time, and that of the children that it has waited for.
 std::optional<double> read_cpu_seconds(int pid, bool& ignores_children) {
-  const auto clocks = sample::read_cpu_clocks(pid);
+  const auto clocks = read_cpu_clocks(pid);
   if (!clocks) return std::nullopt;
   double seconds = os::to_seconds(clocks->all_ns);
 
-  const std::string stat = os::read_file("/proc/" + std::to_string(pid) + "/stat").value_or("");
+  const std::string stat = read_proc(pid, "stat");
   const auto fields = text::words(std::string_view(stat).substr(stat.rfind(')') + 1));
   constexpr std::size_t cutime = 13;  // counted from the state, which follows the name
   for (std::size_t field = cutime; field < cutime + 2 && field < fields.size(); ++field) {
@@ -45,7 +44,7 @@ struct ProcessTreeClock::State {
 
   int root_pid = 0;
   /// Orphans of earlier runs.
-  std::vector<int> strangers = sample::read_children(::getpid());
+  std::vector<int> strangers = read_children(::getpid());
   std::vector<int> members;
   bool loses_children = false;
   double reaped_seconds = 0;
@@ -65,7 +64,7 @@ ProcessTreeClock::~ProcessTreeClock() { ::prctl(PR_SET_CHILD_SUBREAPER, 0); }
 double ProcessTreeClock::State::read_total_seconds() {
   std::vector<int> unvisited;
   if (root_pid != 0) unvisited.push_back(root_pid);
-  for (const int pid : sample::read_children(::getpid())) {
+  for (const int pid : read_children(::getpid())) {
     if (pid == root_pid) continue;
     const bool is_stranger = std::count(strangers.begin(), strangers.end(), pid) > 0;
     const auto end = reap_process(pid, false);
@@ -81,7 +80,7 @@ double ProcessTreeClock::State::read_total_seconds() {
     unvisited.pop_back();
     members.push_back(pid);
     total_seconds += read_cpu_seconds(pid, loses_children).value_or(0);
-    for (const int child : sample::read_children(pid)) unvisited.push_back(child);
+    for (const int child : read_children(pid)) unvisited.push_back(child);
   }
   return total_seconds;
 }
@@ -112,8 +111,8 @@ void ProcessTreeClock::add_warnings(std::vector<std::string>& warnings) const {
 }
 
 void warn_of_survivors(const std::vector<int>& pids, std::vector<std::string>& warnings) {
-  if (std::none_of(pids.begin(), pids.end(), sample::is_running)) return;
+  if (std::none_of(pids.begin(), pids.end(), is_running)) return;
   warnings.push_back(std::string(survivors_warning) + ", or use `joules profile --pid`");
 }
 
-}  // namespace joules::experiment
+}  // namespace joules::process

@@ -10,7 +10,7 @@
 
 #include "process/process_tree.hpp"
 
-namespace joules::experiment {
+namespace joules::process {
 namespace {
 
 constexpr std::size_t most_children = 4096;
@@ -108,4 +108,4 @@ void ProcessTreeClock::add_warnings(std::vector<std::string>& warnings) const {
     warnings.emplace_back(survivors_warning);
 }
 
-}  // namespace joules::experiment
+}  // namespace joules::process

@@ -6,7 +6,7 @@
 #include "os/windows.hpp"
 #include "process/process_tree.hpp"
 
-namespace joules::experiment {
+namespace joules::process {
 
 struct ProcessTreeClock::State {
   JOBOBJECT_BASIC_ACCOUNTING_INFORMATION account() const {
@@ -72,4 +72,4 @@ void ProcessTreeClock::add_warnings(std::vector<std::string>& warnings) const {
   warnings.emplace_back(survivors_warning);
 }
 
-}  // namespace joules::experiment
+}  // namespace joules::process

@@ -5,7 +5,7 @@
 #include "text/encoding.hpp"
 #include "text/strings.hpp"
 
-namespace joules::experiment {
+namespace joules::process {
 namespace {
 
 constexpr std::uint64_t tail_bytes = 4096;
@@ -39,4 +39,4 @@ std::string QuietStreams::error_tail() const {
   return tail;
 }
 
-}  // namespace joules::experiment
+}  // namespace joules::process

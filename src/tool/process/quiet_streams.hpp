@@ -5,7 +5,7 @@
 #include "os/output.hpp"
 #include "process/child.hpp"
 
-namespace joules::experiment {
+namespace joules::process {
 
 /// The standard streams of one launch: input from a file, output dropped, and errors kept for a failure.
 class QuietStreams {
@@ -26,4 +26,4 @@ class QuietStreams {
   os::File error_;
 };
 
-}  // namespace joules::experiment
+}  // namespace joules::process

@@ -2,7 +2,7 @@
 
 #include "process/quiet_streams.hpp"
 
-namespace joules::experiment {
+namespace joules::process {
 
 const char* const QuietStreams::null_device = "/dev/null";
 
@@ -11,4 +11,4 @@ os::File QuietStreams::open(const std::string& path, Use use) {
       ::open(path.c_str(), (use == Use::read ? O_RDONLY : O_RDWR | O_APPEND) | O_CLOEXEC | O_NOCTTY));
 }
 
-}  // namespace joules::experiment
+}  // namespace joules::process

@@ -1,7 +1,7 @@
 #include "os/windows.hpp"
 #include "process/quiet_streams.hpp"
 
-namespace joules::experiment {
+namespace joules::process {
 
 const char* const QuietStreams::null_device = "NUL";
 
@@ -10,4 +10,4 @@ os::File QuietStreams::open(const std::string& path, Use use) {
                           : os::open_shared(path, GENERIC_READ | GENERIC_WRITE, OPEN_EXISTING);
 }
 
-}  // namespace joules::experiment
+}  // namespace joules::process

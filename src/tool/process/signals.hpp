@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-namespace joules::experiment {
+namespace joules::process {
 
 /// While one of these lives, SIGINT, SIGQUIT, SIGTERM and SIGHUP do not end Joules: they are noted, and
 /// passed on to the measured command, so that its results can still be written. They may nest. For the main
@@ -25,4 +25,4 @@ class SignalScope {
   static void restore_in_child() noexcept;
 };
 
-}  // namespace joules::experiment
+}  // namespace joules::process

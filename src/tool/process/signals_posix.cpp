@@ -12,7 +12,7 @@
 #include "os/system.hpp"
 #include "process/signals.hpp"
 
-namespace joules::experiment {
+namespace joules::process {
 namespace {
 
 // SIGPIPE and SIGXFSZ are caught so that a failed write is an error with a message, not a silent end.
@@ -79,4 +79,4 @@ void SignalScope::restore_in_child() noexcept {
   for (std::size_t i = 0; i < handled.size(); ++i) ::sigaction(handled[i], &original_actions[i], nullptr);
 }
 
-}  // namespace joules::experiment
+}  // namespace joules::process

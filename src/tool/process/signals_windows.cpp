@@ -7,7 +7,7 @@
 #include "os/windows.hpp"
 #include "process/signals.hpp"
 
-namespace joules::experiment {
+namespace joules::process {
 namespace {
 
 HANDLE wake_event = nullptr;
@@ -46,4 +46,4 @@ void SignalScope::sleep_until(std::int64_t deadline_ns, int descriptor) {
   ::WaitForMultipleObjects(descriptor >= 0 ? 2 : 1, watched.data(), FALSE, static_cast<DWORD>(left_ms));
 }
 
-}  // namespace joules::experiment
+}  // namespace joules::process

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-namespace joules::experiment {
+namespace joules::process {
 
 struct User {
   std::uint32_t id = 0;
@@ -22,4 +22,4 @@ std::optional<User> find_caller();
 /// A temporary file or folder of Joules' own, for that user's command to write to.
 void hand_over(const std::string& path, const std::optional<User>& user);
 
-}  // namespace joules::experiment
+}  // namespace joules::process

@@ -9,7 +9,7 @@
 #include "process/user.hpp"
 #include "text/strings.hpp"
 
-namespace joules::experiment {
+namespace joules::process {
 namespace {
 
 // The type of a group here is int on macOS, and gid_t on Linux.
@@ -45,4 +45,4 @@ void hand_over(const std::string& path, const std::optional<User>& user) {
                 "; set TMPDIR to a local disk");
 }
 
-}  // namespace joules::experiment
+}  // namespace joules::process

@@ -6,7 +6,7 @@
 #include "text/number.hpp"
 #include "text/strings.hpp"
 
-namespace joules::experiment {
+namespace joules::process {
 namespace {
 
 // No more than a saved run may hold.
@@ -48,4 +48,4 @@ void WorkFile::read_into(profile::Run& run) const {
   }
 }
 
-}  // namespace joules::experiment
+}  // namespace joules::process

@@ -6,7 +6,7 @@
 #include "process/child.hpp"
 #include "profile/run.hpp"
 
-namespace joules::experiment {
+namespace joules::process {
 
 /// The file named by JOULES_WORK, in which a command may say how many units of work it did.
 class WorkFile {
@@ -20,4 +20,4 @@ class WorkFile {
   std::optional<os::TemporaryFile> file_;
 };
 
-}  // namespace joules::experiment
+}  // namespace joules::process

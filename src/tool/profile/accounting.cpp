@@ -6,8 +6,8 @@
 
 namespace joules::profile {
 
-void SliceBlock::split(const numeric::PowerWeights& weights, const SliceVisitor& visit) const {
-  const std::vector<numeric::WindowShares> shares = numeric::split(block, weights);
+void SliceBlock::split(const attribute::PowerWeights& weights, const SliceVisitor& visit) const {
+  const std::vector<attribute::WindowShares> shares = attribute::split(block, weights);
   for (std::size_t i = 0; i < slices.size(); ++i) visit(slices[i], shares[i]);
 }
 
@@ -19,21 +19,21 @@ bool is_fitted(const Profile& profile) {
   return profile.attribution == Attribution::fit && !profile.run.context().estimate;
 }
 
-numeric::PowerWeights find_weights(const Profile& profile, const numeric::PowerFit& fit,
-                                   std::span<const std::uint32_t> leaf_of_path, bool with_errors) {
+attribute::PowerWeights find_weights(const Profile& profile, const attribute::PowerFit& fit,
+                                     std::span<const std::uint32_t> leaf_of_path, bool with_errors) {
   const double baseline_watts = profile.run.baseline ? profile.run.baseline->cpu_watts : NAN;
-  const meter::Context context = profile.run.context();
+  const domain::Context context = profile.run.context();
   if (context.estimate)
     return meter::weights_of_estimate(*context.estimate, context.cpu.threads, baseline_watts);
-  if (profile.attribution == Attribution::time) return numeric::PowerWeights::by_time(baseline_watts);
+  if (profile.attribution == Attribution::time) return attribute::PowerWeights::by_time(baseline_watts);
   return fit.solve(leaf_of_path, {baseline_watts, with_errors});
 }
 
-void Books::add(const numeric::Window& window, double gpu_joules, const numeric::WindowShares& shares) {
+void Books::add(const attribute::Window& window, double gpu_joules, const attribute::WindowShares& shares) {
   ledger_.add(shares);
   ledger_.gpu += gpu_joules;
   for (std::size_t i = 0; i < shares.activity_joules.size(); ++i) {
-    const numeric::Activity& activity = window.activities[i];
+    const attribute::Activity& activity = window.activities[i];
     if (activity.tag >= costs_.size()) costs_.resize(activity.tag + 1);
     costs_[activity.tag].cost += {shares.activity_joules[i], activity.cpu_seconds};
   }

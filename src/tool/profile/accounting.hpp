@@ -14,13 +14,13 @@ namespace joules::profile {
 
 /// Sees each slice with the division of its energy: activity_joules[i] is of the site
 /// window.activities[i].tag.
-using SliceVisitor = std::function<void(const Slice&, const numeric::WindowShares&)>;
+using SliceVisitor = std::function<void(const Slice&, const attribute::WindowShares&)>;
 
 struct SliceBlock {
   std::vector<Slice> slices;
-  numeric::Block block;
+  attribute::Block block;
 
-  void split(const numeric::PowerWeights& weights, const SliceVisitor& visit) const;
+  void split(const attribute::PowerWeights& weights, const SliceVisitor& visit) const;
 };
 
 class SliceGrouper {
@@ -30,15 +30,15 @@ class SliceGrouper {
   SliceBlock take();
 
  private:
-  numeric::BlockBuilder builder_;
+  attribute::BlockBuilder builder_;
   std::vector<Slice> slices_;
 };
 
 /// Those of the profile's attribution: fitted, or by time alone.
-numeric::PowerWeights find_weights(const Profile& profile, const numeric::PowerFit& fit,
-                                   std::span<const std::uint32_t> leaf_of_path, bool with_errors);
-inline numeric::PowerWeights find_weights(const Profile& profile, const numeric::PowerFit& fit,
-                                          bool with_errors) {
+attribute::PowerWeights find_weights(const Profile& profile, const attribute::PowerFit& fit,
+                                     std::span<const std::uint32_t> leaf_of_path, bool with_errors);
+inline attribute::PowerWeights find_weights(const Profile& profile, const attribute::PowerFit& fit,
+                                            bool with_errors) {
   return find_weights(profile, fit, profile.calls.leaf_of_fit_path(), with_errors);
 }
 /// False if find_weights() does not look at the fit.
@@ -47,7 +47,7 @@ bool is_fitted(const Profile& profile);
 /// Sums divided slices.
 class Books {
  public:
-  void add(const numeric::Window& window, double gpu_joules, const numeric::WindowShares& shares);
+  void add(const attribute::Window& window, double gpu_joules, const attribute::WindowShares& shares);
   /// Sets the profile's costs, and its run's ledger and CPU time.
   void close_into(Profile& profile);
 

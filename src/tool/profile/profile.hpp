@@ -52,11 +52,11 @@ struct Profile {
   std::vector<std::string> filters;
   /// A Slice's activities have a site as their tag.
   CallTable calls;
-  numeric::PowerWeights weights;
+  attribute::PowerWeights weights;
   /// One for each site, in order. They add up to the ledger's `program`.
   std::vector<SiteCost> costs;
   /// If it is the sum of a job's ranks.
-  std::optional<Job> job;
+  std::optional<cluster::Job> job;
 };
 
 }  // namespace joules::profile

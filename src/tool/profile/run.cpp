@@ -19,8 +19,8 @@ Measurement part_of_total(const Measurement& measurement, bool gpus) {
 
 }  // namespace
 
-meter::Context Run::context() const {
-  meter::Context context = detail::Access::data(measurement).context;
+domain::Context Run::context() const {
+  domain::Context context = detail::Access::data(measurement).context;
   if (baseline) context.baseline_watts = baseline->watts;
   return context;
 }

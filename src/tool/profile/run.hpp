@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "attribute/ledger.hpp"
-#include "joules/joules.hpp"
 #include "domain/context.hpp"
 #include "domain/rank.hpp"
+#include "joules/joules.hpp"
 
 namespace joules::profile {
 
@@ -38,10 +38,10 @@ struct Run {
   /// The measurement's, and the run's own.
   std::vector<std::string> warnings;
   /// If it is one rank of a job. The measurement is then of its whole node.
-  std::optional<meter::Rank> rank;
+  std::optional<domain::Rank> rank;
 
   /// The measurement's, with the baseline.
-  meter::Context context() const;
+  domain::Context context() const;
   /// The total less idle power, and half the width of its 95 % interval; NaN without a baseline.
   double net_joules() const;
   double net_margin_joules() const;

@@ -16,9 +16,9 @@ struct Slice {
   std::vector<double> domain_joules;
   double gpu_joules = 0;
   /// Until the program's activities are added, its time counts as other processes'.
-  numeric::Window window;
+  attribute::Window window;
 
-  void add_activity(const numeric::Activity& activity) {
+  void add_activity(const attribute::Activity& activity) {
     window.activities.push_back(activity);
     window.other_cpu_seconds -= activity.cpu_seconds;
   }

@@ -64,13 +64,13 @@ TimelineBuilder::TimelineBuilder(const Profile& profile, std::size_t span_count)
       has_energy_(profile.run.program_quality() != Quality::unavailable),
       max_cost_count_(profile.calls.sites().size() + spare_cost_count) {}
 
-void TimelineBuilder::add(const Slice& slice, const numeric::WindowShares& shares) {
+void TimelineBuilder::add(const Slice& slice, const attribute::WindowShares& shares) {
   if (!std::exchange(is_span_open_, true))
     timeline_.spans.push_back({.start_ns = slice.start_ns, .program_joules = has_energy_ ? 0 : NAN});
   Span& span = timeline_.spans.back();
   extend(span, slice.end_ns, slice.domain_joules);
   for (std::size_t i = 0; i < shares.activity_joules.size(); ++i) {
-    const numeric::Activity& activity = slice.window.activities[i];
+    const attribute::Activity& activity = slice.window.activities[i];
     span.program_joules += shares.activity_joules[i];
     span.costs.push_back({activity.tag, {shares.activity_joules[i], activity.cpu_seconds}});
   }

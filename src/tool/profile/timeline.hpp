@@ -39,7 +39,7 @@ class TimelineBuilder {
  public:
   /// The profile needs its run and its sites, but not yet its costs.
   TimelineBuilder(const Profile& profile, std::size_t span_count);
-  void add(const Slice& slice, const numeric::WindowShares& shares);
+  void add(const Slice& slice, const attribute::WindowShares& shares);
   Timeline take();
 
  private:

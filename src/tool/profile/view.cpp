@@ -10,7 +10,7 @@
 namespace joules::profile {
 namespace {
 
-using ErrorDraws = numeric::PowerWeights::ErrorDraws;
+using ErrorDraws = attribute::PowerWeights::ErrorDraws;
 
 // The error of the fitted power, and that of counting samples.
 double margin_joules(const Cost& self, const ErrorDraws& errors_joules, const Profile& profile) {
@@ -103,7 +103,7 @@ std::vector<FunctionCost> View::functions() {
     if (!function) continue;
     rows[*function].self += cost;
     const std::uint32_t path = profile_.calls.fit_path_of(site);
-    for (std::size_t draw = 0; path < errors_watts.size() && draw < numeric::PowerWeights::error_draw_count;
+    for (std::size_t draw = 0; path < errors_watts.size() && draw < attribute::PowerWeights::error_draw_count;
          ++draw) {
       errors_joules[*function][draw] += errors_watts[path][draw] * static_cast<float>(cost.cpu_seconds);
     }

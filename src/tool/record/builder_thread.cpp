@@ -2,7 +2,7 @@
 
 #include <utility>
 
-namespace joules::experiment {
+namespace joules::record {
 namespace {
 
 constexpr std::size_t max_backlog_bytes = 48 << 20;
@@ -68,4 +68,4 @@ void BuilderThread::finish() {
   if (exception_) std::rethrow_exception(exception_);
 }
 
-}  // namespace joules::experiment
+}  // namespace joules::record

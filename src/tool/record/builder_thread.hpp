@@ -8,7 +8,7 @@
 
 #include "record/profile_builder.hpp"
 
-namespace joules::experiment {
+namespace joules::record {
 
 /// Runs a ProfileBuilder beside the sampling, because reading debug information can take longer than the
 /// kernel's buffers last.
@@ -43,4 +43,4 @@ class BuilderThread {
   std::thread thread_;
 };
 
-}  // namespace joules::experiment
+}  // namespace joules::record

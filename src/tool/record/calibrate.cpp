@@ -10,7 +10,7 @@
 #include "record/preparation.hpp"
 #include "text/units.hpp"
 
-namespace joules::experiment {
+namespace joules::record {
 namespace {
 
 constexpr std::int64_t duty_period_ns = 50'000'000;
@@ -49,7 +49,7 @@ class Load {
   std::vector<std::thread> threads_;
 };
 
-source::CurvePoint measure_load(const Setup& setup, double busy_cpus, double seconds) {
+domain::CurvePoint measure_load(const Setup& setup, double busy_cpus, double seconds) {
   Load load;
   for (int thread = 0; thread < busy_cpus; ++thread) load.add_thread(std::min(1.0, busy_cpus - thread));
   os::sleep_ns(os::to_ns(seconds / 4));  // clocks settle
@@ -65,10 +65,10 @@ source::CurvePoint measure_load(const Setup& setup, double busy_cpus, double sec
 }
 
 // The curve must start at load 0 and end at 1, which the measured loads only come near.
-void close_curve(std::vector<source::CurvePoint>& curve, std::vector<std::string>& warnings) {
+void close_curve(std::vector<domain::CurvePoint>& curve, std::vector<std::string>& warnings) {
   if (curve.size() < 2 || curve.front().load > 0.5)
     throw Error("cannot calibrate: other processes keep the machine busy; close them and run again");
-  const auto extend = [](source::CurvePoint& end, const source::CurvePoint& inner, double load) {
+  const auto extend = [](domain::CurvePoint& end, const domain::CurvePoint& inner, double load) {
     end = {load, std::max(0.5 * end.watts,
                           std::lerp(inner.watts, end.watts, (load - inner.load) / (end.load - inner.load)))};
   };
@@ -86,19 +86,20 @@ void close_curve(std::vector<source::CurvePoint>& curve, std::vector<std::string
 
 }  // namespace
 
-CalibrationResult calibrate(double seconds_per_load, const std::function<void(double)>& on_next_load) {
+source::CalibrationResult calibrate(double seconds_per_load,
+                                    const std::function<void(double)>& on_next_load) {
   const Setup setup = prepare({.require_measured = true});
-  CalibrationResult result{.context = setup.machine->context()};
+  source::CalibrationResult result{.context = setup.machine->context()};
   const source::CpuInfo& cpu = result.context.cpu;
   result.calibration = {.cpu = cpu.name, .sockets = cpu.sockets, .threads = cpu.threads};
 
   std::vector<double> loads = {0, 0.1, 0.25, 0.5, 0.75, 1};
   if (cpu.threads > 12)
     loads.insert(loads.begin() + 1, 1.0 / cpu.threads);  // the first busy core costs the most
-  std::vector<source::CurvePoint>& curve = result.calibration.curve;
+  std::vector<domain::CurvePoint>& curve = result.calibration.curve;
   for (const double load : loads) {
     on_next_load(load);
-    const source::CurvePoint point = measure_load(setup, load * cpu.threads, seconds_per_load);
+    const domain::CurvePoint point = measure_load(setup, load * cpu.threads, seconds_per_load);
     if (curve.empty() || std::min(point.load, 1.0) >= curve.back().load + least_load_step)
       curve.push_back(point);
   }
@@ -106,4 +107,4 @@ CalibrationResult calibrate(double seconds_per_load, const std::function<void(do
   return result;
 }
 
-}  // namespace joules::experiment
+}  // namespace joules::record

@@ -2,7 +2,7 @@
 
 #include "record/preparation.hpp"
 
-namespace joules::experiment {
+namespace joules::record {
 namespace {
 
 // A source that opens is not usable if none of its counters then counts.
@@ -22,14 +22,14 @@ void judge_by_probe(source::SourceStatus& status, const Measurement& probe) {
 
 }  // namespace
 
-profile::Diagnosis diagnose() {
+source::Diagnosis diagnose() {
   const auto machine = meter::Machine::current();
-  profile::Diagnosis diagnosis{.sources = machine->discovery().sources,
-                               .probe = probe(machine),
-                               .model = source::make_power_model(machine->settings(), machine->context().cpu),
-                               .sampler = find_sampler()};
+  source::Diagnosis diagnosis{.sources = machine->discovery().sources,
+                              .probe = probe(machine),
+                              .model = source::make_power_model(machine->settings(), machine->context().cpu),
+                              .sampler = find_sampler()};
   for (source::SourceStatus& status : diagnosis.sources) judge_by_probe(status, diagnosis.probe);
   return diagnosis;
 }
 
-}  // namespace joules::experiment
+}  // namespace joules::record

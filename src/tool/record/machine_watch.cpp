@@ -7,11 +7,11 @@
 
 #include "os/system.hpp"
 
-namespace joules::experiment {
+namespace joules::record {
 
 MachineWatch::MachineWatch(const std::shared_ptr<meter::Machine>& machine)
     : domain_names_(domain_names(*machine)),
-      reader_(machine, numeric::least_block_seconds),
+      reader_(machine, attribute::least_block_seconds),
       own_cpu_ns_(os::process_cpu_ns()) {
   for (const auto& sensor : machine->discovery().sensors) {
     domain_of_sensor_.push_back(std::find(domain_names_.begin(), domain_names_.end(), sensor->channel.name) -
@@ -58,4 +58,4 @@ profile::Slice MachineWatch::close_slice() {
   return slice;
 }
 
-}  // namespace joules::experiment
+}  // namespace joules::record

@@ -6,11 +6,11 @@
 #include <string>
 #include <vector>
 
-#include "domain/rank.hpp"
+#include "meter/launcher.hpp"
 #include "meter/window_reader.hpp"
 #include "profile/slice.hpp"
 
-namespace joules::experiment {
+namespace joules::record {
 
 /// Measures the machine from construction to finish(), in slices that add up to the whole.
 class MachineWatch {
@@ -41,4 +41,4 @@ class MachineWatch {
   std::int64_t own_cpu_ns_;
 };
 
-}  // namespace joules::experiment
+}  // namespace joules::record

@@ -6,7 +6,7 @@
 #include "record/machine_watch.hpp"
 #include "text/units.hpp"
 
-namespace joules::experiment {
+namespace joules::record {
 namespace {
 
 constexpr double baseline_seconds = 2;
@@ -93,7 +93,7 @@ SteadyPower watch_power(const std::shared_ptr<meter::Machine>& machine, double s
   MachineWatch watch(machine);
   // Slices end on the counter's steps, so a part made of whole slices holds whole steps.
   const auto watch_part = [&](double least_seconds) {
-    numeric::Window part;
+    attribute::Window part;
     while (part.seconds < least_seconds) {
       os::sleep_ns(25'000'000);
       const auto slice = watch.poll();
@@ -108,7 +108,7 @@ SteadyPower watch_power(const std::shared_ptr<meter::Machine>& machine, double s
   SteadyPower power;
   double watched_seconds = 0;
   while (watched_seconds < seconds || power.cpu_watts.count() < 4) {
-    const numeric::Window part = watch_part(0.25);
+    const attribute::Window part = watch_part(0.25);
     power.cpu_watts.add(part.joules / part.seconds);
     power.busy_cpus += part.other_cpu_seconds;
     watched_seconds += part.seconds;
@@ -125,4 +125,4 @@ SteadyPower watch_power(const std::shared_ptr<meter::Machine>& machine, double s
   return power;
 }
 
-}  // namespace joules::experiment
+}  // namespace joules::record

@@ -10,7 +10,7 @@
 #include "profile/run.hpp"
 #include "stats/moments.hpp"
 
-namespace joules::experiment {
+namespace joules::record {
 
 struct MeasureOptions {
   bool baseline = false;
@@ -20,7 +20,7 @@ struct MeasureOptions {
   /// Used unless JOULES_POWER_FILE is set.
   std::string power_file;
   /// Who runs the command, if not the user that Joules runs as.
-  std::optional<User> user;
+  std::optional<process::User> user;
 };
 
 /// A machine that is ready for any number of runs.
@@ -44,7 +44,7 @@ Measurement probe(const std::shared_ptr<meter::Machine>& machine);
 
 struct SteadyPower {
   /// CPU + DRAM.
-  numeric::Moments cpu_watts;
+  stats::Moments cpu_watts;
   double gpu_watts = 0;
   /// Of all processes together, Joules included.
   double busy_cpus = 0;
@@ -55,4 +55,4 @@ struct SteadyPower {
 /// all.
 SteadyPower watch_power(const std::shared_ptr<meter::Machine>& machine, double seconds);
 
-}  // namespace joules::experiment
+}  // namespace joules::record

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace joules::experiment {
+namespace joules::record {
 namespace {
 
 // A slice stays open this long, for the samples that tell of its time only later.
@@ -71,11 +71,11 @@ void ProfileBuilder::add_sample(const sample::Sample& sample, std::span<const ch
 }
 
 void ProfileBuilder::add_unsampled(const sample::Unsampled& unsampled) {
-  add_time(recorder_.alone(unsampled.is_kernel ? "[kernel]" : "[unsampled]"), unsampled.span);
-  if (!unsampled.is_kernel) unsampled_ns_ += unsampled.span.length_ns();
+  add_time(recorder_.alone(unsampled.is_kernel ? "[kernel]" : "[unsampled]"), unsampled.interval);
+  if (!unsampled.is_kernel) unsampled_ns_ += unsampled.interval.length_ns();
 }
 
-void ProfileBuilder::add_time(std::uint32_t site, const sample::TimeSpan& span) {
+void ProfileBuilder::add_time(std::uint32_t site, const sample::CpuInterval& span) {
   const std::int64_t origin_ns = start_ns_ - lag_ns_;
   filler_.add_time(site, profile_.calls.fit_path_of(site), span.begin_ns - origin_ns,
                    span.end_ns - origin_ns);
@@ -108,12 +108,12 @@ void ProfileBuilder::checkpoint(const Measurement& so_far, bool is_last) {
   double seconds = 0;
   for (const profile::SliceBlock& block : std::exchange(recent_blocks_, {})) {
     seconds += block.block.seconds;
-    block.split(profile_.weights, [&](const profile::Slice& slice, const numeric::WindowShares& shares) {
+    block.split(profile_.weights, [&](const profile::Slice& slice, const attribute::WindowShares& shares) {
       ledger_.add(shares);
       ledger_.gpu += slice.gpu_joules;
       profile_.run.program_cpu_seconds += slice.window.program_cpu_seconds();
       for (std::size_t i = 0; i < shares.activity_joules.size(); ++i) {
-        const numeric::Activity& activity = slice.window.activities[i];
+        const attribute::Activity& activity = slice.window.activities[i];
         recent.push_back({activity.tag, {shares.activity_joules[i], activity.cpu_seconds}});
       }
     });
@@ -138,4 +138,4 @@ profile::Profile ProfileBuilder::finish() {
   return std::move(profile_);
 }
 
-}  // namespace joules::experiment
+}  // namespace joules::record

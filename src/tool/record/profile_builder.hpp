@@ -11,7 +11,7 @@
 #include "record/stack_recorder.hpp"
 #include "sample/event.hpp"
 
-namespace joules::experiment {
+namespace joules::record {
 
 /// What the sampling thread collected since it last handed over.
 struct Readings {
@@ -47,7 +47,7 @@ class ProfileBuilder {
  private:
   void add_sample(const sample::Sample& sample, std::span<const char> stack_bytes);
   void add_unsampled(const sample::Unsampled& unsampled);
-  void add_time(std::uint32_t site, const sample::TimeSpan& span);
+  void add_time(std::uint32_t site, const sample::CpuInterval& span);
   void close_oldest_slice(bool is_last);
   void close_block();
   void checkpoint(const Measurement& so_far, bool is_last);
@@ -62,14 +62,14 @@ class ProfileBuilder {
   StackRecorder recorder_{profile_.calls};
   std::int64_t start_ns_ = 0;
 
-  profile::SliceFiller filler_;
+  SliceFiller filler_;
   std::deque<Readings::Timed> open_slices_;
   profile::SliceGrouper grouper_;
   std::vector<profile::SliceBlock> recent_blocks_;
-  numeric::PowerFit fit_;
+  attribute::PowerFit fit_;
   double refit_seconds_ = 0;
   attribute::Ledger ledger_;
   std::int64_t unsampled_ns_ = 0;
 };
 
-}  // namespace joules::experiment
+}  // namespace joules::record

@@ -5,7 +5,7 @@
 #include "profile/profile.hpp"
 #include "profile/slice.hpp"
 
-namespace joules::experiment {
+namespace joules::record {
 
 /// Sees a profile grow. After begin(), the calls come from another thread.
 class ProfileObserver {
@@ -20,4 +20,4 @@ class ProfileObserver {
                           double seconds) = 0;
 };
 
-}  // namespace joules::experiment
+}  // namespace joules::record

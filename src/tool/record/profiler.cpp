@@ -3,16 +3,16 @@
 #include <algorithm>
 
 #include "os/system.hpp"
+#include "process/proc.hpp"
 #include "process/process_tree.hpp"
 #include "record/builder_thread.hpp"
 #include "record/machine_watch.hpp"
-#include "sample/proc.hpp"
 #include "sample/sampler.hpp"
 #include "text/encoding.hpp"
 #include "text/strings.hpp"
 #include "text/units.hpp"
 
-namespace joules::experiment {
+namespace joules::record {
 namespace {
 
 constexpr std::int64_t tick_ns = 10'000'000;
@@ -84,9 +84,9 @@ Profiler::~Profiler() = default;
 
 void Profiler::attach() {
   const std::string pid = std::to_string(options_.pid);
-  if (!sample::is_running(options_.pid))
+  if (!process::is_running(options_.pid))
     throw Error("there is no running process " + pid + "; find its id with `pgrep NAME`");
-  options_.command = sample::read_command_line(options_.pid);
+  options_.command = process::read_command_line(options_.pid);
   const sample::PerfAccess access = sample::probe_perf();
   if (access.error != 0 || options_.sampler == "signal") {
     throw Error("cannot attach without perf" + (access.error != 0 ? ": " + access.reason() : "") +
@@ -104,7 +104,7 @@ void Profiler::launch() {
     throw Error(access.reason() + "; leave out --sampler, or see `joules doctor`");
   if (access.error != 0 && options_.sampler.empty()) fallback_reason_ = access.reason();
 
-  Launch launch{.arguments = options_.command, .user = setup_.options.user};
+  process::Launch launch{.arguments = options_.command, .user = setup_.options.user};
   work_file_.emplace(launch);
   if (access.error == 0 && options_.sampler != "signal") {
     try {
@@ -135,10 +135,10 @@ void Profiler::launch() {
 
 bool Profiler::wait_until(std::int64_t deadline_ns) {
   if (child_) return !(end_ = child_->wait_until(deadline_ns, sampler_->descriptor()));
-  SignalScope::sleep_until(deadline_ns, sampler_->descriptor());
-  if (SignalScope::received() != 0) return false;
+  process::SignalScope::sleep_until(deadline_ns, sampler_->descriptor());
+  if (process::SignalScope::received() != 0) return false;
   if (deadline_ns < next_liveness_check_ns_) return true;
-  const bool is_running = sample::is_running(options_.pid);
+  const bool is_running = process::is_running(options_.pid);
   if (is_running) next_liveness_check_ns_ = deadline_ns + 5 * tick_ns;
   return is_running;
 }
@@ -214,7 +214,7 @@ profile::Profile Profiler::record(ProfileObserver& observer) {
   profile::Profile profile = builder.finish();
   failure_ = builder.failure();
   add_outcome(profile, os::to_seconds(builder.unsampled_ns()));
-  if (end_) warn_of_survivors(builder.process_ids(), profile.run.warnings);
+  if (end_) process::warn_of_survivors(builder.process_ids(), profile.run.warnings);
   if (ended_during_delay) profile.run.warnings.emplace_back("the program ended before --delay did");
   add_sampling_warnings(profile, builder_thread.fell_behind());
   return profile;
@@ -251,4 +251,4 @@ int Profiler::wait_for_exit_status() {
   return child_ ? child_->wait().exit_status : 0;
 }
 
-}  // namespace joules::experiment
+}  // namespace joules::record

@@ -16,7 +16,7 @@ namespace joules::sample {
 class Sampler;
 }
 
-namespace joules::experiment {
+namespace joules::record {
 
 struct ProfileOptions {
   /// One of these two.
@@ -64,14 +64,14 @@ class Profiler {
 
   const Setup& setup_;
   ProfileOptions options_;
-  SignalScope signals_;
-  std::optional<WorkFile> work_file_;
-  std::optional<Child> child_;
-  std::optional<ChildEnd> end_;
+  process::SignalScope signals_;
+  std::optional<process::WorkFile> work_file_;
+  std::optional<process::Child> child_;
+  std::optional<process::ChildEnd> end_;
   std::unique_ptr<sample::Sampler> sampler_;
   std::int64_t next_liveness_check_ns_ = 0;
   std::string fallback_reason_;
   std::string failure_;
 };
 
-}  // namespace joules::experiment
+}  // namespace joules::record

@@ -8,7 +8,7 @@
 #include "process/work_file.hpp"
 #include "record/machine_watch.hpp"
 
-namespace joules::experiment {
+namespace joules::record {
 namespace {
 
 constexpr std::int64_t usual_slice_ns = 50'000'000;
@@ -18,9 +18,9 @@ constexpr std::int64_t rest_per_unit_of_work = 100;
 
 }  // namespace
 
-profile::Run run_command(const Setup& setup, Launch launch, RunObserver* observer) {
-  const meter::Context& context = setup.machine->context();
-  std::optional<numeric::PowerWeights> fixed_weights;
+profile::Run run_command(const Setup& setup, process::Launch launch, RunObserver* observer) {
+  const domain::Context& context = setup.machine->context();
+  std::optional<attribute::PowerWeights> fixed_weights;
   if (context.estimate)
     fixed_weights =
         meter::weights_of_estimate(*context.estimate, context.cpu.threads, setup.baseline_cpu_watts());
@@ -28,9 +28,9 @@ profile::Run run_command(const Setup& setup, Launch launch, RunObserver* observe
 
   const std::int64_t slice_period_ns = os::resolved_by_cpu_clock_ns(usual_slice_ns);
   launch.user = setup.options.user;
-  const WorkFile work_file(launch);
-  Child child(launch);
-  ProcessTreeClock program_clock(child.pid());
+  const process::WorkFile work_file(launch);
+  process::Child child(launch);
+  process::ProcessTreeClock program_clock(child.pid());
   program_clock.advance();  // the fork is Joules' work
   if (observer != nullptr) observer->begin(child.pid(), MachineWatch::domain_names(*setup.machine));
 
@@ -52,7 +52,7 @@ profile::Run run_command(const Setup& setup, Launch launch, RunObserver* observe
   };
   child.release();
   std::int64_t checkpoint_ns = watch.start_ns();
-  std::optional<ChildEnd> end;
+  std::optional<process::ChildEnd> end;
   for (std::int64_t due_ns = watch.start_ns() + slice_period_ns; !(end = child.wait_until(due_ns));) {
     const std::int64_t now_ns = os::monotonic_ns();
     if (now_ns < due_ns) continue;
@@ -79,4 +79,4 @@ profile::Run run_command(const Setup& setup, Launch launch, RunObserver* observe
   return run;
 }
 
-}  // namespace joules::experiment
+}  // namespace joules::record

@@ -5,9 +5,9 @@
 #include "record/preparation.hpp"
 #include "record/run_observer.hpp"
 
-namespace joules::experiment {
+namespace joules::record {
 
 /// Runs the command to its end. Throws LaunchError if it cannot start.
-profile::Run run_command(const Setup& setup, Launch launch, RunObserver* observer = nullptr);
+profile::Run run_command(const Setup& setup, process::Launch launch, RunObserver* observer = nullptr);
 
-}  // namespace joules::experiment
+}  // namespace joules::record

@@ -1,6 +1,6 @@
 #include "record/run_observer.hpp"
 
-namespace joules::experiment {
+namespace joules::record {
 
 void RunObservers::begin(int pid, const std::vector<std::string>& domain_names) {
   for (const auto& observer : observers_) observer->begin(pid, domain_names);
@@ -30,4 +30,4 @@ void RunObservers::tell_each(const std::function<void(RunObserver&)>& tell) {
   });
 }
 
-}  // namespace joules::experiment
+}  // namespace joules::record

@@ -8,7 +8,7 @@
 #include "profile/run.hpp"
 #include "profile/slice.hpp"
 
-namespace joules::experiment {
+namespace joules::record {
 
 /// Sees a run's readings as they are taken.
 class RunObserver {
@@ -40,4 +40,4 @@ class RunObservers final : public RunObserver {
   std::vector<std::string> failures_;
 };
 
-}  // namespace joules::experiment
+}  // namespace joules::record

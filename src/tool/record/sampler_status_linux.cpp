@@ -1,7 +1,7 @@
 #include "record/diagnosis.hpp"
 #include "sample/sampler.hpp"
 
-namespace joules::experiment {
+namespace joules::record {
 
 source::SourceStatus find_sampler() {
   const sample::PerfAccess access = sample::probe_perf();
@@ -15,4 +15,4 @@ source::SourceStatus find_sampler() {
   }
 }
 
-}  // namespace joules::experiment
+}  // namespace joules::record

@@ -1,9 +1,9 @@
 #include "record/diagnosis.hpp"
 
-namespace joules::experiment {
+namespace joules::record {
 
 source::SourceStatus find_sampler() {
   return {"none", false, "`joules profile` is available only on Linux", ""};
 }
 
-}  // namespace joules::experiment
+}  // namespace joules::record

@@ -4,7 +4,7 @@
 
 #include "os/system.hpp"
 
-namespace joules::profile {
+namespace joules::record {
 
 void SliceFiller::add_time(std::uint32_t site, std::uint32_t fit_path, std::int64_t begin_ns,
                            std::int64_t end_ns) {
@@ -12,7 +12,7 @@ void SliceFiller::add_time(std::uint32_t site, std::uint32_t fit_path, std::int6
     spans_.push_back({site, fit_path, std::max<std::int64_t>(begin_ns, 0), end_ns});
 }
 
-void SliceFiller::fill(Slice& slice, bool is_last) {
+void SliceFiller::fill(profile::Slice& slice, bool is_last) {
   std::vector<Span> inside;
   for (Span& span : spans_) {
     const std::int64_t cut_ns = is_last ? span.end_ns : std::min(span.end_ns, slice.end_ns);
@@ -42,4 +42,4 @@ void SliceFiller::fill(Slice& slice, bool is_last) {
   }
 }
 
-}  // namespace joules::profile
+}  // namespace joules::record

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace joules::experiment {
+namespace joules::record {
 namespace {
 
 // With these, the table stays under about 60 MB however long the program runs.
@@ -11,15 +11,15 @@ constexpr std::size_t max_sites = 200'000;
 
 }  // namespace
 
-const StackRecorder::KnownLocation& StackRecorder::know(const unwind::Location& location) {
+const StackRecorder::KnownLocation& StackRecorder::know(const symbols::Location& location) {
   const auto [entry, is_new] = locations_.try_emplace(&location);
   KnownLocation& known = entry->second;
   if (!is_new) return known;
   const auto line_of = [&](std::string_view file, int line) {
     return profile::SourceLine{calls_.add_path(file), static_cast<std::uint32_t>(line)};
   };
-  for (const unwind::Frame& frame : location) {
-    const unwind::Function& function = *frame.function;
+  for (const symbols::Frame& frame : location) {
+    const symbols::Function& function = *frame.function;
     known.functions.push_back(
         calls_.add_function({function.name, calls_.add_path(function.module),
                              line_of(function.file, function.line), function.is_application}));
@@ -30,7 +30,7 @@ const StackRecorder::KnownLocation& StackRecorder::know(const unwind::Location& 
   return known;
 }
 
-profile::Site StackRecorder::descend(profile::Site caller, const unwind::Location& location) {
+profile::Site StackRecorder::descend(profile::Site caller, const symbols::Location& location) {
   const KnownLocation& known = know(location);
   profile::Site site{caller.stack, known.line,
                      known.has_application ? known.application_line : caller.application_line};
@@ -53,7 +53,7 @@ std::uint32_t StackRecorder::record(const unwind::Stack& stack) {
       site = descend(site, *stack.locations[depth - 1]);
     return calls_.add_site(site);
   }
-  const auto is_same = [](const Step& step, const unwind::Location* location) {
+  const auto is_same = [](const Step& step, const symbols::Location* location) {
     return step.location == location;
   };
   auto [shared_end, location] = std::mismatch(previous_.begin(), previous_.end(), stack.locations.rbegin(),
@@ -87,4 +87,4 @@ std::uint32_t StackRecorder::alone(const char* name) {
   return calls_.add_site({pseudo_frame(profile::Trie::root, name)});
 }
 
-}  // namespace joules::experiment
+}  // namespace joules::record

@@ -7,7 +7,7 @@
 #include "profile/call_table.hpp"
 #include "unwind/unwinder.hpp"
 
-namespace joules::experiment {
+namespace joules::record {
 
 /// Enters unwound stacks into a profile's table.
 class StackRecorder {
@@ -31,20 +31,20 @@ class StackRecorder {
     bool has_application = false;
   };
   struct Step {
-    const unwind::Location* location;
+    const symbols::Location* location;
     profile::Site site;
   };
 
-  const KnownLocation& know(const unwind::Location& location);
-  profile::Site descend(profile::Site caller, const unwind::Location& location);
+  const KnownLocation& know(const symbols::Location& location);
+  profile::Site descend(profile::Site caller, const symbols::Location& location);
   std::uint32_t record_shortened(const unwind::Stack& stack);
   std::uint32_t pseudo_frame(std::uint32_t caller_stack, const char* name);
 
   profile::CallTable& calls_;
-  std::unordered_map<const unwind::Location*, KnownLocation> locations_;
+  std::unordered_map<const symbols::Location*, KnownLocation> locations_;
   /// The previous complete stack from its root, most of which the next one shares.
   std::vector<Step> previous_;
   bool has_overflowed_ = false;
 };
 
-}  // namespace joules::experiment
+}  // namespace joules::record

@@ -2,11 +2,10 @@
 
 #include <algorithm>
 
-#include "report/terminal/job.hpp"
 #include "text/encoding.hpp"
 #include "text/strings.hpp"
 
-namespace joules::format {
+namespace joules::report {
 
 std::string command_title(const profile::Run& run) {
   return text::shorten(text::printable(text::shell_command(run.command)), 90);
@@ -16,7 +15,7 @@ std::string provenance(const profile::Profile& profile) {
   const bool is_fitted = profile.attribution == profile::Attribution::fit;
   std::string line = std::string(to_string(profile.run.program_quality())) + ", from " +
                      text::printable(text::join(profile.run.context().sources, " + "));
-  if (profile.job) line += "; " + job_size_text(*profile.job);
+  if (profile.job) line += "; " + cluster::job_size_text(*profile.job);
   if (profile.sampling.sampler.empty()) return line;
   return line + (is_fitted ? "; power fitted for each function" : "; shares are time shares");
 }
@@ -62,4 +61,4 @@ std::string markup_text(std::string_view plain, bool keep_lines) {
   return out;
 }
 
-}  // namespace joules::format
+}  // namespace joules::report

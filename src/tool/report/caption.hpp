@@ -7,7 +7,7 @@
 
 #include "profile/flame.hpp"
 
-namespace joules::format {
+namespace joules::report {
 
 /// Printable, and short enough for a title.
 std::string command_title(const profile::Run& run);
@@ -32,4 +32,4 @@ std::optional<WattsScale> watts_scale(const profile::Profile& profile, const pro
 /// For HTML and XML, in an element or an attribute. Keeps line breaks if asked.
 std::string markup_text(std::string_view plain, bool keep_lines = false);
 
-}  // namespace joules::format
+}  // namespace joules::report

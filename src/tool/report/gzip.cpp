@@ -7,7 +7,7 @@
 
 #include "joules/joules.hpp"
 
-namespace joules::format {
+namespace joules::report {
 
 std::string gzip(std::string_view bytes) {
   constexpr int quick_level = 2;
@@ -29,4 +29,4 @@ std::string gzip(std::string_view bytes) {
   return out;
 }
 
-}  // namespace joules::format
+}  // namespace joules::report

@@ -3,8 +3,8 @@
 #include <string>
 #include <string_view>
 
-namespace joules::format {
+namespace joules::report {
 
 std::string gzip(std::string_view bytes);
 
-}  // namespace joules::format
+}  // namespace joules::report

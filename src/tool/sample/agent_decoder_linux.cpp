@@ -2,8 +2,9 @@
 #include <utility>
 
 #include "os/system.hpp"
+#include "process/proc.hpp"
 #include "sample/agent_decoder.hpp"
-#include "sample/proc.hpp"
+#include "sample/mappings.hpp"
 
 namespace joules::sample {
 namespace {
@@ -70,8 +71,9 @@ void AgentDecoder::decode(const Message& message, std::int64_t now_ns, Batch& ba
   } else if (message.kind == AGENT_EXIT) {
     explain(process, message.user_ns, message.time_ns, false, batch);
   } else {
-    const TimeSpan user = TimeSpan::around(message.time_ns, not_yet_explained(process, message.user_ns));
-    const TimeSpan kernel{user.begin_ns - not_yet_explained(process, message.kernel_ns), user.begin_ns};
+    const CpuInterval user =
+        CpuInterval::around(message.time_ns, not_yet_explained(process, message.user_ns));
+    const CpuInterval kernel{user.begin_ns - not_yet_explained(process, message.kernel_ns), user.begin_ns};
     const Sample sample{message.pid, user, kernel, registers_from_signal(slot.registers)};
     look_for_libraries(process, sample, slot.unload_count, now_ns, batch);
     batch.add_sample(sample, data);
@@ -98,7 +100,7 @@ void AgentDecoder::explain(Process& process, std::int64_t cpu_ns, std::int64_t n
 // No signal comes during a long system call, or to a thread that is too short or that libc itself started.
 void AgentDecoder::read_clocks(std::int64_t now_ns, std::int64_t allowance_ns, Batch& batch) {
   for (auto& [pid, process] : processes_) {
-    const auto clocks = read_cpu_clocks(pid);
+    const auto clocks = process::read_cpu_clocks(pid);
     if (!clocks) continue;
     const std::int64_t new_kernel_ns =
         clocks->kernel_ns - std::exchange(process.kernel_ns, clocks->kernel_ns);
@@ -134,10 +136,10 @@ void AgentDecoder::add_new_mappings(Process& process, std::vector<Mapping> mappi
 // Nothing announces the end of a process either, and one that is killed in the handler keeps its slot.
 void AgentDecoder::sweep(std::int64_t quiet_since_ns, Batch& batch) {
   for (const int pid : std::exchange(ended_, {})) {
-    if (!is_running(pid) && processes_.erase(pid) > 0) batch.events.emplace_back(ImageEnd{pid});
+    if (!process::is_running(pid) && processes_.erase(pid) > 0) batch.events.emplace_back(ImageEnd{pid});
   }
   for (const auto& [pid, process] : processes_) {
-    if (process.looked_ns < quiet_since_ns && !is_running(pid)) ended_.push_back(pid);
+    if (process.looked_ns < quiet_since_ns && !process::is_running(pid)) ended_.push_back(pid);
   }
   for (agent_slot& slot : slots_) {
     const bool is_held = __atomic_load_n(&slot.state, __ATOMIC_ACQUIRE) == AGENT_SLOT_WRITING;

@@ -12,11 +12,11 @@
 namespace joules::sample {
 
 /// CPU time, and when it was spent on the monotonic clock.
-struct TimeSpan {
+struct CpuInterval {
   std::int64_t begin_ns = 0;
   std::int64_t end_ns = 0;
 
-  static TimeSpan around(std::int64_t middle_ns, std::int64_t length_ns) {
+  static CpuInterval around(std::int64_t middle_ns, std::int64_t length_ns) {
     return {middle_ns - length_ns / 2, middle_ns - length_ns / 2 + length_ns};
   }
   std::int64_t length_ns() const { return end_ns - begin_ns; }
@@ -25,8 +25,8 @@ struct TimeSpan {
 struct Sample {
   int pid = 0;
   /// The time that it stands for, in the sampled function and in the kernel below it.
-  TimeSpan user;
-  TimeSpan kernel;
+  CpuInterval user;
+  CpuInterval kernel;
   /// pc is 0 if the thread had no user-mode state.
   Registers registers;
   /// The bytes from the stack pointer up, in Batch::stacks.
@@ -36,7 +36,7 @@ struct Sample {
 
 /// Time on a CPU for which no sample came.
 struct Unsampled {
-  TimeSpan span;
+  CpuInterval interval;
   bool is_kernel = false;
 };
 

@@ -159,7 +159,7 @@ void PerfDecoder::decode_sample(Cpu& cpu, std::int64_t time_ns, Batch& batch) {
   cpu.unexplained_ns = std::max(cpu.unexplained_ns - period_ns_, -4 * period_ns_);
   Sample sample{.pid = low_half(field(ring, 1))};
   const bool is_in_kernel = (ring.peek().misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL;
-  (is_in_kernel ? sample.kernel : sample.user) = TimeSpan::around(time_ns, period_ns_);
+  (is_in_kernel ? sample.kernel : sample.user) = CpuInterval::around(time_ns, period_ns_);
 
   const std::uint64_t abi = field(ring, 3);
   std::span<const char> stack;

@@ -12,8 +12,9 @@
 
 #include "joules/joules.hpp"
 #include "os/system.hpp"
+#include "process/proc.hpp"
+#include "sample/mappings.hpp"
 #include "sample/perf_decoder.hpp"
-#include "sample/proc.hpp"
 #include "sample/sampler.hpp"
 #include "text/strings.hpp"
 
@@ -182,10 +183,10 @@ std::unique_ptr<Sampler> start_perf_at_exec(int pid, std::int64_t period_ns, con
 std::unique_ptr<Sampler> attach_perf(int pid, std::int64_t period_ns, const PerfAccess& access) {
   raise_descriptor_limit();  // one for each thread and CPU
   // All are listed before any is opened: a thread that started in between would be sampled twice.
-  std::vector<std::pair<int, std::vector<int>>> processes = {{pid, read_threads(pid)}};
+  std::vector<std::pair<int, std::vector<int>>> processes = {{pid, process::read_threads(pid)}};
   for (std::size_t index = 0; index < processes.size(); ++index) {
-    for (const int child : read_children(processes[index].first)) {
-      if (child != ::getpid()) processes.emplace_back(child, read_threads(child));
+    for (const int child : process::read_children(processes[index].first)) {
+      if (child != ::getpid()) processes.emplace_back(child, process::read_threads(child));
     }
   }
   auto sampler = std::make_unique<PerfSampler>(describe_event(period_ns, access.sees_kernel), pid);

@@ -6,13 +6,13 @@
 #include "store/input_limits.hpp"
 #include "store/run_json_keys.hpp"
 
-namespace joules::format {
+namespace joules::store {
 namespace saved_json {
 namespace {
 
 constexpr const char* export_fix = "give a file as --export-json wrote it";
 
-void add_document(profile::Trial& trial, const json& document, const std::string& file_name) {
+void add_document(compare::Trial& trial, const json& document, const std::string& file_name) {
   if (!document.contains("results") || number(document, "format", 1) > 1) {
     check_kind(document);
     profile::Run run = read_run_keys(document);
@@ -23,13 +23,13 @@ void add_document(profile::Trial& trial, const json& document, const std::string
     return;
   }
   std::size_t run_count = 0;
-  for (const profile::Series& series : trial.series) run_count += series.runs.size();
+  for (const compare::Series& series : trial.series) run_count += series.runs.size();
   trial.interleaved = trial.series.empty() && boolean(document, "interleaved");
   for (const json& result : array(document, "results")) {
     require(result, "runs");
     check_count(trial.series.size() + 1, max_saved_series, "results");
     check_count(run_count += array(result, "runs").size(), max_saved_runs, "runs");
-    profile::Series& series = trial.series.emplace_back(profile::Series{.name = string(result, "name")});
+    compare::Series& series = trial.series.emplace_back(compare::Series{.name = string(result, "name")});
     for (const auto& [name, value] : member(result, "parameters").items())
       series.parameters[name] = value.get<std::string>();
     for (const json& run : array(result, "runs")) {
@@ -39,32 +39,27 @@ void add_document(profile::Trial& trial, const json& document, const std::string
   }
 }
 
-profile::Comparison analyse_as_recorded(profile::Trial trial, const json& document) {
-  experiment::AnalysisOptions options;
+compare::Comparison analyse_as_recorded(compare::Trial trial, const json& document) {
+  compare::AnalysisOptions options;
   options.margin = amount(document, "margin", options.margin);
-  for (const profile::Metric metric : profile::all_metrics) {
+  for (const compare::Metric metric : compare::all_metrics) {
     if (member(document, "metric") == name_of(metric)) options.metric = metric;
   }
   for (const json& contrast : array(document, "comparisons"))
     options.paired |= member(contrast, "test") == "signed-rank";
-  profile::Comparison comparison = experiment::analyse(std::move(trial), options);
+  compare::Comparison comparison = compare::analyse(std::move(trial), options);
   if (document.contains("warnings")) comparison.warnings = strings(document, "warnings");
   if (const double limit = number(member(document, "gate"), "limit"); !std::isnan(limit))
-    comparison.gate = experiment::judge_gate(comparison, limit);
+    comparison.gate = compare::judge_gate(comparison, limit);
   return comparison;
 }
 
 }  // namespace
+
 }  // namespace saved_json
 
-meter::Rank read_rank(std::string_view content, const std::string& file_name) {
-  return saved_json::reading(file_name, "record it anew", [&] {
-    return saved_json::read_rank_keys(nlohmann::json::parse(saved_json::checked_text(content)));
-  });
-}
-
-profile::Trial read_runs_json(std::string_view content, const std::string& file_name) {
-  profile::Trial trial;
+compare::Trial read_runs_json(std::string_view content, const std::string& file_name) {
+  compare::Trial trial;
   saved_json::reading(file_name, saved_json::export_fix, [&] {
     std::istringstream stream(saved_json::checked_text(content));
     for (nlohmann::json document; !(stream >> std::ws).eof();) {
@@ -80,22 +75,15 @@ profile::Trial read_runs_json(std::string_view content, const std::string& file_
   return trial;
 }
 
-profile::Run read_run(std::string_view json, const std::string& file_name) {
-  profile::Trial trial = read_runs_json(json, file_name);
-  if (trial.series.size() != 1 || trial.series[0].runs.size() != 1)
-    throw Error(text::quoted(file_name) + " does not hold a single run; try `joules compare --from`");
-  return std::move(trial.series[0].runs[0]);
-}
-
-std::optional<profile::Comparison> read_comparison(std::string_view content, const std::string& file_name) {
+std::optional<compare::Comparison> read_comparison(std::string_view content, const std::string& file_name) {
   const nlohmann::json document = saved_json::reading(file_name, saved_json::export_fix, [&] {
     return nlohmann::json::parse(saved_json::checked_text(content), nullptr, false);
   });
   if (saved_json::member(document, "kind") != "compare") return std::nullopt;
-  profile::Trial trial = read_runs_json(content, file_name);
+  compare::Trial trial = read_runs_json(content, file_name);
   if (trial.series.size() < 2) throw Error(text::quoted(file_name) + " compares nothing; record it anew");
   return saved_json::reading(file_name, saved_json::export_fix,
                              [&] { return saved_json::analyse_as_recorded(std::move(trial), document); });
 }
 
-}  // namespace joules::format
+}  // namespace joules::store

@@ -5,7 +5,7 @@
 #include "joules/joules.hpp"
 #include "text/strings.hpp"
 
-namespace joules::format {
+namespace joules::store {
 
 void check_count(std::size_t count, std::size_t limit, const char* things, const char* fix) {
   if (count <= limit) return;
@@ -18,4 +18,4 @@ double checked_number(double value, std::string_view name) {
   return std::abs(value) < least_saved_number ? 0 : value;
 }
 
-}  // namespace joules::format
+}  // namespace joules::store

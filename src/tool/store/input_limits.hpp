@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <string_view>
 
-namespace joules::format {
+namespace joules::store {
 
 inline constexpr std::size_t max_saved_bytes = 256 << 20;
 inline constexpr std::size_t max_saved_runs = 100'000;
@@ -26,4 +26,4 @@ void check_count(std::size_t count, std::size_t limit, const char* things, const
 /// Throws Error for one that is too large. One that is too small is 0.
 double checked_number(double value, std::string_view name);
 
-}  // namespace joules::format
+}  // namespace joules::store

@@ -4,7 +4,7 @@
 
 #include "store/input_limits.hpp"
 
-namespace joules::format::saved_json {
+namespace joules::store::saved_json {
 namespace {
 
 constexpr std::size_t max_json_depth = 64;
@@ -91,4 +91,4 @@ std::int64_t clock_reading_ns(const json& object, const char* key, std::int64_t 
   return member(object, key).get<std::int64_t>();
 }
 
-}  // namespace joules::format::saved_json
+}  // namespace joules::store::saved_json

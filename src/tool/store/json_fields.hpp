@@ -11,7 +11,7 @@
 #include "text/encoding.hpp"
 #include "text/strings.hpp"
 
-namespace joules::format::saved_json {
+namespace joules::store::saved_json {
 
 using nlohmann::json;
 
@@ -58,4 +58,4 @@ auto reading(const std::string& file_name, const char* fix, Read read) {
   }
 }
 
-}  // namespace joules::format::saved_json
+}  // namespace joules::store::saved_json

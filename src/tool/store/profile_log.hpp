@@ -8,14 +8,14 @@
 #include "os/output.hpp"
 #include "profile/accounting.hpp"
 
-namespace joules::format {
+namespace joules::store {
 
 inline constexpr const char* profile_log_name = "profile.joules";
 
 class ProfileLogWriter {
  public:
   /// A rank is written at once, so that it is known even if it is killed before its first checkpoint.
-  explicit ProfileLogWriter(const std::string& path, const std::optional<meter::Rank>& rank = {});
+  explicit ProfileLogWriter(const std::string& path, const std::optional<domain::Rank>& rank = {});
 
   void add(const profile::Profile& profile, const profile::Slice& slice);
   /// Writes out what was added. The file then opens as far as this, whatever happens next.
@@ -48,9 +48,9 @@ class ProfileLog {
   void replay(profile::Profile& profile, const profile::SliceVisitor& visit = {}) const;
 
   /// Reads only the start of the file.
-  std::optional<meter::Rank> peek_rank() const;
+  std::optional<domain::Rank> peek_rank() const;
   /// Reads no slice yet, and fits nothing.
-  profile::RankRecording load_recording();
+  cluster::RankRecording load_recording();
 
  private:
   void for_each_block(const profile::Profile& profile,
@@ -62,4 +62,4 @@ class ProfileLog {
   std::uint64_t usable_bytes_ = UINT64_MAX;
 };
 
-}  // namespace joules::format
+}  // namespace joules::store

@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "os/system.hpp"
-#include "store/input_limits.hpp"
 #include "store/comparison_json.hpp"
+#include "store/input_limits.hpp"
 
-namespace joules::format::schema {
+namespace joules::store::schema {
 namespace {
 
 bool is_bounded(double value) { return std::abs(value) <= max_saved_number; }
@@ -87,7 +87,7 @@ void read_sites(const std::vector<std::uint32_t>& numbers, profile::CallTable& c
 profile::Slice read_slice(Message<Slice> message, std::size_t domain_count, std::size_t site_count) {
   using Field = Slice;
   profile::Slice slice;
-  numeric::Window& window = slice.window;
+  attribute::Window& window = slice.window;
   std::vector<std::uint64_t> pairs;
   while (message.next()) {
     switch (message.tag_and_type()) {
@@ -209,9 +209,9 @@ void read_state(Message<State> message, const std::string& path, profile::Profil
           "its baseline is no power");
 }
 
-numeric::PowerWeights read_weights(Message<Weights> message) {
+attribute::PowerWeights read_weights(Message<Weights> message) {
   using Field = Weights;
-  numeric::PowerWeights weights;
+  attribute::PowerWeights weights;
   std::vector<float> errors;
   while (message.next()) {
     switch (message.tag_and_type()) {
@@ -241,11 +241,11 @@ numeric::PowerWeights read_weights(Message<Weights> message) {
               is_amount(weights.mean_watts) && is_amount(weights.other_watts) &&
               std::all_of(weights.path_watts.begin(), weights.path_watts.end(), is_bounded),
           "a weight is no power");
-  constexpr std::size_t draws = numeric::PowerWeights::error_draw_count;
+  constexpr std::size_t draws = attribute::PowerWeights::error_draw_count;
   weights.path_errors_watts.resize(errors.size() / draws);
   for (std::size_t path = 0; path < weights.path_errors_watts.size(); ++path)
     std::copy_n(&errors[path * draws], draws, weights.path_errors_watts[path].begin());
   return weights;
 }
 
-}  // namespace joules::format::schema
+}  // namespace joules::store::schema

@@ -10,7 +10,7 @@
 #include "profile/slice.hpp"
 #include "store/profile_log_schema.hpp"
 
-namespace joules::format::schema {
+namespace joules::store::schema {
 
 template <typename Field>
 using Message = protozero::pbf_message<Field>;
@@ -56,6 +56,6 @@ profile::Slice read_slice(Message<Slice> message, std::size_t domain_count, std:
 /// Checks the order of the slices, on which all that reads them later relies.
 std::int64_t read_end_ns(Message<Slice> message, std::int64_t previous_end_ns);
 void read_state(Message<State> message, const std::string& path, profile::Profile& profile);
-numeric::PowerWeights read_weights(Message<Weights> message);
+attribute::PowerWeights read_weights(Message<Weights> message);
 
-}  // namespace joules::format::schema
+}  // namespace joules::store::schema

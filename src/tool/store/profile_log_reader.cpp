@@ -2,15 +2,15 @@
 
 #include "domain/measurement.hpp"
 #include "os/system.hpp"
+#include "store/comparison_json.hpp"
 #include "store/input_limits.hpp"
 #include "store/profile_log.hpp"
 #include "store/profile_log_fields.hpp"
-#include "store/comparison_json.hpp"
 #include "text/number.hpp"
 #include "text/strings.hpp"
 #include "text/units.hpp"
 
-namespace joules::format {
+namespace joules::store {
 namespace {
 
 using schema::Chunk;
@@ -133,8 +133,8 @@ ProfileLog::ProfileLog(const std::string& path)
                 "; name a folder that `joules profile` or `joules run -o` wrote");
 }
 
-std::optional<meter::Rank> ProfileLog::peek_rank() const {
-  std::optional<meter::Rank> rank;
+std::optional<domain::Rank> ProfileLog::peek_rank() const {
+  std::optional<domain::Rank> rank;
   const std::uint64_t end = for_each_field(file_, path_, {.enough_bytes = 1}, [&](Message<Chunk>& message) {
     if (message.tag_and_type() != schema::bytes(Chunk::rank_json)) return false;
     rank = read_rank(message.get_string(), path_);
@@ -144,8 +144,8 @@ std::optional<meter::Rank> ProfileLog::peek_rank() const {
   return rank;
 }
 
-profile::RankRecording ProfileLog::load_recording() {
-  profile::RankRecording recording{.is_cut_short = true};
+cluster::RankRecording ProfileLog::load_recording() {
+  cluster::RankRecording recording{.is_cut_short = true};
   profile::Profile& profile = recording.profile;
   profile::CallTable& calls = profile.calls;
   std::string state;
@@ -200,11 +200,11 @@ profile::RankRecording ProfileLog::load_recording() {
 }
 
 profile::Profile ProfileLog::load() {
-  profile::RankRecording recording = load_recording();
+  cluster::RankRecording recording = load_recording();
   profile::Profile profile = std::move(recording.profile);
   profile.run.rank = peek_rank();
   if (!recording.has_weights) {
-    numeric::PowerFit fit;
+    attribute::PowerFit fit;
     for_each_block(profile, [&](const profile::SliceBlock& slices) { fit.add(slices.block); });
     profile.weights = profile::find_weights(profile, fit, true);
   }
@@ -219,7 +219,7 @@ void ProfileLog::for_each_block(const profile::Profile& profile,
     if (message.tag_and_type() != schema::bytes(Chunk::slice)) return false;
     profile::Slice slice =
         schema::read_slice(message.get_message(), profile.domain_names.size(), profile.calls.sites().size());
-    for (numeric::Activity& activity : slice.window.activities)
+    for (attribute::Activity& activity : slice.window.activities)
       activity.path = profile.calls.fit_path_of(activity.tag);
     if (grouper.add(std::move(slice))) visit(grouper.take());
     return true;
@@ -230,7 +230,7 @@ void ProfileLog::for_each_block(const profile::Profile& profile,
 void ProfileLog::replay(profile::Profile& profile, const profile::SliceVisitor& visit) const {
   profile::Books books;
   for_each_block(profile, [&](const profile::SliceBlock& slices) {
-    slices.split(profile.weights, [&](const profile::Slice& slice, const numeric::WindowShares& shares) {
+    slices.split(profile.weights, [&](const profile::Slice& slice, const attribute::WindowShares& shares) {
       books.add(slice.window, slice.gpu_joules, shares);
       if (visit) visit(slice, shares);
     });
@@ -238,4 +238,4 @@ void ProfileLog::replay(profile::Profile& profile, const profile::SliceVisitor& 
   books.close_into(profile);
 }
 
-}  // namespace joules::format
+}  // namespace joules::store

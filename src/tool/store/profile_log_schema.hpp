@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <string_view>
 
-namespace joules::format::schema {
+namespace joules::store::schema {
 
 inline constexpr std::string_view magic = "JOULES PROFILE ";
 inline constexpr unsigned version = 1;
@@ -78,4 +78,4 @@ enum class Weights : std::uint32_t {
   path_errors_watts = 6
 };
 
-}  // namespace joules::format::schema
+}  // namespace joules::store::schema

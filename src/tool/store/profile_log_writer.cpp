@@ -5,7 +5,7 @@
 #include "store/profile_log_schema.hpp"
 #include "store/run_json.hpp"
 
-namespace joules::format {
+namespace joules::store {
 namespace {
 
 using schema::Chunk;
@@ -14,7 +14,7 @@ using Builder = protozero::pbf_builder<Field>;
 
 static_assert(std::endian::native == std::endian::little);
 
-void add_weights(Builder<Chunk>& chunk, const numeric::PowerWeights& weights) {
+void add_weights(Builder<Chunk>& chunk, const attribute::PowerWeights& weights) {
   using Field = schema::Weights;
   Builder<Field> message(chunk, Chunk::weights);
   message.add_double(Field::static_watts, weights.static_watts);
@@ -46,12 +46,12 @@ void add_state(Builder<Chunk>& chunk, const profile::Profile& profile) {
 
 }  // namespace
 
-ProfileLogWriter::ProfileLogWriter(const std::string& path, const std::optional<meter::Rank>& rank)
+ProfileLogWriter::ProfileLogWriter(const std::string& path, const std::optional<domain::Rank>& rank)
     : file_(path) {
   file_.write(std::string(schema::magic) + std::to_string(schema::version) + "\n");
   if (!rank) return;
   text::JsonWriter json;
-  meter::write_rank(json, *rank);
+  domain::write_rank(json, *rank);
   Builder<Chunk>(chunk_).add_string(Chunk::rank_json, json.take());
   flush();
 }
@@ -99,7 +99,7 @@ void ProfileLogWriter::add(const profile::Profile& profile, const profile::Slice
   message.add_double(Field::profiler_cpu_seconds, slice.window.profiler_cpu_seconds);
   message.add_double(Field::other_cpu_seconds, slice.window.other_cpu_seconds);
   std::vector<std::uint64_t> pairs;
-  for (const numeric::Activity& activity : slice.window.activities) {
+  for (const attribute::Activity& activity : slice.window.activities) {
     pairs.insert(pairs.end(),
                  {activity.tag, static_cast<std::uint64_t>(std::llround(activity.cpu_seconds * 1e9))});
   }
@@ -129,4 +129,4 @@ void ProfileLogWriter::flush() {
   chunk_.clear();
 }
 
-}  // namespace joules::format
+}  // namespace joules::store

@@ -4,10 +4,10 @@
 #include "os/file.hpp"
 #include "os/system.hpp"
 #include "store/input_limits.hpp"
+#include "store/run_json.hpp"
 #include "store/run_json_keys.hpp"
-#include "store/comparison_json.hpp"
 
-namespace joules::format {
+namespace joules::store {
 namespace saved_json {
 namespace {
 
@@ -50,11 +50,11 @@ detail::DomainData as_one_domain(const Measurement& measurement) {
   return sum;
 }
 
-profile::RankRecording read_table_keys(const json& document) {
+cluster::RankRecording read_table_keys(const json& document) {
   check_kind(document);
   require(document, "readings");
   const json& readings = member(document, "readings");
-  profile::RankRecording table{{.run = read_run_keys(document),
+  cluster::RankRecording table{{.run = read_run_keys(document),
                                 .start_unix_ns = clock_reading_ns(readings, "start_unix_ns", max_unix_ns)}};
   profile::Run& run = table.profile.run;
 
@@ -80,11 +80,12 @@ profile::RankRecording read_table_keys(const json& document) {
 }
 
 }  // namespace
+
 }  // namespace saved_json
 
-std::optional<profile::RankRecording> read_region_table(const std::string& path) {
+std::optional<cluster::RankRecording> read_region_table(const std::string& path) {
   return saved_json::reading(
-      path, "give a table as JOULES_REGIONS wrote it", [&]() -> std::optional<profile::RankRecording> {
+      path, "give a table as JOULES_REGIONS wrote it", [&]() -> std::optional<cluster::RankRecording> {
         int error = 0;
         const std::optional<std::string> content = os::read_file(path, &error);
         if (!content) throw Error(os::describe_read_error(error));
@@ -96,4 +97,4 @@ std::optional<profile::RankRecording> read_region_table(const std::string& path)
       });
 }
 
-}  // namespace joules::format
+}  // namespace joules::store

@@ -1,10 +1,8 @@
 #include "os/system.hpp"
 #include "profile/view.hpp"
-#include "report/terminal/job.hpp"
-#include "report/terminal/terminal.hpp"
 #include "store/run_json.hpp"
 
-namespace joules::format {
+namespace joules::store {
 namespace {
 
 constexpr std::size_t max_functions = 1000;
@@ -31,13 +29,38 @@ void write_functions(text::JsonWriter& json, const profile::Profile& profile, pr
   json.end();
 }
 
+void write_changes(text::JsonWriter& json, const profile::Difference& difference) {
+  json.key(to_string(difference.scope)).begin_array();
+  for (const profile::FunctionChange& row : difference.functions) {
+    json.begin_object().key("name").string(difference.after.names[row.name]);
+    json.key("before_joules").number(row.before_joules).key("after_joules").number(row.after_joules);
+    json.key("noise_joules").number(row.noise_joules).key("verdict").string(name_of(row.change)).end();
+  }
+  json.end();
+}
+
 }  // namespace
+
+std::string change_json(const compare::ProfileChange& change) {
+  text::JsonWriter json;
+  domain::begin_document(json, "difference", change.warnings, change.after.run.context());
+  for (const auto& [name, side] : {std::pair("before", &change.before), std::pair("after", &change.after)}) {
+    domain::begin_document(json.key(name), "run", side->run.warnings, side->run.context());
+    write_run(json, side->run);
+    json.end();
+  }
+  json.key("verdict").string(name_of(change.all.frame_changes.front()));
+  json.key("functions").begin_object();
+  write_changes(json, change.all);
+  write_changes(json, change.app);
+  return json.end().end().take();
+}
 
 std::string profile_json(const profile::Profile& profile) {
   if (profile.sampling.sampler.empty() && !profile.job) return run_json(profile.run);
   text::JsonWriter json;
-  meter::begin_document(json, profile.job ? "report" : "profile", profile.run.warnings,
-                        profile.run.context());
+  domain::begin_document(json, profile.job ? "report" : "profile", profile.run.warnings,
+                         profile.run.context());
   write_run(json, profile.run);
   if (profile.job) write_job(json, *profile.job);
   if (profile.sampling.sampler.empty()) return json.end().take();
@@ -58,4 +81,4 @@ std::string profile_json(const profile::Profile& profile) {
   return json.end().end().take();
 }
 
-}  // namespace joules::format
+}  // namespace joules::store

@@ -3,7 +3,7 @@
 #include "text/number.hpp"
 #include "text/strings.hpp"
 
-namespace joules::format {
+namespace joules::store {
 
 std::string run_csv(const profile::Run& run) {
   std::vector<std::string> header;
@@ -31,4 +31,4 @@ std::string run_csv(const profile::Run& run) {
   return text::csv_row(header) + text::csv_row(row);
 }
 
-}  // namespace joules::format
+}  // namespace joules::store

@@ -1,23 +1,26 @@
-// A run as JSON, as CSV, and for the terminal.
+// A run as JSON and as CSV. Each reader throws Error, naming `file_name`, the cause and the fix.
 #pragma once
 
 #include <string>
 
-#include "profile/run.hpp"
+#include "cluster/rank_recording.hpp"
 #include "text/json_writer.hpp"
 
-namespace joules::format {
+namespace joules::store {
 
 /// The run's keys, into an open object.
 void write_run(text::JsonWriter& json, const profile::Run& run);
 std::string run_json(const profile::Run& run);
 
+/// One document with a run's keys: of kind `run` or `profile`, or a `measurement`, whose ledger is NaN.
+profile::Run read_run(std::string_view json, const std::string& file_name);
+/// The object that domain::write_rank() writes.
+domain::Rank read_rank(std::string_view content, const std::string& file_name);
+/// A `regions` document as a run of one site, whose one domain is CPU and DRAM together. Nothing unless a
+/// rank wrote it.
+std::optional<cluster::RankRecording> read_region_table(const std::string& path);
+
 /// A header and one row.
 std::string run_csv(const profile::Run& run);
 
-/// The command, the domains and the ledger, without the warnings.
-std::string run_text(const profile::Run& run);
-/// The same without the command.
-std::string run_tables(const profile::Run& run);
-
-}  // namespace joules::format
+}  // namespace joules::store

@@ -4,11 +4,11 @@
 #include "profile/run.hpp"
 #include "store/json_fields.hpp"
 
-namespace joules::format::saved_json {
+namespace joules::store::saved_json {
 
 /// Throws Error unless this version reads the document, and it holds a measurement.
 void check_kind(const json& document);
 profile::Run read_run_keys(const json& object);
-meter::Rank read_rank_keys(const json& object);
+domain::Rank read_rank_keys(const json& object);
 
-}  // namespace joules::format::saved_json
+}  // namespace joules::store::saved_json

@@ -4,10 +4,13 @@
 #include <climits>
 
 #include "domain/measurement.hpp"
+#include "store/comparison_json.hpp"
 #include "store/input_limits.hpp"
+#include "store/run_json.hpp"
 #include "text/number.hpp"
 
-namespace joules::format::saved_json {
+namespace joules::store {
+namespace saved_json {
 namespace {
 
 std::int64_t parse_utc_ns(const std::string& time) {
@@ -22,8 +25,8 @@ std::int64_t parse_utc_ns(const std::string& time) {
       .count();
 }
 
-source::PowerModel read_model(const json& object) {
-  source::PowerModel model{.basis = string(object, "basis"),
+domain::PowerModel read_model(const json& object) {
+  domain::PowerModel model{.basis = string(object, "basis"),
                            .tdp_watts_per_socket = number(object, "tdp_watts_per_socket"),
                            .processors = number(object, "processors", 1),
                            .calibration_file = string(object, "calibration_file")};
@@ -39,17 +42,17 @@ source::PowerModel read_model(const json& object) {
   return model;
 }
 
-meter::Context read_context(const json& object) {
-  meter::Context context{.version = string(object, "version"),
-                         .host = string(object, "host"),
-                         .cpu = {.name = string(object, "cpu"),
-                                 .sockets = count(object, "sockets", 1),
-                                 .threads = count(object, "threads", 1),
-                                 .is_guest = boolean(object, "virtual_machine")},
-                         .governor = string(object, "governor"),
-                         .power_supply = string(object, "power_supply"),
-                         .sources = strings(object, "sources"),
-                         .start_unix_ns = parse_utc_ns(string(object, "start_time"))};
+domain::Context read_context(const json& object) {
+  domain::Context context{.version = string(object, "version"),
+                          .host = string(object, "host"),
+                          .cpu = {.name = string(object, "cpu"),
+                                  .sockets = count(object, "sockets", 1),
+                                  .threads = count(object, "threads", 1),
+                                  .is_guest = boolean(object, "virtual_machine")},
+                          .governor = string(object, "governor"),
+                          .power_supply = string(object, "power_supply"),
+                          .sources = strings(object, "sources"),
+                          .start_unix_ns = parse_utc_ns(string(object, "start_time"))};
   if (const json& model = member(object, "estimate"); !model.is_null()) context.estimate = read_model(model);
   return context;
 }
@@ -75,17 +78,17 @@ detail::DomainData read_domain(const json& object) {
 
 }  // namespace
 
-meter::Rank read_rank_keys(const json& object) {
+domain::Rank read_rank_keys(const json& object) {
   for (const char* key : {"number", "count", "host"}) require(object, key);
-  meter::Rank rank{.launcher = string(object, "launcher"),
-                   .job = meter::safe_in_file_name(string(object, "job")),
-                   .number = count(object, "number", 0),
-                   .count = count(object, "count", 1),
-                   .host = string(object, "host"),
-                   .allotted_cpus = count(object, "allotted_cpus", 0),
-                   .unix_ns = clock_reading_ns(object, "unix_ns", max_unix_ns),
-                   .monotonic_ns = clock_reading_ns(object, "monotonic_ns", max_uptime_ns)};
-  if (rank.number >= rank.count || rank.count > meter::max_rank_count)
+  domain::Rank rank{.launcher = string(object, "launcher"),
+                    .job = domain::safe_in_file_name(string(object, "job")),
+                    .number = count(object, "number", 0),
+                    .count = count(object, "count", 1),
+                    .host = string(object, "host"),
+                    .allotted_cpus = count(object, "allotted_cpus", 0),
+                    .unix_ns = clock_reading_ns(object, "unix_ns", max_unix_ns),
+                    .monotonic_ns = clock_reading_ns(object, "monotonic_ns", max_uptime_ns)};
+  if (rank.number >= rank.count || rank.count > domain::max_rank_count)
     throw Error("there is no rank " + std::to_string(rank.number) + " of " + std::to_string(rank.count));
   return rank;
 }
@@ -131,4 +134,19 @@ void check_kind(const json& document) {
     throw Error("it is of kind " + text::quoted(kind) + ", and has no \"domains\"");
 }
 
-}  // namespace joules::format::saved_json
+}  // namespace saved_json
+
+domain::Rank read_rank(std::string_view content, const std::string& file_name) {
+  return saved_json::reading(file_name, "record it anew", [&] {
+    return saved_json::read_rank_keys(nlohmann::json::parse(saved_json::checked_text(content)));
+  });
+}
+
+profile::Run read_run(std::string_view json, const std::string& file_name) {
+  compare::Trial trial = read_runs_json(json, file_name);
+  if (trial.series.size() != 1 || trial.series[0].runs.size() != 1)
+    throw Error(text::quoted(file_name) + " does not hold a single run; try `joules compare --from`");
+  return std::move(trial.series[0].runs[0]);
+}
+
+}  // namespace joules::store

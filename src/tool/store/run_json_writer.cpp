@@ -2,14 +2,14 @@
 #include "store/run_json.hpp"
 #include "text/strings.hpp"
 
-namespace joules::format {
+namespace joules::store {
 
 void write_run(text::JsonWriter& json, const profile::Run& run) {
   json.key("command").string(text::shell_command(run.command));
   json.key("arguments").strings(run.command);
   json.key("exit_status").number(run.exit_status ? static_cast<double>(*run.exit_status) : NAN);
-  if (run.rank) meter::write_rank(json.key("rank"), *run.rank);
-  meter::write_measurement(json, run.measurement);
+  if (run.rank) domain::write_rank(json.key("rank"), *run.rank);
+  domain::write_measurement(json, run.measurement);
   json.key("program_joules").number(run.ledger.program);
   json.key("program_quality").string(to_string(run.program_quality()));
   json.key("program_cpu_seconds").number(run.program_cpu_seconds);
@@ -34,9 +34,9 @@ void write_run(text::JsonWriter& json, const profile::Run& run) {
 
 std::string run_json(const profile::Run& run) {
   text::JsonWriter json;
-  meter::begin_document(json, "run", run.warnings, run.context());
+  domain::begin_document(json, "run", run.warnings, run.context());
   write_run(json, run);
   return json.end().take();
 }
 
-}  // namespace joules::format
+}  // namespace joules::store

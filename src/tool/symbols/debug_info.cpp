@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace joules::unwind {
+namespace joules::symbols {
 namespace {
 
 constexpr int max_scope_depth = 200;
@@ -105,4 +105,4 @@ std::vector<SourceFrame> DebugInfo::frames_at(std::uint64_t address) {
   return frames;
 }
 
-}  // namespace joules::unwind
+}  // namespace joules::symbols

@@ -9,7 +9,7 @@
 
 #include "symbols/dwarf_names.hpp"
 
-namespace joules::unwind {
+namespace joules::symbols {
 
 /// One function at an address, as DWARF has it.
 struct SourceFrame {
@@ -49,4 +49,4 @@ class DebugInfo {
   DwarfNames names_;
 };
 
-}  // namespace joules::unwind
+}  // namespace joules::symbols

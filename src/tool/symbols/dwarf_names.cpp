@@ -8,7 +8,7 @@
 #include "symbols/symbols.hpp"
 #include "text/strings.hpp"
 
-namespace joules::unwind {
+namespace joules::symbols {
 namespace {
 
 constexpr int max_name_depth = 24;
@@ -166,4 +166,4 @@ std::string DwarfNames::function_name(Dwarf_Die entry, int depth) {
   return has_c_linkage ? name : scope + name + parameters(declaration, depth + 1);
 }
 
-}  // namespace joules::unwind
+}  // namespace joules::symbols

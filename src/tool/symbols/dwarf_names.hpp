@@ -7,7 +7,7 @@
 #include <unordered_map>
 #include <vector>
 
-namespace joules::unwind {
+namespace joules::symbols {
 
 template <typename Visit>
 void for_each_child(Dwarf_Die parent, Visit visit) {
@@ -34,4 +34,4 @@ class DwarfNames {
   std::unordered_map<const void*, std::vector<Dwarf_Die>> children_;
 };
 
-}  // namespace joules::unwind
+}  // namespace joules::symbols

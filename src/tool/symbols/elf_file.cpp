@@ -10,7 +10,7 @@
 
 #include "text/strings.hpp"
 
-namespace joules::unwind {
+namespace joules::symbols {
 namespace {
 
 // A mapped file that `cp` overwrites would give garbage or SIGBUS. Package managers replace theirs by
@@ -176,4 +176,4 @@ std::unique_ptr<ElfFile> find_debug_file(const ElfFile& stripped, const std::str
   return nullptr;
 }
 
-}  // namespace joules::unwind
+}  // namespace joules::symbols

@@ -11,7 +11,7 @@
 
 #include "os/file.hpp"
 
-namespace joules::unwind {
+namespace joules::symbols {
 
 class ElfFile {
  public:
@@ -57,4 +57,4 @@ class ElfFile {
 std::unique_ptr<ElfFile> find_debug_file(const ElfFile& stripped, const std::string& path,
                                          const std::vector<std::string>& debug_folders);
 
-}  // namespace joules::unwind
+}  // namespace joules::symbols

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace joules::unwind {
+namespace joules::symbols {
 
 struct Function {
   std::string name;
@@ -28,4 +28,4 @@ struct Frame {
 /// The function that holds an address, then those inlined into it, outermost first. Never empty.
 using Location = std::vector<Frame>;
 
-}  // namespace joules::unwind
+}  // namespace joules::symbols

@@ -7,7 +7,7 @@
 #include <cstring>
 #include <tuple>
 
-namespace joules::unwind {
+namespace joules::symbols {
 namespace {
 
 // The last entry that begins at or before the address, if it holds it.
@@ -98,4 +98,4 @@ std::vector<Symbols::Range> Symbols::read_unwind_ranges() const {
   return ranges;
 }
 
-}  // namespace joules::unwind
+}  // namespace joules::symbols

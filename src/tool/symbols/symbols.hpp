@@ -7,7 +7,7 @@
 
 #include "symbols/elf_file.hpp"
 
-namespace joules::unwind {
+namespace joules::symbols {
 
 /// A C++ symbol's true name. The copies that a compiler makes of a function, such as f.cold, get the name of
 /// f.
@@ -45,4 +45,4 @@ class Symbols {
   std::optional<std::vector<Range>> unwind_ranges_;
 };
 
-}  // namespace joules::unwind
+}  // namespace joules::symbols

@@ -33,7 +33,7 @@ bool is_system_code(std::string_view name, std::string_view file) {
          text::contains(file, "/include/c++/");
 }
 
-bool is_in_plt(const ElfFile& file, std::uint64_t address) {
+bool is_in_plt(const symbols::ElfFile& file, std::uint64_t address) {
   return starts_with_any(file.section_name_at(address), {".plt", ".iplt"});
 }
 
@@ -64,7 +64,7 @@ Module::~Module() { dwarf_cfi_end(unwind_table_); }
 
 void Module::open() {
   for (const std::string& path : std::exchange(paths_, {})) {
-    if (!file_) file_ = path == "[vdso]" ? ElfFile::open_vdso() : ElfFile::open(path);
+    if (!file_) file_ = path == "[vdso]" ? symbols::ElfFile::open_vdso() : symbols::ElfFile::open(path);
   }
 }
 
@@ -73,7 +73,7 @@ void Module::load() {
   open();
   if (!file_) return;
   if (file_->find_section(".debug_info") == nullptr)
-    debug_file_ = find_debug_file(*file_, name_, debug_folders_);
+    debug_file_ = symbols::find_debug_file(*file_, name_, debug_folders_);
   if (!is_c_runtime(name_)) dwarf_ = (debug_file_ ? debug_file_ : file_)->load_dwarf();
   if (dwarf_ != nullptr) debug_info_.emplace(dwarf_);
   unwind_table_ = dwarf_getcfi_elf(file_->handle());
@@ -112,12 +112,12 @@ CodePoint Module::resolve(std::uint64_t file_offset) {
   point.is_outermost =
       point.rule ? point.rule->is_outermost() : *address - file_->entry_point() < entry_code_bytes;
 
-  const std::vector<SourceFrame> frames =
-      debug_info_ ? debug_info_->frames_at(*address) : std::vector<SourceFrame>{};
+  const std::vector<symbols::SourceFrame> frames =
+      debug_info_ ? debug_info_->frames_at(*address) : std::vector<symbols::SourceFrame>{};
   point.location = {{physical_function(*address, frames.empty() ? nullptr : frames.data())}};
-  for (const SourceFrame& frame : frames) {
+  for (const symbols::SourceFrame& frame : frames) {
     if (&frame != frames.data()) {
-      const Function*& inlined = known_[frame.entry.addr];
+      const symbols::Function*& inlined = known_[frame.entry.addr];
       if (inlined == nullptr) inlined = intern(debug_info_->name_of(frame), &frame);
       // GCC describes the part that it split off a function as that function inlined into itself.
       if (inlined != point.location.back().function) point.location.push_back({inlined});
@@ -128,10 +128,11 @@ CodePoint Module::resolve(std::uint64_t file_offset) {
   return point;
 }
 
-const Function* Module::physical_function(std::uint64_t address, const SourceFrame* source) {
+const symbols::Function* Module::physical_function(std::uint64_t address,
+                                                   const symbols::SourceFrame* source) {
   if (const char* symbol = symbols_->find(address)) {
-    const Function*& function = known_[symbol];
-    if (function == nullptr) function = intern(demangle(symbol), source);
+    const symbols::Function*& function = known_[symbol];
+    if (function == nullptr) function = intern(symbols::demangle(symbol), source);
     return function;
   }
   if (source != nullptr) return intern(debug_info_->name_of(*source), source);
@@ -140,9 +141,10 @@ const Function* Module::physical_function(std::uint64_t address, const SourceFra
   return intern(module + "+0x" + text::hexadecimal(symbols_->find_start(address)), nullptr);
 }
 
-const Function* Module::intern(std::string name, const SourceFrame* source) {
+const symbols::Function* Module::intern(std::string name, const symbols::SourceFrame* source) {
   if (const auto found = functions_.find(name); found != functions_.end()) return found->second.get();
-  auto function = std::make_unique<Function>(Function{.name = std::move(name), .module = name_});
+  auto function =
+      std::make_unique<symbols::Function>(symbols::Function{.name = std::move(name), .module = name_});
   if (source != nullptr) {
     Dwarf_Die entry = source->entry;
     function->file = declared_file(entry);

@@ -16,7 +16,7 @@
 namespace joules::unwind {
 
 struct CodePoint {
-  Location location;
+  symbols::Location location;
   /// Nothing if the code has no unwind table.
   std::optional<FrameRule> rule;
   bool is_outermost = false;
@@ -39,24 +39,24 @@ class Module {
   void load();
   std::optional<FrameRule> find_rule(std::uint64_t address, std::uint64_t file_offset);
   CodePoint resolve(std::uint64_t file_offset);
-  const Function* physical_function(std::uint64_t address, const SourceFrame* source);
-  const Function* intern(std::string name, const SourceFrame* source);
+  const symbols::Function* physical_function(std::uint64_t address, const symbols::SourceFrame* source);
+  const symbols::Function* intern(std::string name, const symbols::SourceFrame* source);
 
   std::string name_;
   std::vector<std::string> paths_;
   const std::vector<std::string>& debug_folders_;
-  std::unique_ptr<ElfFile> file_;
-  std::unique_ptr<ElfFile> debug_file_;
+  std::unique_ptr<symbols::ElfFile> file_;
+  std::unique_ptr<symbols::ElfFile> debug_file_;
   Dwarf* dwarf_ = nullptr;
   Dwarf_CFI* unwind_table_ = nullptr;
-  std::optional<Symbols> symbols_;
-  std::optional<DebugInfo> debug_info_;
+  std::optional<symbols::Symbols> symbols_;
+  std::optional<symbols::DebugInfo> debug_info_;
   bool is_loaded_ = false;
   bool is_executable_ = false;
   std::unordered_map<std::uint64_t, CodePoint> points_;
-  std::unordered_map<std::string_view, std::unique_ptr<Function>> functions_;
+  std::unordered_map<std::string_view, std::unique_ptr<symbols::Function>> functions_;
   /// By the symbol's name or the inlined call's entry, to spare demangling.
-  std::unordered_map<const void*, const Function*> known_;
+  std::unordered_map<const void*, const symbols::Function*> known_;
 };
 
 }  // namespace joules::unwind

@@ -128,7 +128,7 @@ std::vector<int> Unwinder::process_ids() const {
 }
 
 bool is_static_program(const std::string& path) {
-  const auto file = ElfFile::open(path);
+  const auto file = symbols::ElfFile::open(path);
   return file && file->is_executable() && !file->has_interpreter();
 }
 

@@ -12,7 +12,7 @@ namespace joules::unwind {
 
 struct Stack {
   /// The leaf first. Empty if the sample's own address is in no known mapping.
-  std::vector<const Location*> locations;
+  std::vector<const symbols::Location*> locations;
   /// It reaches the start of the program or thread.
   bool is_complete = false;
 };

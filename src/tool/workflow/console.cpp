@@ -1,19 +1,20 @@
 #include "workflow/console.hpp"
 
-#include "cli/command.hpp"
 #include "joules/joules.hpp"
 #include "os/output.hpp"
 #include "os/system.hpp"
 #include "text/encoding.hpp"
 
-namespace joules::cli {
+namespace joules::workflow {
 namespace {
 
 constexpr std::string_view erase_line = "\r\x1b[K";
 
 }  // namespace
 
-void print_out(std::string_view text) { os::print(os::Stream::out, text); }
+void print_result(const std::string& export_path, std::string_view text) {
+  os::print(export_path == "/dev/stdout" ? os::Stream::error : os::Stream::out, text);
+}
 
 void print_err(std::string_view text) { os::print(os::Stream::error, text); }
 
@@ -57,4 +58,4 @@ void Exports::fail(std::string_view message) {
 
 int Exports::exit_status(int status) const { return failed_ ? own_failure_status : status; }
 
-}  // namespace joules::cli
+}  // namespace joules::workflow

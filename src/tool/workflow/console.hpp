@@ -5,12 +5,15 @@
 #include <string_view>
 #include <vector>
 
-namespace joules::cli {
+namespace joules::workflow {
+
+inline constexpr int own_failure_status = 125;
 
 std::vector<std::string> utf8_arguments(int argc, const char* const* argv);
 
-void print_out(std::string_view text);
 void print_err(std::string_view text);
+/// On standard output, unless the file that is exported goes there.
+void print_result(const std::string& export_path, std::string_view text);
 /// "joules: message" on standard error.
 void say(std::string_view message);
 /// On standard error, in colour if that is a terminal and NO_COLOR is not set.
@@ -48,4 +51,4 @@ class Exports {
   bool failed_ = false;
 };
 
-}  // namespace joules::cli
+}  // namespace joules::workflow

@@ -4,14 +4,14 @@
 #include <filesystem>
 
 #include "compare/cautions.hpp"
-#include "meter/inner_report.hpp"
 #include "domain/measurement.hpp"
+#include "meter/inner_report.hpp"
 #include "os/output.hpp"
 #include "os/path.hpp"
-#include "store/comparison_json.hpp"
+#include "store/run_json.hpp"
 #include "text/strings.hpp"
 
-namespace joules::format {
+namespace joules::workflow {
 namespace {
 
 void add_domains(std::vector<detail::DomainData>& sums, const Measurement& measurement) {
@@ -34,13 +34,13 @@ void add_domains(std::vector<detail::DomainData>& sums, const Measurement& measu
 
 }  // namespace
 
-InnerReports::InnerReports(experiment::Launch& launch)
+InnerReports::InnerReports(process::Launch& launch)
     : folder_(os::from_path(std::filesystem::absolute(os::to_path(os::TemporaryFile().path())))) {
   std::error_code error;
   if (!std::filesystem::create_directory(os::to_path(folder_), error))
     throw Error("cannot create the folder " + text::quoted(folder_) + "; set TMPDIR to one of your own");
   std::filesystem::permissions(os::to_path(folder_), std::filesystem::perms::owner_all, error);
-  experiment::hand_over(folder_, launch.user);
+  process::hand_over(folder_, launch.user);
   launch.environment[meter::inner_folder_variable] = folder_;
 }
 
@@ -52,10 +52,10 @@ InnerReports::~InnerReports() {
 void InnerReports::read_into(profile::Run& run) const {
   std::vector<detail::DomainData> domains;
   std::vector<std::string> warnings;
-  meter::Context context = run.context();
+  domain::Context context = run.context();
   double seconds = 0;
   int processes = 0;
-  const bool has_succeeded = run.exit_status == 0 && experiment::SignalScope::received() == 0;
+  const bool has_succeeded = run.exit_status == 0 && process::SignalScope::received() == 0;
   for (const std::string& name : os::list_directory(folder_)) {
     if (!name.ends_with(".json")) continue;
     const std::string content = os::read_file(folder_ + "/" + name).value_or("");
@@ -64,7 +64,7 @@ void InnerReports::read_into(profile::Run& run) const {
                   ": a process ended without saving it; ask the meter for its result first, or end by exit");
     }
     if (content.empty()) continue;
-    const profile::Run inner = read_run(content, name);
+    const profile::Run inner = store::read_run(content, name);
     add_domains(domains, inner.measurement);
     seconds += inner.measurement.seconds();
     warnings.insert(warnings.end(), inner.warnings.begin(), inner.warnings.end());
@@ -83,7 +83,7 @@ void InnerReports::read_into(profile::Run& run) const {
   std::erase_if(run.warnings, [&](const std::string& warning) {
     return std::count(run.measurement.warnings().begin(), run.measurement.warnings().end(), warning) > 0;
   });
-  experiment::note_if_busy(run);
+  compare::note_if_busy(run);
   run.warnings.insert(run.warnings.end(), warnings.begin(), warnings.end());
   run.measurement = detail::Access::make(std::move(domains), processes > 0 ? seconds : NAN,
                                          std::move(warnings), std::move(context));
@@ -91,4 +91,4 @@ void InnerReports::read_into(profile::Run& run) const {
   run.program_cpu_seconds = NAN;
 }
 
-}  // namespace joules::format
+}  // namespace joules::workflow

@@ -5,13 +5,13 @@
 #include "process/child.hpp"
 #include "profile/run.hpp"
 
-namespace joules::format {
+namespace joules::workflow {
 
 /// The folder in which the processes of one launch save what their own meters measured.
 class InnerReports {
  public:
   /// Names the folder in the command's environment. Throws Error.
-  explicit InnerReports(experiment::Launch& launch);
+  explicit InnerReports(process::Launch& launch);
   InnerReports(const InnerReports&) = delete;
   InnerReports& operator=(const InnerReports&) = delete;
   ~InnerReports();
@@ -24,4 +24,4 @@ class InnerReports {
   std::string folder_;
 };
 
-}  // namespace joules::format
+}  // namespace joules::workflow

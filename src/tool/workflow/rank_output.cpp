@@ -4,12 +4,12 @@
 
 #include "os/system.hpp"
 #include "process/signals.hpp"
-#include "report/terminal/job.hpp"
+#include "report/terminal/terminal.hpp"
 #include "store/profile_log.hpp"
 #include "text/strings.hpp"
 #include "workflow/saved_jobs.hpp"
 
-namespace joules::cli {
+namespace joules::workflow {
 namespace {
 
 constexpr std::int64_t longest_wait_for_ranks_ns = 5'000'000'000;
@@ -17,15 +17,14 @@ constexpr std::int64_t longest_wait_for_ranks_ns = 5'000'000'000;
 constexpr std::uint64_t max_unasked_merge_bytes = 50'000'000;
 constexpr int max_unasked_merge_ranks = 1024;
 
-bool has_ended(const format::SavedJob& job) {
+bool has_ended(const SavedJob& job) {
   return std::ssize(job.logs) == job.first_rank().count &&
-         std::all_of(job.logs.begin(), job.logs.end(), [](const format::RankFile& log) {
-           return os::status(log.path + "/summary.json").has_value();
-         });
+         std::all_of(job.logs.begin(), job.logs.end(),
+                     [](const RankFile& log) { return os::status(log.path + "/summary.json").has_value(); });
 }
 
-bool is_large(const meter::Rank& rank, const std::string& folder) {
-  const os::FileStatus log = os::status(folder + "/" + format::profile_log_name).value_or(os::FileStatus{});
+bool is_large(const domain::Rank& rank, const std::string& folder) {
+  const os::FileStatus log = os::status(folder + "/" + store::profile_log_name).value_or(os::FileStatus{});
   return rank.count > max_unasked_merge_ranks || log.size_bytes * rank.count > max_unasked_merge_bytes;
 }
 
@@ -33,13 +32,13 @@ bool is_large(const meter::Rank& rank, const std::string& folder) {
 
 std::string RankOutput::own_file(const std::string& pattern) const {
   if (!rank_) return pattern;
-  return meter::has_rank_placeholder(pattern) || (reports() && !job_)
-             ? meter::fill_placeholders(pattern, rank_)
+  return domain::has_rank_placeholder(pattern) || (reports() && !job_)
+             ? domain::fill_placeholders(pattern, rank_)
              : "";
 }
 
 std::string RankOutput::job_file(const std::string& pattern) const {
-  return job_ && !meter::has_rank_placeholder(pattern) ? meter::fill_placeholders(pattern, rank_) : "";
+  return job_ && !domain::has_rank_placeholder(pattern) ? domain::fill_placeholders(pattern, rank_) : "";
 }
 
 std::string RankOutput::next_step() const {
@@ -58,16 +57,15 @@ void RankOutput::gather(const std::string& parent, const std::string& folder, bo
     // The folder is read once more after the last rank's end, for a region table that came just before it.
     bool is_last_look = false;
     for (std::int64_t rest_ns = 10'000'000; may_wait && !job_; rest_ns += rest_ns / 2) {
-      const format::FolderSurvey survey = format::survey_folder(parent);
-      const auto job =
-          std::find_if(survey.jobs.begin(), survey.jobs.end(), [&](const format::SavedJob& candidate) {
-            return !candidate.logs.empty() && candidate.logs.front().path == folder;
-          });
+      const FolderSurvey survey = survey_folder(parent);
+      const auto job = std::find_if(survey.jobs.begin(), survey.jobs.end(), [&](const SavedJob& candidate) {
+        return !candidate.logs.empty() && candidate.logs.front().path == folder;
+      });
       if (job == survey.jobs.end()) break;
       if (survey.jobs.size() + survey.results.size() > 1) report_path_ = parent + "@" + job->name;
       const std::int64_t left_ns = deadline_ns - os::monotonic_ns();
-      if (is_last_look || left_ns <= 0 || experiment::SignalScope::received() != 0) {
-        job_ = format::merge_job(*job);
+      if (is_last_look || left_ns <= 0 || process::SignalScope::received() != 0) {
+        job_ = merge_job(*job);
       } else if (has_ended(*job)) {
         is_last_look = true;
       } else {
@@ -77,7 +75,7 @@ void RankOutput::gather(const std::string& parent, const std::string& folder, bo
   } catch (const Error& error) {
     own.warnings.push_back(std::string("the ranks could not be merged: ") + error.what());
   }
-  if (!job_ && rank_->count > 1) own.warnings.push_back(format::one_rank_caution(*rank_));
+  if (!job_ && rank_->count > 1) own.warnings.push_back(cluster::one_rank_caution(*rank_));
 }
 
-}  // namespace joules::cli
+}  // namespace joules::workflow

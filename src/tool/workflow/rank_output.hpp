@@ -5,14 +5,14 @@
 #include <optional>
 #include <string>
 
-#include "domain/rank.hpp"
+#include "meter/launcher.hpp"
 #include "profile/profile.hpp"
 
-namespace joules::cli {
+namespace joules::workflow {
 
 class RankOutput {
  public:
-  const std::optional<meter::Rank>& rank() const { return rank_; }
+  const std::optional<domain::Rank>& rank() const { return rank_; }
   bool reports() const { return !rank_ || rank_->number == 0; }
 
   /// The file that this rank writes its own result to: nothing unless the name has %r or there is no job to
@@ -29,9 +29,9 @@ class RankOutput {
   std::string next_step() const;
 
  private:
-  std::optional<meter::Rank> rank_ = meter::find_rank();
+  std::optional<domain::Rank> rank_ = meter::find_rank();
   std::optional<profile::Profile> job_;
   std::string report_path_;
 };
 
-}  // namespace joules::cli
+}  // namespace joules::workflow

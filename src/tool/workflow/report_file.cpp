@@ -4,7 +4,7 @@
 #include "report/page/pages.hpp"
 #include "text/strings.hpp"
 
-namespace joules::format {
+namespace joules::workflow {
 
 ReportFormat report_format_of(const std::string& path) {
   constexpr std::pair<std::string_view, ReportFormat> extensions[] = {
@@ -35,39 +35,41 @@ void write_report(const std::string& path, SavedResult& result, profile::Scope s
   const ReportFormat format = report_format_of(path);
   const profile::Profile& profile = result.profile;
   if (format == ReportFormat::html) {
-    os::replace_file(path, result.comparison ? comparison_page(*result.comparison)
-                                             : profile_page(profile, result.timeline(page_span_count)));
+    os::replace_file(path, result.comparison
+                               ? report::comparison_page(*result.comparison)
+                               : report::profile_page(profile, result.timeline(report::page_span_count)));
     return;
   }
   if (format != ReportFormat::trace) require_function_energy(result, text::quoted(path));
   const profile::Flame flame = profile::make_flame(profile, scope);
   if (format == ReportFormat::trace) {
-    const profile::Timeline timeline = result.timeline(trace_span_count);
+    const profile::Timeline timeline = result.timeline(report::trace_span_count);
     if (timeline.spans.empty())
       throw Error(text::quoted(path) +
                   " needs timed readings, and this result has none; write .html instead");
-    os::replace_file(path, trace_json(profile, flame, timeline));
+    os::replace_file(path, report::trace_json(profile, flame, timeline));
   } else if (format == ReportFormat::folded) {
-    os::replace_file(path, [&](const os::WritePiece& write) { write_folded(flame, write); });
+    os::replace_file(path, [&](const os::WritePiece& write) { report::write_folded(flame, write); });
   } else if (format == ReportFormat::svg) {
-    os::replace_file(path, flame_svg(profile, flame));
+    os::replace_file(path, report::flame_svg(profile, flame));
   } else {
-    os::replace_file(path, format == ReportFormat::pprof ? pprof(profile, flame) : callgrind(profile, flame));
+    os::replace_file(path, format == ReportFormat::pprof ? report::pprof(profile, flame)
+                                                         : report::callgrind(profile, flame));
   }
 }
 
-void write_report(const std::string& path, const ProfileChange& change, profile::Scope scope) {
+void write_report(const std::string& path, const compare::ProfileChange& change, profile::Scope scope) {
   switch (report_format_of(path)) {
     case ReportFormat::html:
-      return os::replace_file(path, change_page(change));
+      return os::replace_file(path, report::change_page(change));
     case ReportFormat::svg:
-      return os::replace_file(path, flame_svg(change.before, change.after, change.of(scope)));
+      return os::replace_file(path, report::flame_svg(change.before, change.after, change.of(scope)));
     case ReportFormat::folded:
-      return os::replace_file(path,
-                              [&](const os::WritePiece& write) { write_folded(change.of(scope), write); });
+      return os::replace_file(
+          path, [&](const os::WritePiece& write) { report::write_folded(change.of(scope), write); });
     default:
       throw Error(text::quoted(path) + " cannot hold a difference; write .html, .svg or .folded");
   }
 }
 
-}  // namespace joules::format
+}  // namespace joules::workflow

@@ -8,10 +8,11 @@
 #include "report/export/evolution_files.hpp"
 #include "report/page/pages.hpp"
 #include "report/terminal/terminal.hpp"
+#include "store/result_json.hpp"
 #include "store/run_json.hpp"
 #include "text/strings.hpp"
 
-namespace joules::format {
+namespace joules::workflow {
 namespace {
 
 using profile::Scope;
@@ -20,9 +21,9 @@ constexpr std::array scopes = {Scope::all, Scope::app};
 constexpr std::int64_t millisecond_ns = 1'000'000;
 
 std::string make_folder(const std::string& parent, const profile::Profile& profile,
-                        const std::optional<meter::Rank>& rank) {
-  std::string name = meter::safe_in_file_name(text::base_name(profile.run.command.front()));
-  if (rank) name += "-" + meter::safe_in_file_name(rank->host) + "-rank" + std::to_string(rank->number);
+                        const std::optional<domain::Rank>& rank) {
+  std::string name = domain::safe_in_file_name(text::base_name(profile.run.command.front()));
+  if (rank) name += "-" + domain::safe_in_file_name(rank->host) + "-rank" + std::to_string(rank->number);
   std::string path = parent + (parent.ends_with('/') ? "" : "/") + name + "-" + std::to_string(profile.pid) +
                      "-" + std::to_string(profile.start_unix_ns / millisecond_ns);
   os::make_directories(path);
@@ -47,7 +48,7 @@ void ResultsFolder::begin(const profile::Profile& profile) {
     views_.emplace_back(profile, scope);
   }
   csv_.emplace(profile.calls);
-  log_.emplace(path_ + "/" + profile_log_name, rank_);
+  log_.emplace(path_ + "/" + store::profile_log_name, rank_);
 }
 
 void ResultsFolder::checkpoint(const profile::Profile& profile, std::span<const profile::SiteCost> recent,
@@ -56,7 +57,7 @@ void ResultsFolder::checkpoint(const profile::Profile& profile, std::span<const 
   // The scrap of a second at the end says less than the whole one before it.
   if (seconds <= 0 || (has_runtime_files_ && seconds < 0.5)) return;
   has_runtime_files_ = true;
-  const auto file_name = [](const FolderContents::Runtime& runtime) {
+  const auto file_name = [](const store::FolderContents::Runtime& runtime) {
     return runtime.overwrite ? std::string("/power.csv")
                              : "/power-" + std::to_string(os::unix_ns() / millisecond_ns) + ".csv";
   };
@@ -79,25 +80,27 @@ void ResultsFolder::finish(profile::Profile& profile) {
   profile.run.rank = rank_;
   log_->finish(profile, true);
 
-  std::vector<EvolutionFiles> evolutions;
+  std::vector<report::EvolutionFiles> evolutions;
   for (const Scope scope : scopes) {
     if (contents_.evolution) evolutions.emplace_back(profile, scope, folder(scope, "evolution"));
   }
-  profile::TimelineBuilder timeline(profile, page_span_count);
-  ProfileLog(path_).replay(profile, [&](const profile::Slice& slice, const numeric::WindowShares& shares) {
-    if (!rank_) timeline.add(slice, shares);
-    for (EvolutionFiles& evolution : evolutions) evolution.add(slice, shares);
-  });
+  profile::TimelineBuilder timeline(profile, report::page_span_count);
+  store::ProfileLog(path_).replay(profile,
+                                  [&](const profile::Slice& slice, const attribute::WindowShares& shares) {
+                                    if (!rank_) timeline.add(slice, shares);
+                                    for (report::EvolutionFiles& evolution : evolutions)
+                                      evolution.add(slice, shares);
+                                  });
   for (std::string& warning : profile::filter_warnings(profile))
     profile.run.warnings.push_back(std::move(warning));
-  os::replace_file(path_ + "/summary.json", profile_json(profile));
+  os::replace_file(path_ + "/summary.json", store::profile_json(profile));
   write_totals(profile);
-  for (EvolutionFiles& evolution : evolutions) evolution.finish();
-  if (!rank_) os::replace_file(path_ + "/report.html", profile_page(profile, timeline.take()));
+  for (report::EvolutionFiles& evolution : evolutions) evolution.finish();
+  if (!rank_) os::replace_file(path_ + "/report.html", report::profile_page(profile, timeline.take()));
 }
 
 void ResultsFolder::write_totals(const profile::Profile& profile) const {
-  ProfileCsv csv(profile.calls);
+  report::ProfileCsv csv(profile.calls);
   for (const Scope scope : scopes) {
     profile::View view(profile, scope);
     os::replace_file(folder(scope, "total/methods/energy.csv"), csv.methods(view, profile.costs, 1));
@@ -112,7 +115,7 @@ void ResultsFolder::discard() {
   if (!path_.empty()) std::filesystem::remove_all(os::to_path(path_), ignored);
 }
 
-RunFolder::RunFolder(std::string parent, std::vector<std::string> command, std::optional<meter::Rank> rank)
+RunFolder::RunFolder(std::string parent, std::vector<std::string> command, std::optional<domain::Rank> rank)
     : parent_(std::move(parent)), rank_(std::move(rank)) {
   profile_.calls = profile::CallTable::of_whole_program(std::string(text::base_name(command.front())));
   profile_.run.command = std::move(command);
@@ -123,7 +126,7 @@ void RunFolder::begin(int pid, const std::vector<std::string>& domain_names) {
   profile_.start_unix_ns = os::unix_ns();
   profile_.domain_names = domain_names;
   path_ = make_folder(parent_, profile_, rank_);
-  log_.emplace(path_ + "/" + profile_log_name, rank_);
+  log_.emplace(path_ + "/" + store::profile_log_name, rank_);
 }
 
 void RunFolder::checkpoint(const profile::Run& so_far) {
@@ -137,7 +140,7 @@ void RunFolder::end(const profile::Run& run) {
   profile_.start_unix_ns = run.context().start_unix_ns;
   profile_.run.rank = rank_;
   log_->finish(profile_, false);
-  os::replace_file(path_ + "/summary.json", run_json(profile_.run));
+  os::replace_file(path_ + "/summary.json", store::run_json(profile_.run));
 }
 
-}  // namespace joules::format
+}  // namespace joules::workflow

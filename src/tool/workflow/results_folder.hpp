@@ -7,29 +7,16 @@
 #include "record/profile_observer.hpp"
 #include "record/run_observer.hpp"
 #include "report/export/profile_csv.hpp"
+#include "store/folder.hpp"
 #include "store/profile_log.hpp"
 
-namespace joules::format {
-
-/// Which CSV files a profile's folder gets, besides total/methods.
-struct FolderContents {
-  struct Runtime {
-    bool enabled = true;
-    /// Otherwise each second gets a file of its own.
-    bool overwrite = true;
-  };
-
-  Runtime runtime_methods;
-  Runtime runtime_call_trees;
-  bool call_trees = true;
-  bool evolution = true;
-};
+namespace joules::workflow {
 
 /// appName-PID-start_timestamp in `parent`, filled while the program runs and completed after it. A rank's is
 /// appName-HOST-rankN-PID-start_timestamp, and has no page.
-class ResultsFolder final : public experiment::ProfileObserver {
+class ResultsFolder final : public record::ProfileObserver {
  public:
-  ResultsFolder(std::string parent, FolderContents contents, std::optional<meter::Rank> rank)
+  ResultsFolder(std::string parent, store::FolderContents contents, std::optional<domain::Rank> rank)
       : parent_(std::move(parent)), contents_(contents), rank_(std::move(rank)) {}
   const std::string& path() const { return path_; }
 
@@ -49,19 +36,19 @@ class ResultsFolder final : public experiment::ProfileObserver {
   void write_totals(const profile::Profile& profile) const;
 
   std::string parent_;
-  FolderContents contents_;
-  std::optional<meter::Rank> rank_;
+  store::FolderContents contents_;
+  std::optional<domain::Rank> rank_;
   std::string path_;
-  std::optional<ProfileLogWriter> log_;
-  std::optional<ProfileCsv> csv_;
+  std::optional<store::ProfileLogWriter> log_;
+  std::optional<report::ProfileCsv> csv_;
   std::vector<profile::View> views_;
   bool has_runtime_files_ = false;
 };
 
 /// The same folder for `joules run -o`: the timed readings and the summary.
-class RunFolder final : public experiment::RunObserver {
+class RunFolder final : public record::RunObserver {
  public:
-  RunFolder(std::string parent, std::vector<std::string> command, std::optional<meter::Rank> rank);
+  RunFolder(std::string parent, std::vector<std::string> command, std::optional<domain::Rank> rank);
   const std::string& path() const { return path_; }
   void begin(int pid, const std::vector<std::string>& domain_names) override;
   void add(const profile::Slice& slice) override { log_->add(profile_, slice); }
@@ -71,9 +58,9 @@ class RunFolder final : public experiment::RunObserver {
  private:
   std::string parent_;
   std::string path_;
-  std::optional<meter::Rank> rank_;
+  std::optional<domain::Rank> rank_;
   profile::Profile profile_;
-  std::optional<ProfileLogWriter> log_;
+  std::optional<store::ProfileLogWriter> log_;
 };
 
-}  // namespace joules::format
+}  // namespace joules::workflow

@@ -7,12 +7,12 @@
 #include "cluster/job_timeline.hpp"
 #include "domain/rank.hpp"
 
-namespace joules::format {
+namespace joules::workflow {
 
 struct RankFile {
   /// A result's folder, or a region table.
   std::string path;
-  meter::Rank rank;
+  domain::Rank rank;
 };
 
 struct SavedJob {
@@ -23,7 +23,7 @@ struct SavedJob {
   std::vector<RankFile> region_tables;
   std::vector<std::string> warnings;
 
-  const meter::Rank& first_rank() const { return (logs.empty() ? region_tables : logs).front().rank; }
+  const domain::Rank& first_rank() const { return (logs.empty() ? region_tables : logs).front().rank; }
 };
 
 struct FolderSurvey {
@@ -37,6 +37,6 @@ struct FolderSurvey {
 FolderSurvey survey_folder(const std::string& folder);
 
 /// Reads one node's ranks at a time. A rank that cannot be read is named in a warning.
-profile::Profile merge_job(const SavedJob& job, profile::JobTimelineBuilder* timeline = nullptr);
+profile::Profile merge_job(const SavedJob& job, cluster::JobTimelineBuilder* timeline = nullptr);
 
-}  // namespace joules::format
+}  // namespace joules::workflow

@@ -2,25 +2,27 @@
 #include <unordered_map>
 
 #include "cluster/job_merger.hpp"
-#include "store/profile_log.hpp"
 #include "store/comparison_json.hpp"
+#include "store/profile_log.hpp"
 #include "text/strings.hpp"
 #include "workflow/saved_jobs.hpp"
 
-namespace joules::format {
+namespace joules::workflow {
 namespace {
 
-profile::RankRecording recording_of_log(const std::string& path) { return ProfileLog(path).load_recording(); }
+cluster::RankRecording recording_of_log(const std::string& path) {
+  return store::ProfileLog(path).load_recording();
+}
 
-profile::RankRecording recording_of_table(const std::string& path) {
-  std::optional<profile::RankRecording> table = read_region_table(path);
+cluster::RankRecording recording_of_table(const std::string& path) {
+  std::optional<cluster::RankRecording> table = store::read_region_table(path);
   if (!table) throw Error(text::quoted(path) + " was replaced while it was read");
   return std::move(*table);
 }
 
 profile::Profile merge_files(const SavedJob& job, const std::vector<RankFile>& files,
-                             profile::RankRecording (*load)(const std::string&),
-                             profile::JobTimelineBuilder* timeline) {
+                             cluster::RankRecording (*load)(const std::string&),
+                             cluster::JobTimelineBuilder* timeline) {
   std::unordered_map<std::string_view, std::size_t> node_of_host;
   std::vector<std::vector<const RankFile*>> nodes;
   for (const RankFile& file : files) {
@@ -28,10 +30,10 @@ profile::Profile merge_files(const SavedJob& job, const std::vector<RankFile>& f
     if (is_new) nodes.emplace_back();
     nodes[entry->second].push_back(&file);
   }
-  profile::JobMerger merger(job.first_rank().launcher, job.name, job.first_rank().count, timeline);
+  cluster::JobMerger merger(job.first_rank().launcher, job.name, job.first_rank().count, timeline);
   for (const std::vector<const RankFile*>& node : nodes) {
     for (const RankFile* file : node) {
-      std::optional<profile::RankRecording> recording;
+      std::optional<cluster::RankRecording> recording;
       try {
         recording = load(file->path);
         recording->profile.run.rank = file->rank;
@@ -57,7 +59,7 @@ void add_regions(const SavedJob& job, profile::Profile& merged) {
 
 }  // namespace
 
-profile::Profile merge_job(const SavedJob& job, profile::JobTimelineBuilder* timeline) {
+profile::Profile merge_job(const SavedJob& job, cluster::JobTimelineBuilder* timeline) {
   profile::Profile merged = job.logs.empty()
                                 ? merge_files(job, job.region_tables, recording_of_table, timeline)
                                 : merge_files(job, job.logs, recording_of_log, timeline);
@@ -68,4 +70,4 @@ profile::Profile merge_job(const SavedJob& job, profile::JobTimelineBuilder* tim
   return merged;
 }
 
-}  // namespace joules::format
+}  // namespace joules::workflow

@@ -4,13 +4,13 @@
 
 #include "import/joularjx_reader.hpp"
 #include "os/system.hpp"
-#include "store/profile_log.hpp"
 #include "store/comparison_json.hpp"
+#include "store/profile_log.hpp"
 #include "text/encoding.hpp"
 #include "text/strings.hpp"
 #include "workflow/saved_jobs.hpp"
 
-namespace joules::format {
+namespace joules::workflow {
 namespace {
 
 using RankFiles = std::vector<RankFile>;
@@ -39,8 +39,8 @@ bool looks_like_region_table(const std::string& path) {
 
 void look_at_log(const std::string& folder, Findings& found) {
   try {
-    const ProfileLog log(folder);
-    if (std::optional<meter::Rank> rank = log.peek_rank()) {
+    const store::ProfileLog log(folder);
+    if (std::optional<domain::Rank> rank = log.peek_rank()) {
       found.logs.push_back({folder, std::move(*rank)});
     } else {
       found.results.push_back(folder);
@@ -54,17 +54,18 @@ void look_at_log(const std::string& folder, Findings& found) {
 void look_at_table(const std::string& path, Findings& found) {
   if (!text::to_lower(path).ends_with(".json") || !looks_like_region_table(path)) return;
   try {
-    if (auto table = read_region_table(path)) found.region_tables.push_back({path, *table->profile.run.rank});
+    if (auto table = store::read_region_table(path))
+      found.region_tables.push_back({path, *table->profile.run.rank});
   } catch (const Error& error) {
     found.errors.emplace_back(error.what());
   }
 }
 
 void look_into(const std::string& folder, int depth, Findings& found) {
-  if (os::status(folder + "/" + profile_log_name)) {
+  if (os::status(folder + "/" + store::profile_log_name)) {
     return depth == 0 ? found.results.push_back(folder) : look_at_log(folder, found);
   }
-  if (is_joularjx_folder(folder)) return found.results.push_back(folder);
+  if (import::is_joularjx_folder(folder)) return found.results.push_back(folder);
   if (depth == max_survey_depth) return;
   for (const std::string& name : os::list_directory(folder)) {
     const std::string path = folder + (folder.ends_with('/') ? "" : "/") + name;
@@ -127,18 +128,18 @@ std::vector<SavedJob> sort_into_jobs(RankFiles files, RankFiles SavedJob::* memb
 }
 
 // Whether the table was written by a program that this job measured.
-bool has_written(const SavedJob& job, const meter::Rank& table) {
+bool has_written(const SavedJob& job, const domain::Rank& table) {
   const auto log = std::partition_point(job.logs.begin(), job.logs.end(), [&](const RankFile& file) {
     return file.rank.number < table.number;
   });
-  const auto identity = [](const meter::Rank& rank) {
+  const auto identity = [](const domain::Rank& rank) {
     return std::tie(rank.job, rank.count, rank.number, rank.host);
   };
   if (log == job.logs.end() || identity(log->rank) != identity(table) ||
       table.monotonic_ns < log->rank.monotonic_ns)
     return false;
   try {
-    const profile::RankRecording recording = ProfileLog(log->path).load_recording();
+    const cluster::RankRecording recording = store::ProfileLog(log->path).load_recording();
     return table.monotonic_ns < log->rank.to_monotonic_ns(recording.profile.start_unix_ns) +
                                     recording.end_ns + start_uncertainty_ns;
   } catch (const Error&) {
@@ -183,4 +184,4 @@ FolderSurvey survey_folder(const std::string& folder) {
   return survey;
 }
 
-}  // namespace joules::format
+}  // namespace joules::workflow

@@ -5,19 +5,21 @@
 
 #include "import/joularjx_reader.hpp"
 #include "os/system.hpp"
-#include "report/terminal/job.hpp"
-#include "store/input_limits.hpp"
+#include "report/terminal/terminal.hpp"
 #include "store/comparison_json.hpp"
+#include "store/input_limits.hpp"
 #include "text/encoding.hpp"
 #include "text/strings.hpp"
 
-namespace joules::format {
+namespace joules::workflow {
 namespace {
 
 constexpr std::size_t max_listed = 20;
 
 bool is_folder(const std::string& path) { return os::status(path).value_or(os::FileStatus{}).is_directory; }
-bool has_log(const std::string& folder) { return os::status(folder + "/" + profile_log_name).has_value(); }
+bool has_log(const std::string& folder) {
+  return os::status(folder + "/" + store::profile_log_name).has_value();
+}
 
 // A result's name ends in the time of its start, in milliseconds.
 Error choice_needed(const std::string& folder, const FolderSurvey& survey) {
@@ -26,7 +28,7 @@ Error choice_needed(const std::string& folder, const FolderSurvey& survey) {
   for (const std::string& path : survey.results)
     choices.emplace_back(path.substr(path.rfind('-') + 1), text::shell_command({path}));
   for (auto job = survey.jobs.rbegin(); job != survey.jobs.rend(); ++job) {
-    const meter::Rank& rank = job->first_rank();
+    const domain::Rank& rank = job->first_rank();
     choices.emplace_back(std::to_string(rank.unix_ns / 1'000'000),
                          text::shell_command({folder + "@" + job->name}) + "  # a job of " +
                              std::to_string(rank.count) + ", " + os::format_utc(rank.unix_ns));
@@ -81,32 +83,33 @@ SavedResult::SavedResult(const std::string& path) {
   const std::string& result = found.results.front();
   if (is_folder(result) && !has_log(result)) {
     if (os::status(result + "/summary.json"))
-      throw Error(text::quoted(result) + " has lost its " + profile_log_name +
+      throw Error(text::quoted(result) + " has lost its " + store::profile_log_name +
                   "; copy that too, or record it anew");
-    std::tie(profile, imported_timeline_) = read_joularjx_folder(result);
+    std::tie(profile, imported_timeline_) = import::read_joularjx_folder(result);
   } else if (!is_folder(result) && looks_like_json(result)) {
     read_json(result);
   } else {
     profile = log_.emplace(result).load();
   }
   if (profile.run.rank && profile.run.rank->count > 1)
-    profile.run.warnings.push_back(one_rank_caution(*profile.run.rank));
+    profile.run.warnings.push_back(cluster::one_rank_caution(*profile.run.rank));
 }
 
 void SavedResult::read_json(const std::string& path) {
   int error = 0;
-  const std::optional<std::string> content = os::read_file(path, &error, max_saved_bytes);
+  const std::optional<std::string> content = os::read_file(path, &error, store::max_saved_bytes);
   if (!content)
-    throw Error("cannot read " + text::quoted(path) + ": " + os::describe_read_error(error, max_saved_bytes));
-  comparison = read_comparison(*content, path);
+    throw Error("cannot read " + text::quoted(path) + ": " +
+                os::describe_read_error(error, store::max_saved_bytes));
+  comparison = store::read_comparison(*content, path);
   if (comparison) return;
-  profile.run = read_run(*content, path);
+  profile.run = store::read_run(*content, path);
   profile.run.warnings.emplace_back("JSON holds only the totals; name the result's folder to see all of it");
 }
 
 profile::Timeline SavedResult::timeline(std::size_t span_count) {
   if (job_) {
-    profile::JobTimelineBuilder builder(profile, span_count);
+    cluster::JobTimelineBuilder builder(profile, span_count);
     const profile::Profile again = merge_job(*job_, &builder);
     if (again.costs.size() != profile.costs.size() || again.job->nodes.size() != profile.job->nodes.size() ||
         again.run.program_cpu_seconds != profile.run.program_cpu_seconds)
@@ -115,10 +118,10 @@ profile::Timeline SavedResult::timeline(std::size_t span_count) {
   }
   if (!log_) return imported_timeline_;
   profile::TimelineBuilder builder(profile, span_count);
-  log_->replay(profile, [&](const profile::Slice& slice, const numeric::WindowShares& shares) {
+  log_->replay(profile, [&](const profile::Slice& slice, const attribute::WindowShares& shares) {
     builder.add(slice, shares);
   });
   return builder.take();
 }
 
-}  // namespace joules::format
+}  // namespace joules::workflow

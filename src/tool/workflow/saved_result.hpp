@@ -8,7 +8,7 @@
 #include "store/profile_log.hpp"
 #include "workflow/saved_jobs.hpp"
 
-namespace joules::format {
+namespace joules::workflow {
 
 /// Whatever `joules report` can open: a profile, a run, a job's ranks, a comparison or a folder of JoularJX.
 class SavedResult {
@@ -18,7 +18,7 @@ class SavedResult {
   explicit SavedResult(const std::string& path);
 
   /// If set, the rest is empty.
-  std::optional<profile::Comparison> comparison;
+  std::optional<compare::Comparison> comparison;
   profile::Profile profile;
 
   bool has_functions() const { return !profile.sampling.sampler.empty(); }
@@ -28,9 +28,9 @@ class SavedResult {
  private:
   void read_json(const std::string& path);
 
-  std::optional<ProfileLog> log_;
+  std::optional<store::ProfileLog> log_;
   std::optional<SavedJob> job_;
   profile::Timeline imported_timeline_;
 };
 
-}  // namespace joules::format
+}  // namespace joules::workflow

@@ -4,7 +4,7 @@
 #include "os/system.hpp"
 #include "workflow/console.hpp"
 
-namespace joules::cli {
+namespace joules::workflow {
 
 int terminal_columns() {
   if (::tcgetpgrp(STDERR_FILENO) != ::getpgrp() || os::environment("TERM") == "dumb") return 0;
@@ -14,4 +14,4 @@ int terminal_columns() {
 
 std::vector<std::string> utf8_arguments(int argc, const char* const* argv) { return {argv, argv + argc}; }
 
-}  // namespace joules::cli
+}  // namespace joules::workflow

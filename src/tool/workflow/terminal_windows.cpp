@@ -2,7 +2,7 @@
 #include "text/command_line.hpp"
 #include "workflow/console.hpp"
 
-namespace joules::cli {
+namespace joules::workflow {
 namespace {
 
 // The console outlives Joules, so it gets its mode back.
@@ -30,4 +30,4 @@ std::vector<std::string> utf8_arguments(int /*argc*/, const char* const* /*argv*
   return text::split_windows_words(os::to_utf8(::GetCommandLineW())).words;
 }
 
-}  // namespace joules::cli
+}  // namespace joules::workflow

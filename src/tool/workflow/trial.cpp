@@ -9,17 +9,17 @@
 #include "stats/moments.hpp"
 #include "text/strings.hpp"
 
-namespace joules::experiment {
+namespace joules::workflow {
 namespace {
 
 constexpr double least_seconds_per_command = 3;
 // Drawing costs the terminal energy, so it is rare while a command is measured.
 constexpr std::int64_t redraw_period_ns = 1'000'000'000;
 
-class Runner final : public RunObserver {
+class Runner final : public record::RunObserver {
  public:
-  Runner(const std::vector<Contender>& contenders, const Protocol& protocol, const MeasureLaunch& measure,
-         const std::function<void(const TrialProgress&)>& show)
+  Runner(const std::vector<compare::Contender>& contenders, const Protocol& protocol,
+         const MeasureLaunch& measure, const std::function<void(const TrialProgress&)>& show)
       : contenders_(contenders),
         protocol_(protocol),
         measure_(measure),
@@ -27,17 +27,17 @@ class Runner final : public RunObserver {
         rounds_(protocol.min_runs),
         turn_seconds_(contenders.size()) {
     result_.trial.interleaved = true;
-    for (const Contender& contender : contenders)
+    for (const compare::Contender& contender : contenders)
       result_.trial.series.push_back({.name = contender.name, .parameters = contender.parameters});
   }
 
   TrialResult run() {
     until_stopped([&] {
-      run_each_once(&Contender::setup, "the setup");
+      run_each_once(&compare::Contender::setup, "the setup");
       warm_up();
       run_rounds();
     });
-    until_stopped([&] { run_each_once(&Contender::cleanup, "the cleanup"); });
+    until_stopped([&] { run_each_once(&compare::Contender::cleanup, "the cleanup"); });
     return std::move(result_);
   }
 
@@ -58,7 +58,7 @@ class Runner final : public RunObserver {
     };
     try {
       steps();
-    } catch (const LaunchError& error) {
+    } catch (const process::LaunchError& error) {
       stop(error.exit_status, error.what());
     } catch (const Error& error) {
       stop(125, error.what());
@@ -66,57 +66,59 @@ class Runner final : public RunObserver {
   }
 
   static void stop_if_interrupted() {
-    if (const int signal = SignalScope::received()) throw LaunchError("interrupted", 128 + signal);
+    if (const int signal = process::SignalScope::received())
+      throw process::LaunchError("interrupted", 128 + signal);
   }
 
-  Launch launch_of(const std::string& command) const {
-    if (protocol_.shell.empty()) return {.arguments = split_command(command), .user = protocol_.user};
-    Launch launch{.arguments = protocol_.shell, .user = protocol_.user};
+  process::Launch launch_of(const std::string& command) const {
+    if (protocol_.shell.empty())
+      return {.arguments = compare::split_command(command), .user = protocol_.user};
+    process::Launch launch{.arguments = protocol_.shell, .user = protocol_.user};
     launch.arguments.push_back(command);
     return launch;
   }
 
-  static void check_end(const std::string& what, int status, const QuietStreams& streams,
+  static void check_end(const std::string& what, int status, const process::QuietStreams& streams,
                         const char* advice) {
     if (status == 0) return;
     stop_if_interrupted();
     const std::string tail = streams.error_tail();
-    throw LaunchError(what + " failed with exit status " + std::to_string(status) + advice +
-                          (tail.empty() ? "" : ". Its stderr:" + tail),
-                      status);
+    throw process::LaunchError(what + " failed with exit status " + std::to_string(status) + advice +
+                                   (tail.empty() ? "" : ". Its stderr:" + tail),
+                               status);
   }
 
   void run_step(const std::string& command, const std::string& role) {
     if (command.empty()) return;
     announce("running " + role);
-    Launch launch = launch_of(command);
-    const QuietStreams streams(launch, "", protocol_.show_output);
-    Child child(launch);
+    process::Launch launch = launch_of(command);
+    const process::QuietStreams streams(launch, "", protocol_.show_output);
+    process::Child child(launch);
     child.release();
     check_end(role + " " + text::quoted(command), child.wait().exit_status, streams, "");
   }
 
-  void run_each_once(std::string Contender::* step, const std::string& role) {
+  void run_each_once(std::string compare::Contender::* step, const std::string& role) {
     std::set<std::string> done;
-    for (const Contender& contender : contenders_) {
-      if (step == &Contender::setup) stop_if_interrupted();
+    for (const compare::Contender& contender : contenders_) {
+      if (step == &compare::Contender::setup) stop_if_interrupted();
       if (done.insert(contender.*step).second) run_step(contender.*step, role);
     }
   }
 
   void cool_down() {
     const std::int64_t end_ns = os::monotonic_ns() + os::to_ns(protocol_.cooldown_seconds);
-    while (os::monotonic_ns() < end_ns && SignalScope::received() == 0) {
+    while (os::monotonic_ns() < end_ns && process::SignalScope::received() == 0) {
       announce("cooling down");
-      SignalScope::sleep_until(std::min(end_ns, os::monotonic_ns() + redraw_period_ns));
+      process::SignalScope::sleep_until(std::min(end_ns, os::monotonic_ns() + redraw_period_ns));
     }
   }
 
-  profile::Run run_command(const Contender& contender, const std::string& activity) {
+  profile::Run run_command(const compare::Contender& contender, const std::string& activity) {
     stop_if_interrupted();
     announce(activity + contender.name);
-    Launch launch = launch_of(contender.command);
-    const QuietStreams streams(launch, protocol_.input_path, protocol_.show_output);
+    process::Launch launch = launch_of(contender.command);
+    const process::QuietStreams streams(launch, protocol_.input_path, protocol_.show_output);
     profile::Run run = measure_(launch, this);
     stop_if_interrupted();
     if (!protocol_.ignore_failure) {
@@ -128,7 +130,7 @@ class Runner final : public RunObserver {
 
   // Whatever the preparation started is concluded, also after a failure or a signal.
   void take_turn(std::size_t index, bool is_counted) {
-    const Contender& contender = contenders_[index];
+    const compare::Contender& contender = contenders_[index];
     stop_if_interrupted();
     turn_start_ns_ = os::monotonic_ns();
     run_step(contender.prepare, "the preparation");
@@ -136,7 +138,7 @@ class Runner final : public RunObserver {
       if (is_counted && done_runs_ > 0) cool_down();
       const std::int64_t start_ns = os::monotonic_ns();
       profile::Run run = run_command(contender, is_counted ? "" : "warming up: ");
-      profile::Series& series = result_.trial.series[index];
+      compare::Series& series = result_.trial.series[index];
       if (is_counted) {
         measured_ns_ += os::monotonic_ns() - start_ns;
         series.add(std::move(run),
@@ -155,7 +157,7 @@ class Runner final : public RunObserver {
   }
 
   void run_rounds() {
-    RunOrder order(contenders_.size(), protocol_.seed);
+    compare::RunOrder order(contenders_.size(), protocol_.seed);
     for (std::size_t round = 0; round < rounds_ && !result_.stop; ++round) {
       for (const std::size_t index : order.next_round()) {
         if (!result_.stop) take_turn(index, true);
@@ -173,14 +175,14 @@ class Runner final : public RunObserver {
   }
 
   double seconds_left() const {
-    numeric::Moments typical;
-    for (const numeric::Moments& turn : turn_seconds_) {
+    stats::Moments typical;
+    for (const stats::Moments& turn : turn_seconds_) {
       if (turn.count() > 0) typical.add(turn.mean());
     }
     if (typical.count() == 0) return NAN;
     double seconds = -os::to_seconds(os::monotonic_ns() - turn_start_ns_);
     for (std::size_t index = 0; index < contenders_.size(); ++index) {
-      const numeric::Moments& turn = turn_seconds_[index];
+      const stats::Moments& turn = turn_seconds_[index];
       seconds += static_cast<double>(protocol_.warmup_runs + rounds_ - turn.count()) *
                      (turn.count() > 0 ? turn : typical).mean() +
                  static_cast<double>(std::min(rounds_, protocol_.warmup_runs + rounds_ - turn.count())) *
@@ -199,7 +201,7 @@ class Runner final : public RunObserver {
     show_({done_runs_, (protocol_.warmup_runs + rounds_) * contenders_.size(), seconds_left(), activity_});
   }
 
-  const std::vector<Contender>& contenders_;
+  const std::vector<compare::Contender>& contenders_;
   const Protocol& protocol_;
   const MeasureLaunch& measure_;
   const std::function<void(const TrialProgress&)>& show_;
@@ -208,7 +210,7 @@ class Runner final : public RunObserver {
   /// Warm-up runs count here.
   std::size_t done_runs_ = 0;
   /// For each contender, with its steps and without the cooldown.
-  std::vector<numeric::Moments> turn_seconds_;
+  std::vector<stats::Moments> turn_seconds_;
   std::int64_t measured_ns_ = 0;
   std::int64_t turn_start_ns_ = 0;
   std::int64_t drawn_ns_ = 0;
@@ -217,10 +219,10 @@ class Runner final : public RunObserver {
 
 }  // namespace
 
-TrialResult run_trial(const std::vector<Contender>& contenders, const Protocol& protocol,
+TrialResult run_trial(const std::vector<compare::Contender>& contenders, const Protocol& protocol,
                       const MeasureLaunch& measure, const std::function<void(const TrialProgress&)>& show) {
-  const SignalScope keep_results;
+  const process::SignalScope keep_results;
   return Runner(contenders, protocol, measure, show).run();
 }
 
-}  // namespace joules::experiment
+}  // namespace joules::workflow

@@ -10,7 +10,7 @@
 #include "process/child.hpp"
 #include "record/run_observer.hpp"
 
-namespace joules::experiment {
+namespace joules::workflow {
 
 struct Protocol {
   std::size_t warmup_runs = 0;
@@ -20,11 +20,11 @@ struct Protocol {
   double cooldown_seconds = 0;
   std::uint64_t seed = 0;
   /// The words before a command line. Without any, the line is split and run as it is.
-  std::vector<std::string> shell = default_shell();
+  std::vector<std::string> shell = process::default_shell();
   std::string input_path;
   bool show_output = false;
   bool ignore_failure = false;
-  std::optional<User> user;
+  std::optional<process::User> user;
 };
 
 struct TrialProgress {
@@ -42,14 +42,14 @@ struct TrialStop {
 
 struct TrialResult {
   /// The runs that were finished.
-  profile::Trial trial;
+  compare::Trial trial;
   /// Set if a failure or a signal ended it early.
   std::optional<TrialStop> stop;
 };
 
-using MeasureLaunch = std::function<profile::Run(const Launch&, RunObserver*)>;
+using MeasureLaunch = std::function<profile::Run(const process::Launch&, record::RunObserver*)>;
 
-TrialResult run_trial(const std::vector<Contender>& contenders, const Protocol& protocol,
+TrialResult run_trial(const std::vector<compare::Contender>& contenders, const Protocol& protocol,
                       const MeasureLaunch& measure, const std::function<void(const TrialProgress&)>& show);
 
-}  // namespace joules::experiment
+}  // namespace joules::workflow

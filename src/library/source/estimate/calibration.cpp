@@ -72,7 +72,7 @@ std::string format_calibration(const Calibration& calibration) {
   out += "cpu = " + text::printable(calibration.cpu) + "\n";
   out += "sockets = " + std::to_string(calibration.sockets) + "\n";
   out += "threads = " + std::to_string(calibration.threads) + "\n";
-  for (const CurvePoint& point : calibration.curve) {
+  for (const domain::CurvePoint& point : calibration.curve) {
     out += std::string(point_prefix) + text::fixed(point.load, 4) + " = " +
            text::significant(point.watts, 5) + "\n";
   }

@@ -14,7 +14,13 @@ struct Calibration {
   int sockets = 1;
   int threads = 1;
   /// CPU + DRAM power of the whole machine; the first point is its idle power.
-  std::vector<CurvePoint> curve;
+  std::vector<domain::CurvePoint> curve;
+};
+
+struct CalibrationResult {
+  Calibration calibration;
+  std::vector<std::string> warnings;
+  domain::Context context;
 };
 
 std::string system_calibration_file(const Settings& settings);

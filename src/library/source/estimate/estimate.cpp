@@ -12,7 +12,7 @@ namespace {
 
 class Estimate final : public Sensor {
  public:
-  Estimate(const Settings& settings, const CpuInfo& cpu, PowerModel model)
+  Estimate(const Settings& settings, const CpuInfo& cpu, domain::PowerModel model)
       : Sensor({.name = "estimated-cpu",
                 .kind = Kind::package,
                 .method = Method::model,
@@ -27,61 +27,61 @@ class Estimate final : public Sensor {
     const std::int64_t own_cpu_ns = os::process_cpu_ns();
     const CpuTime machine = reader_.read().value_or(machine_);
     // The CPU clock restarts in a forked child, and iowait may run backwards.
-    const Span span{.seconds = std::max(1e-9, os::to_seconds(now_ns - read_ns_)),
-                    .own_cpu_seconds = std::max(0.0, os::to_seconds(own_cpu_ns - own_cpu_ns_)),
-                    .busy_seconds = std::max(0.0, machine.busy_seconds - machine_.busy_seconds),
-                    .idle_seconds = std::max(0.0, machine.idle_seconds - machine_.idle_seconds)};
+    const CpuUsage usage{.seconds = std::max(1e-9, os::to_seconds(now_ns - read_ns_)),
+                         .own_cpu_seconds = std::max(0.0, os::to_seconds(own_cpu_ns - own_cpu_ns_)),
+                         .busy_seconds = std::max(0.0, machine.busy_seconds - machine_.busy_seconds),
+                         .idle_seconds = std::max(0.0, machine.idle_seconds - machine_.idle_seconds)};
     read_ns_ = now_ns;
     own_cpu_ns_ = own_cpu_ns;
     machine_ = machine;
 
-    remember(span);
+    remember(usage);
     const double counted_seconds = recent_.busy_seconds + recent_.idle_seconds;
     const double machine_load = counted_seconds > 1e-4 ? recent_.busy_seconds / counted_seconds : 0;
     const double others_load = std::max(0.0, machine_load - own_load(recent_));
-    // In a span of a tick or two, a coarse clock shows no load or too much, and the curve is not straight.
-    const bool is_resolved = span.seconds >= least_own_seconds_;
-    return {.watts = model_.watts_at(own_load(is_resolved ? span : recent_) + others_load)};
+    // In a time of a tick or two, a coarse clock shows no load or too much, and the curve is not straight.
+    const bool is_resolved = usage.seconds >= least_own_seconds_;
+    return {.watts = model_.watts_at(own_load(is_resolved ? usage : recent_) + others_load)};
   }
 
   std::string explain(int /*error*/) const override { return {}; }
 
  private:
-  struct Span {
+  struct CpuUsage {
     double seconds = 0;
     double own_cpu_seconds = 0;
     double busy_seconds = 0;
     double idle_seconds = 0;
   };
 
-  double own_load(const Span& span) const { return span.own_cpu_seconds / (span.seconds * threads_); }
+  double own_load(const CpuUsage& usage) const { return usage.own_cpu_seconds / (usage.seconds * threads_); }
 
-  void remember(const Span& span) {
-    const double kept = std::exp(-span.seconds / memory_seconds_) * memory_seconds_ /
+  void remember(const CpuUsage& usage) {
+    const double kept = std::exp(-usage.seconds / memory_seconds_) * memory_seconds_ /
                         std::max(memory_seconds_, recent_.seconds);
-    recent_ = {kept * recent_.seconds + span.seconds, kept * recent_.own_cpu_seconds + span.own_cpu_seconds,
-               kept * recent_.busy_seconds + span.busy_seconds,
-               kept * recent_.idle_seconds + span.idle_seconds};
+    recent_ = {kept * recent_.seconds + usage.seconds, kept * recent_.own_cpu_seconds + usage.own_cpu_seconds,
+               kept * recent_.busy_seconds + usage.busy_seconds,
+               kept * recent_.idle_seconds + usage.idle_seconds};
   }
 
   /// The machine's CPU time moves in ticks, so the load of other processes is an average over about this
   /// long.
   const double memory_seconds_ = 3 * os::seconds_per_clock_tick();
   const double least_own_seconds_ = os::to_seconds(os::resolved_by_cpu_clock_ns(0));
-  PowerModel model_;
+  domain::PowerModel model_;
   int threads_;
   CpuTimeReader reader_;
   CpuTime machine_;
   std::int64_t read_ns_ = os::monotonic_ns();
   std::int64_t own_cpu_ns_ = os::process_cpu_ns();
-  Span recent_;
+  CpuUsage recent_;
 };
 
 }  // namespace
 
 Finding find_estimate(const Settings& settings) {
   const CpuInfo cpu = read_cpu_info(settings);
-  const PowerModel model = make_power_model(settings, cpu);
+  const domain::PowerModel model = make_power_model(settings, cpu);
   Finding finding{.warnings = model.warnings};
   finding.warnings.push_back("no CPU counter is read, so its energy is estimated from " + model.describe() +
                              "; `joules doctor` says why");

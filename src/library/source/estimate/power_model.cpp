@@ -8,71 +8,54 @@
 #include "os/file.hpp"
 #include "source/estimate/calibration.hpp"
 #include "source/estimate/tdp.hpp"
-#include "text/number.hpp"
 #include "text/strings.hpp"
 
 namespace joules::source {
 namespace {
 
 // Watts as a fraction of the TDP, as Teads measured them on cloud servers.
-constexpr std::array<CurvePoint, 4> teads_curve = {{{0, 0.12}, {0.1, 0.32}, {0.5, 0.75}, {1, 1.02}}};
+constexpr std::array<domain::CurvePoint, 4> teads_curve = {{{0, 0.12}, {0.1, 0.32}, {0.5, 0.75}, {1, 1.02}}};
 
 // A laptop's TDP is what it sustains when hot. It usually runs above that: Intel's default short-term limit
 // is 1.25 TDP.
 constexpr double mobile_boost = 1.25;
 
-PowerModel from_tdp(const Settings& settings, const CpuInfo& cpu) {
+domain::PowerModel from_tdp(const Settings& settings, const CpuInfo& cpu) {
   const TdpGuess guess = guess_tdp(cpu.name, std::max(1, cpu.threads / cpu.sockets), cpu.is_guest);
-  PowerModel model{.basis = guess.recognised ? "cpu name" : "thread count",
-                   .tdp_watts_per_socket = settings.tdp_watts_per_socket.value_or(guess.watts),
-                   .processors = static_cast<double>(cpu.sockets)};
+  domain::PowerModel model{.basis = guess.recognised ? "cpu name" : "thread count",
+                           .tdp_watts_per_socket = settings.tdp_watts_per_socket.value_or(guess.watts),
+                           .processors = static_cast<double>(cpu.sockets)};
   if (settings.tdp_watts_per_socket) model.basis = "JOULES_TDP";
   if (cpu.is_guest)
     model.processors = std::min(model.processors, static_cast<double>(cpu.threads) / guess.threads);
   const double boost = guess.is_mobile && !settings.tdp_watts_per_socket ? mobile_boost : 1;
-  for (const CurvePoint& point : teads_curve) {
+  for (const domain::CurvePoint& point : teads_curve) {
     model.curve.push_back({point.load, point.watts * boost * model.tdp_watts_per_socket * model.processors});
   }
   return model;
 }
 
-PowerModel from_calibration(const Calibration& calibration, const std::string& path, const CpuInfo& cpu) {
+domain::PowerModel from_calibration(const Calibration& calibration, const std::string& path,
+                                    const CpuInfo& cpu) {
   const double share = std::min(1.0, static_cast<double>(cpu.threads) / calibration.threads);
-  PowerModel model{.curve = calibration.curve,
-                   .basis = "calibration",
-                   .tdp_watts_per_socket = NAN,
-                   .processors = share * calibration.sockets,
-                   .calibration_file = path};
-  for (CurvePoint& point : model.curve) point.watts *= share;
+  domain::PowerModel model{.curve = calibration.curve,
+                           .basis = "calibration",
+                           .tdp_watts_per_socket = NAN,
+                           .processors = share * calibration.sockets,
+                           .calibration_file = path};
+  for (domain::CurvePoint& point : model.curve) point.watts *= share;
   return model;
 }
 
 }  // namespace
 
-double PowerModel::watts_at(double load) const noexcept {
-  load = std::clamp(load, 0.0, 1.0);
-  const auto above = std::find_if(curve.begin() + 1, curve.end() - 1,
-                                  [&](const CurvePoint& point) { return point.load >= load; });
-  const CurvePoint& below = *(above - 1);
-  return std::lerp(below.watts, above->watts, (load - below.load) / (above->load - below.load));
-}
-
-std::string PowerModel::describe() const {
-  if (!calibration_file.empty()) return "CPU load and the calibration in " + text::quoted(calibration_file);
-  std::string phrase = "CPU load and a TDP of " + text::significant(tdp_watts_per_socket, 2) + " W (" +
-                       (basis == "JOULES_TDP" ? basis : "guessed from the " + basis) + ")";
-  if (processors != 1)
-    phrase += " × " + text::significant(processors, processors < 1 ? 2 : 1) + " processors";
-  return phrase;
-}
-
-PowerModel make_power_model(const Settings& settings, const CpuInfo& cpu) {
+domain::PowerModel make_power_model(const Settings& settings, const CpuInfo& cpu) {
   if (settings.tdp_watts_per_socket) return from_tdp(settings, cpu);
   // One that the user names is taken whatever its CPU: a guest often sees another name than its host.
   if (!settings.calibration_file.empty()) {
     return from_calibration(load_calibration(settings.calibration_file), settings.calibration_file, cpu);
   }
-  PowerModel guessed = from_tdp(settings, cpu);
+  domain::PowerModel guessed = from_tdp(settings, cpu);
   for (const std::string& path : {settings.user_calibration_file, system_calibration_file(settings)}) {
     if (!os::status(path)) continue;
     try {

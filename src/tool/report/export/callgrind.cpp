@@ -6,7 +6,7 @@
 #include "text/encoding.hpp"
 #include "text/strings.hpp"
 
-namespace joules::format {
+namespace joules::report {
 namespace {
 
 using profile::WholeCost;
@@ -83,4 +83,4 @@ std::string callgrind(const profile::Profile& profile, const profile::Flame& fla
   return out;
 }
 
-}  // namespace joules::format
+}  // namespace joules::report

@@ -7,7 +7,7 @@
 #include "report/export/profile_csv.hpp"
 #include "text/number.hpp"
 
-namespace joules::format {
+namespace joules::report {
 namespace {
 
 constexpr std::size_t max_unwritten_bytes = 4 << 20;
@@ -20,7 +20,7 @@ EvolutionFiles::EvolutionFiles(const profile::Profile& profile, profile::Scope s
       folder_(std::move(folder)),
       has_energy_(profile.run.program_quality() != Quality::unavailable) {}
 
-void EvolutionFiles::add(const profile::Slice& slice, const numeric::WindowShares& shares) {
+void EvolutionFiles::add(const profile::Slice& slice, const attribute::WindowShares& shares) {
   const std::int64_t begin_ns = profile_.start_unix_ns + slice.start_ns;
   const std::int64_t end_ns = std::max(profile_.start_unix_ns + slice.end_ns, begin_ns + 1);
   for (std::int64_t from_ns = begin_ns; from_ns < end_ns;) {
@@ -60,4 +60,4 @@ void EvolutionFiles::finish() {
   flush();
 }
 
-}  // namespace joules::format
+}  // namespace joules::report

@@ -8,13 +8,13 @@
 #include "profile/accounting.hpp"
 #include "profile/view.hpp"
 
-namespace joules::format {
+namespace joules::report {
 
 /// One CSV for each function of a view: its joules in each whole second of Unix time in which it ran.
 class EvolutionFiles {
  public:
   EvolutionFiles(const profile::Profile& profile, profile::Scope scope, std::string folder);
-  void add(const profile::Slice& slice, const numeric::WindowShares& shares);
+  void add(const profile::Slice& slice, const attribute::WindowShares& shares);
   void finish();
 
  private:
@@ -31,4 +31,4 @@ class EvolutionFiles {
   std::size_t unwritten_bytes_ = 0;
 };
 
-}  // namespace joules::format
+}  // namespace joules::report

@@ -3,11 +3,12 @@
 
 #include <string>
 
+#include "compare/comparison.hpp"
 #include "os/output.hpp"
 #include "profile/difference.hpp"
 #include "profile/timeline.hpp"
 
-namespace joules::format {
+namespace joules::report {
 
 /// In pieces, since the text can be a thousand times the size of the tree.
 void write_folded(const profile::Flame& flame, const os::WritePiece& write);
@@ -25,4 +26,11 @@ std::string flame_svg(const profile::Profile& profile, const profile::Flame& fla
 std::string flame_svg(const profile::Profile& before, const profile::Profile& after,
                       const profile::Difference& difference);
 
-}  // namespace joules::format
+/// Makes PID-timestamp in `parent` for JoularJX Reader, and returns its path.
+std::string write_joularjx_folder(const std::string& parent, const profile::Profile& profile,
+                                  const profile::Timeline& timeline);
+
+/// A row for each contrast.
+std::string comparison_csv(const compare::Comparison& comparison);
+
+}  // namespace joules::report

@@ -3,7 +3,7 @@
 #include "text/encoding.hpp"
 #include "text/strings.hpp"
 
-namespace joules::format {
+namespace joules::report {
 namespace {
 
 std::vector<std::string> folded_labels_of(const profile::Flame& flame) {
@@ -39,4 +39,4 @@ void write_folded(const profile::Difference& difference, const os::WritePiece& w
   write_stack_rows(difference.after, folded_labels_of(difference.after), row, write);
 }
 
-}  // namespace joules::format
+}  // namespace joules::report

@@ -2,16 +2,16 @@
 #include <filesystem>
 #include <set>
 
-#include "import/joularjx_reader.hpp"
 #include "os/path.hpp"
 #include "os/system.hpp"
+#include "report/export/exports.hpp"
 #include "report/export/stack_rows.hpp"
 #include "text/csv.hpp"
 #include "text/encoding.hpp"
 #include "text/number.hpp"
 #include "text/strings.hpp"
 
-namespace joules::format {
+namespace joules::report {
 namespace {
 
 using profile::Flame;
@@ -148,4 +148,4 @@ std::string write_joularjx_folder(const std::string& parent, const profile::Prof
   return folder;
 }
 
-}  // namespace joules::format
+}  // namespace joules::report

@@ -7,7 +7,7 @@
 #include "report/gzip.hpp"
 #include "text/encoding.hpp"
 
-namespace joules::format {
+namespace joules::report {
 namespace {
 
 using protozero::pbf_writer;
@@ -138,4 +138,4 @@ std::string pprof(const profile::Profile& profile, const profile::Flame& flame) 
   return PprofWriter(profile, flame).write();
 }
 
-}  // namespace joules::format
+}  // namespace joules::report

@@ -5,7 +5,7 @@
 #include "text/csv.hpp"
 #include "text/number.hpp"
 
-namespace joules::format {
+namespace joules::report {
 namespace {
 
 constexpr int value_digits = 9;
@@ -87,4 +87,4 @@ std::string safe_file_name(std::string_view name) {
   return safe + "-" + text::hexadecimal(hash);
 }
 
-}  // namespace joules::format
+}  // namespace joules::report

@@ -8,7 +8,7 @@
 
 #include "profile/view.hpp"
 
-namespace joules::format {
+namespace joules::report {
 
 class ProfileCsv {
  public:
@@ -34,4 +34,4 @@ class ProfileCsv {
 /// A name that any file system takes, which holds the function's and is no other function's.
 std::string safe_file_name(std::string_view name);
 
-}  // namespace joules::format
+}  // namespace joules::report

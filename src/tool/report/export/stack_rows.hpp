@@ -7,7 +7,7 @@
 #include "os/output.hpp"
 #include "profile/flame.hpp"
 
-namespace joules::format {
+namespace joules::report {
 
 /// Writes a row for each frame, from its number and its `root;...;leaf` in those labels. A row may be empty.
 inline void write_stack_rows(const profile::Flame& flame, const std::vector<std::string>& labels,
@@ -29,4 +29,4 @@ inline void write_stack_rows(const profile::Flame& flame, const std::vector<std:
   write(piece);
 }
 
-}  // namespace joules::format
+}  // namespace joules::report

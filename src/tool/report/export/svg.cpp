@@ -8,7 +8,7 @@
 #include "text/number.hpp"
 #include "text/units.hpp"
 
-namespace joules::format {
+namespace joules::report {
 namespace {
 
 constexpr double width_px = 1200;
@@ -128,4 +128,4 @@ std::string flame_svg(const profile::Profile& before, const profile::Profile& af
   });
 }
 
-}  // namespace joules::format
+}  // namespace joules::report

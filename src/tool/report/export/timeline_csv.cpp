@@ -6,7 +6,7 @@
 #include "text/csv.hpp"
 #include "text/number.hpp"
 
-namespace joules::format {
+namespace joules::report {
 namespace {
 
 constexpr std::int64_t least_span_ns = 195'000'000;
@@ -42,4 +42,4 @@ std::string TimelineCsv::finish() {
   return text::csv_row(fields);
 }
 
-}  // namespace joules::format
+}  // namespace joules::report

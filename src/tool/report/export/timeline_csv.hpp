@@ -5,7 +5,7 @@
 
 #include "profile/slice.hpp"
 
-namespace joules::format {
+namespace joules::report {
 
 /// Power over time: a row for each span of at least 200 ms, two steps of a GPU's counter.
 class TimelineCsv {
@@ -20,4 +20,4 @@ class TimelineCsv {
   profile::Slice span_;
 };
 
-}  // namespace joules::format
+}  // namespace joules::report

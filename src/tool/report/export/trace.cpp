@@ -5,7 +5,7 @@
 #include "report/export/exports.hpp"
 #include "text/json_writer.hpp"
 
-namespace joules::format {
+namespace joules::report {
 namespace {
 
 text::JsonWriter& begin_event(text::JsonWriter& json, const char* phase, std::string_view name,
@@ -70,4 +70,4 @@ std::string trace_json(const profile::Profile& profile, const profile::Flame& fl
   return json.end().end().take();
 }
 
-}  // namespace joules::format
+}  // namespace joules::report

@@ -4,7 +4,7 @@ foreach(part IN ITEMS markup.html style.css script.js)
   cmake_path(GET part STEM name)
   cmake_path(GET part EXTENSION extension)
   file(GLOB files ${CMAKE_CURRENT_LIST_DIR}/*${extension})
-  string(APPEND output "const char* const joules::format::page_${name} = R\"embedded(")
+  string(APPEND output "const char* const joules::report::page_${name} = R\"embedded(")
   foreach(file IN LISTS files)
     file(READ ${file} content)
     # MSVC takes at most 16,380 bytes in one literal.

@@ -7,7 +7,7 @@
 #include "report/caption.hpp"
 #include "report/gzip.hpp"
 
-namespace joules::format {
+namespace joules::report {
 namespace {
 
 std::string base64(std::string_view bytes) {
@@ -46,4 +46,4 @@ std::string PageData::finish_page(std::string_view title, std::string_view plain
   return page.append(markup);
 }
 
-}  // namespace joules::format
+}  // namespace joules::report

@@ -6,7 +6,7 @@
 
 #include "text/json_writer.hpp"
 
-namespace joules::format {
+namespace joules::report {
 
 /// What a page's script reads: a JSON object, and columns of whole numbers that would be too long in it.
 /// Both are compressed and in base64, so no name can be taken for markup. page/types.d.ts describes them.
@@ -39,4 +39,4 @@ extern const char* const page_markup;
 extern const char* const page_style;
 extern const char* const page_script;
 
-}  // namespace joules::format
+}  // namespace joules::report

@@ -7,13 +7,13 @@
 #include "report/caption.hpp"
 #include "report/page/page_data.hpp"
 #include "report/terminal/comparison.hpp"
-#include "report/terminal/job.hpp"
 #include "report/terminal/terminal.hpp"
+#include "store/result_json.hpp"
 #include "store/run_json.hpp"
 #include "text/cpp_name.hpp"
 #include "text/encoding.hpp"
 
-namespace joules::format {
+namespace joules::report {
 namespace {
 
 using profile::Flame;
@@ -31,8 +31,8 @@ void write_numbers(text::JsonWriter& json, std::string_view key, const std::vect
 }
 
 void write_summary(text::JsonWriter& json, std::string_view key, const Profile& profile) {
-  meter::begin_document(json.key(key), "run", profile.run.warnings, profile.run.context());
-  write_run(json, profile.run);
+  domain::begin_document(json.key(key), "run", profile.run.warnings, profile.run.context());
+  store::write_run(json, profile.run);
   json.key("provenance").string(provenance(profile));
   json.key("sampler").string(profile.sampling.sampler);
   json.key("samples").integer(static_cast<std::int64_t>(profile.sampling.total));
@@ -136,8 +136,8 @@ void write_timeline(text::JsonWriter& json, const Profile& profile, const profil
 }
 
 // A node's power is in milliwatts plus 1, and 0 where it has none.
-void write_nodes(PageData& page, const profile::Job& job, const profile::Timeline& timeline) {
-  write_job(page.json.key("job").begin_object(), job);
+void write_nodes(PageData& page, const cluster::Job& job, const profile::Timeline& timeline) {
+  store::write_job(page.json.key("job").begin_object(), job);
   const std::size_t span_count = timeline.spans.size();
   page.add_column("node_milliwatts", timeline.node_joules.size() * span_count, [&](std::size_t i) {
     const double watts =
@@ -166,15 +166,15 @@ void write_difference(PageData& page, const profile::Difference& difference) {
   json.end().end();
 }
 
-void write_metric(text::JsonWriter& json, const profile::Comparison& comparison, profile::Metric metric) {
+void write_metric(text::JsonWriter& json, const compare::Comparison& comparison, compare::Metric metric) {
   json.begin_object().key("name").string(name_of(metric)).key("series").begin_array();
   for (std::size_t series = 0; series < comparison.trial.series.size(); ++series) {
-    const experiment::MetricSample sample =
-        experiment::sample_metric(comparison.trial.series[series], metric, comparison.per_work);
+    const compare::MetricSample sample =
+        compare::sample_metric(comparison.trial.series[series], metric, comparison.per_work);
     json.begin_object().key("name").string(text::printable(comparison.trial.series[series].name));
     json.key("quality").string(to_string(sample.quality));
     write_numbers(json, "values", sample.values);
-    if (const profile::Contrast* contrast = comparison.find(series, metric)) {
+    if (const compare::Contrast* contrast = comparison.find(series, metric)) {
       json.key("contrast").begin_object().key("ratio").number(contrast->ratio);
       json.key("low").number(contrast->interval.low).key("high").number(contrast->interval.high);
       json.key("p_adjusted")
@@ -198,10 +198,10 @@ std::string profile_page(const Profile& profile, const profile::Timeline& timeli
   if (!profile.sampling.sampler.empty()) write_functions(page, profile, timeline);
   return page.finish_page(
       command_title(profile.run),
-      profile_text(profile, plain_row_count, plain_text_width) + meter::warning_lines(profile.run.warnings));
+      profile_text(profile, plain_row_count, plain_text_width) + domain::warning_lines(profile.run.warnings));
 }
 
-std::string change_page(const ProfileChange& change) {
+std::string change_page(const compare::ProfileChange& change) {
   PageData page("change");
   write_summary(page.json, "before", change.before);
   write_summary(page.json, "after", change.after);
@@ -212,10 +212,10 @@ std::string change_page(const ProfileChange& change) {
   return page.finish_page(
       command_title(change.after.run),
       change_text(change, std::array{Scope::app, Scope::all}, plain_row_count, plain_text_width) +
-          meter::warning_lines(change.warnings));
+          domain::warning_lines(change.warnings));
 }
 
-std::string comparison_page(const profile::Comparison& comparison) {
+std::string comparison_page(const compare::Comparison& comparison) {
   PageData page("comparison");
   text::JsonWriter& json = page.json;
   json.key("warnings").strings(comparison.warnings).key("gate").strings(gate_lines(comparison));
@@ -224,15 +224,15 @@ std::string comparison_page(const profile::Comparison& comparison) {
       .key("main_metric")
       .string(name_of(comparison.main_metric));
   json.key("metrics").begin_array();
-  for (const profile::Metric metric : profile::all_metrics) {
+  for (const compare::Metric metric : compare::all_metrics) {
     if (std::any_of(comparison.contrasts.begin(), comparison.contrasts.end(),
-                    [&](const profile::Contrast& contrast) { return contrast.metric == metric; })) {
+                    [&](const compare::Contrast& contrast) { return contrast.metric == metric; })) {
       write_metric(json, comparison, metric);
     }
   }
   json.end();
   return page.finish_page("Comparison",
-                          comparison_text(comparison, {}) + meter::warning_lines(comparison.warnings));
+                          comparison_text(comparison, {}) + domain::warning_lines(comparison.warnings));
 }
 
-}  // namespace joules::format
+}  // namespace joules::report

@@ -4,16 +4,16 @@
 #include <string>
 
 #include "compare/comparison.hpp"
-#include "profile/timeline.hpp"
 #include "compare/profile_change.hpp"
+#include "profile/timeline.hpp"
 
-namespace joules::format {
+namespace joules::report {
 
 inline constexpr std::size_t page_span_count = 240;
 
 /// Also for a run, which has no functions.
 std::string profile_page(const profile::Profile& profile, const profile::Timeline& timeline);
-std::string change_page(const ProfileChange& change);
-std::string comparison_page(const profile::Comparison& comparison);
+std::string change_page(const compare::ProfileChange& change);
+std::string comparison_page(const compare::Comparison& comparison);
 
-}  // namespace joules::format
+}  // namespace joules::report

@@ -1,4 +1,4 @@
-#include "report/terminal/call_tree.hpp"
+#include "report/terminal/terminal.hpp"
 
 #include <algorithm>
 
@@ -6,7 +6,7 @@
 #include "text/table.hpp"
 #include "text/units.hpp"
 
-namespace joules::format {
+namespace joules::report {
 namespace {
 
 constexpr std::size_t tree_numbers_width = 42;
@@ -73,4 +73,4 @@ std::string call_tree_text(const profile::Flame& flame, double least_share, std:
   return table.render("  ");
 }
 
-}  // namespace joules::format
+}  // namespace joules::report

@@ -1,8 +1,7 @@
-#include "compare/profile_change.hpp"
+#include "report/terminal/terminal.hpp"
 
 #include <algorithm>
 
-#include "compare/cautions.hpp"
 #include "report/caption.hpp"
 #include "store/run_json.hpp"
 #include "text/cpp_name.hpp"
@@ -10,7 +9,7 @@
 #include "text/table.hpp"
 #include "text/units.hpp"
 
-namespace joules::format {
+namespace joules::report {
 namespace {
 
 using profile::Difference;
@@ -46,43 +45,10 @@ std::string table_of(const Difference& difference, std::size_t row_count, std::s
   return table.render("  ");
 }
 
-void write_functions(text::JsonWriter& json, const Difference& difference) {
-  json.key(to_string(difference.scope)).begin_array();
-  for (const FunctionChange& row : difference.functions) {
-    json.begin_object().key("name").string(difference.after.names[row.name]);
-    json.key("before_joules").number(row.before_joules).key("after_joules").number(row.after_joules);
-    json.key("noise_joules").number(row.noise_joules).key("verdict").string(name_of(row.change)).end();
-  }
-  json.end();
-}
-
 }  // namespace
 
-ProfileChange compare_profiles(const profile::Profile& before, const profile::Profile& after) {
-  std::vector<std::string> warnings =
-      experiment::find_unlike_conditions({{.runs = {before.run}}, {.runs = {after.run}}});
-  const auto warn_if = [&](bool differs, const char* what) {
-    if (differs)
-      warnings.push_back(std::string("the profiles' ") + what + ", and that alone may explain a difference");
-  };
-  warn_if(before.attribution != after.attribution, "attributions differ (fit; time)");
-  warn_if(before.sampling.sampler != after.sampling.sampler, "samplers differ");
-  warn_if(before.filters != after.filters, "filters differ (give both the same with --filter)");
-  warn_if(std::abs(before.run.work - after.run.work) > 0, "amounts of work differ");
-  warn_if(before.run.exit_status != after.run.exit_status, "exit statuses differ");
-  for (const std::string& warning : before.run.warnings) {
-    const bool is_shared = std::count(after.run.warnings.begin(), after.run.warnings.end(), warning) > 0;
-    warnings.push_back((is_shared ? "" : "before: ") + warning);
-  }
-  for (const std::string& warning : after.run.warnings) {
-    if (std::count(warnings.begin(), warnings.end(), warning) == 0) warnings.push_back("after: " + warning);
-  }
-  return {before, after, find_difference(before, after, Scope::all),
-          find_difference(before, after, Scope::app), std::move(warnings)};
-}
-
-std::string change_text(const ProfileChange& change, std::span<const Scope> scopes, std::size_t row_count,
-                        std::size_t columns) {
+std::string change_text(const compare::ProfileChange& change, std::span<const Scope> scopes,
+                        std::size_t row_count, std::size_t columns) {
   text::Table sides("lrl");
   for (const auto& [name, side] : {std::pair("before", &change.before), std::pair("after", &change.after)})
     sides.add_row({name, text::joules(side->run.ledger.program),
@@ -99,19 +65,4 @@ std::string change_text(const ProfileChange& change, std::span<const Scope> scop
   return out + "\nThis is one run of each. `joules compare` repeats them, and tests the totals.\n";
 }
 
-std::string change_json(const ProfileChange& change) {
-  text::JsonWriter json;
-  meter::begin_document(json, "difference", change.warnings, change.after.run.context());
-  for (const auto& [name, side] : {std::pair("before", &change.before), std::pair("after", &change.after)}) {
-    meter::begin_document(json.key(name), "run", side->run.warnings, side->run.context());
-    write_run(json, side->run);
-    json.end();
-  }
-  json.key("verdict").string(name_of(change.all.frame_changes.front()));
-  json.key("functions").begin_object();
-  write_functions(json, change.all);
-  write_functions(json, change.app);
-  return json.end().end().take();
-}
-
-}  // namespace joules::format
+}  // namespace joules::report

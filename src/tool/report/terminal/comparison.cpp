@@ -6,13 +6,13 @@
 #include "text/table.hpp"
 #include "text/units.hpp"
 
-namespace joules::format {
+namespace joules::report {
 namespace {
 
-using profile::Comparison;
-using profile::Contrast;
-using profile::Metric;
-using profile::Verdict;
+using compare::Comparison;
+using compare::Contrast;
+using compare::Metric;
+using compare::Verdict;
 using Row = std::vector<std::string>;
 
 std::string name_in_quotes(const Comparison& comparison, std::size_t series) {
@@ -31,7 +31,7 @@ Unit unit_for(const Contrast& contrast, const DisplayUnits& units) {
   return unit;
 }
 
-std::string mean_and_spread(const profile::Summary& summary, const Unit& unit) {
+std::string mean_and_spread(const compare::Summary& summary, const Unit& unit) {
   const double mean = summary.mean / unit.size;
   const int decimals =
       mean > 0 && mean < 1 ? std::min(15, 3 - static_cast<int>(std::floor(std::log10(mean)))) : 3;
@@ -65,7 +65,7 @@ std::vector<Row> rows_of(const Comparison& comparison, std::size_t series, const
 }
 
 std::string headline(const Comparison& comparison, std::size_t series) {
-  const std::vector<profile::Series>& all = comparison.trial.series;
+  const std::vector<compare::Series>& all = comparison.trial.series;
   const Contrast* any = comparison.find(series, comparison.main_metric);
   return name_in_quotes(comparison, series) + " against " + name_in_quotes(comparison, 0) + ": " +
          std::to_string(all[series].runs.size()) + " and " + std::to_string(all[0].runs.size()) + " runs" +
@@ -151,15 +151,15 @@ std::vector<std::string> gate_lines(const Comparison& comparison) {
   constexpr std::array labels = {"gate passed: ", "GATE UNDECIDED, TOO NOISY TO TELL: ", "GATE FAILED: "};
   std::vector<std::string> lines;
   if (!comparison.gate) return lines;
-  for (const profile::GateOutcome outcome : comparison.gate->outcomes) {
+  for (const compare::GateOutcome outcome : comparison.gate->outcomes) {
     const Contrast& contrast = *comparison.find(lines.size() + 1, comparison.main_metric);
     lines.push_back(labels[static_cast<std::size_t>(outcome)] + name_in_quotes(comparison, contrast.series) +
                     " changes " + name_of(contrast.metric) + " by " + change_text(contrast.ratio) +
                     evidence_text(contrast, change_text) + ", and the limit is " +
                     change_text(1 + comparison.gate->limit) +
-                    (outcome == profile::GateOutcome::undecided ? "; make more or longer runs" : ""));
+                    (outcome == compare::GateOutcome::undecided ? "; make more or longer runs" : ""));
   }
   return lines;
 }
 
-}  // namespace joules::format
+}  // namespace joules::report

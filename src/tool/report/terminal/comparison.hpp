@@ -1,16 +1,11 @@
-// A comparison as JSON, CSV, Markdown, and for the terminal.
+// A comparison for the terminal and as Markdown.
 #pragma once
 
 #include <string>
 
 #include "compare/comparison.hpp"
 
-namespace joules::format {
-
-/// `fallback` is the document's context where the runs brought none.
-std::string comparison_json(const profile::Comparison& comparison, const meter::Context& fallback);
-/// A row for each contrast.
-std::string comparison_csv(const profile::Comparison& comparison);
+namespace joules::report {
 
 /// Without a symbol, each row is scaled to suit its numbers.
 struct Unit {
@@ -25,9 +20,9 @@ struct DisplayUnits {
 };
 
 /// Without the warnings and the gate.
-std::string comparison_text(const profile::Comparison& comparison, const DisplayUnits& units);
-std::string comparison_markdown(const profile::Comparison& comparison, const DisplayUnits& units);
+std::string comparison_text(const compare::Comparison& comparison, const DisplayUnits& units);
+std::string comparison_markdown(const compare::Comparison& comparison, const DisplayUnits& units);
 /// A line for each series that the gate judged.
-std::vector<std::string> gate_lines(const profile::Comparison& comparison);
+std::vector<std::string> gate_lines(const compare::Comparison& comparison);
 
-}  // namespace joules::format
+}  // namespace joules::report

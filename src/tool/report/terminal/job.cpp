@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "report/caption.hpp"
-#include "report/terminal/job.hpp"
+#include "report/terminal/terminal.hpp"
 #include "store/run_json.hpp"
 #include "text/encoding.hpp"
 #include "text/number.hpp"
@@ -9,14 +9,10 @@
 #include "text/table.hpp"
 #include "text/units.hpp"
 
-namespace joules::format {
+namespace joules::report {
 namespace {
 
-using profile::Job;
-
-std::string counted(std::size_t count, const std::string& noun) {
-  return std::to_string(count) + " " + noun + (count == 1 ? "" : "s");
-}
+using cluster::Job;
 
 std::string against_mean(double joules, double mean_joules) {
   const double excess = std::round(1000 * (joules / mean_joules - 1)) / 1000;
@@ -58,28 +54,28 @@ std::string job_headline(const profile::Profile& profile) {
   if (job.has_shared_node()) {
     const auto count =
         std::count_if(job.nodes.begin(), job.nodes.end(), [](const auto& node) { return node.is_shared; });
-    share.back() += "; it held only part of " + counted(count, "node");
+    share.back() += "; it held only part of " + text::counted(count, "node");
     std::swap(total, share);
   }
   text::Table table("lrll");
   table.add_row(total);
   table.add_row(share);
-  return "Energy of " + command_title(run) + ": " + job_size_text(job) + " (" +
+  return "Energy of " + command_title(run) + ": " + cluster::job_size_text(job) + " (" +
          text::printable(job.launcher + " " + job.name) + ")\n" + table.render("  ");
 }
 
 std::string table_by_node(const Job& job, std::size_t row_count) {
   double sum_joules = 0;
   double count = 0;
-  for (const profile::NodeRow& node : job.nodes) {
+  for (const cluster::NodeRow& node : job.nodes) {
     sum_joules += std::fmax(node.joules, 0);
     count += std::isnan(node.joules) ? 0 : 1;
   }
   text::Table table("lrrrrrrll");
   table.add_row({"node", "ranks", "energy", "vs mean", "power", "time", "job's share", "quality", ""});
   add_extreme_rows(
-      table, job.nodes, row_count, [](const profile::NodeRow& node) { return node.joules; },
-      [&](const profile::NodeRow& node) -> std::vector<std::string> {
+      table, job.nodes, row_count, [](const cluster::NodeRow& node) { return node.joules; },
+      [&](const cluster::NodeRow& node) -> std::vector<std::string> {
         return {node.host,
                 std::to_string(node.ranks.size()),
                 text::joules(node.joules),
@@ -98,11 +94,11 @@ std::string table_by_rank(const Job& job, std::size_t row_count) {
   text::Table table("rlrrrrl");
   table.add_row({"rank", "node", "share", "vs mean", "CPU time", "time", ""});
   add_extreme_rows(
-      table, job.ranks, row_count, [](const profile::RankRow& rank) { return rank.program_joules; },
-      [&](const profile::RankRow& rank) -> std::vector<std::string> {
+      table, job.ranks, row_count, [](const cluster::RankRow& rank) { return rank.program_joules; },
+      [&](const cluster::RankRow& rank) -> std::vector<std::string> {
         std::string note =
             rank.exit_status.value_or(0) != 0 ? "exit status " + std::to_string(*rank.exit_status) : "";
-        if (rank.state == profile::RankState::killed)
+        if (rank.state == cluster::RankState::killed)
           note = note.empty() ? "killed, or still runs" : "killed: " + note;
         return {std::to_string(rank.number),
                 job.nodes[rank.node].host,
@@ -117,7 +113,7 @@ std::string table_by_rank(const Job& job, std::size_t row_count) {
           ? ""
           : " (imbalance: the highest is " + text::fixed(job.imbalance(), 2) + " times the mean)";
   return "\nBy rank" + imbalance + "\n" + table.render("  ") +
-         (job.missing_ranks.empty() ? "" : "  missing: " + profile::name_ranks(job.missing_ranks) + "\n");
+         (job.missing_ranks.empty() ? "" : "  missing: " + cluster::name_ranks(job.missing_ranks) + "\n");
 }
 
 std::string table_by_region(const Job& job, std::size_t row_count) {
@@ -125,7 +121,7 @@ std::string table_by_region(const Job& job, std::size_t row_count) {
   text::Table table("lrrrrrrl");
   table.add_row({"region", "ranks", "calls", "time", "energy", "self", "highest/mean", "quality"});
   for (std::size_t index = 0; index < std::min(row_count, job.regions.size()); ++index) {
-    const profile::RegionTotal& region = job.regions[index];
+    const cluster::RegionTotal& region = job.regions[index];
     table.add_row(
         {region.name, std::to_string(region.rank_count), std::to_string(region.calls),
          text::seconds(region.seconds), text::joules(region.joules), text::joules(region.self_joules),
@@ -138,21 +134,10 @@ std::string table_by_region(const Job& job, std::size_t row_count) {
 
 }  // namespace
 
-std::string job_size_text(const Job& job) {
-  return (job.missing_ranks.empty() ? "" : std::to_string(job.ranks.size()) + " of ") +
-         counted(job.rank_count, "rank") + " on " + counted(job.nodes.size(), "node");
-}
-
 std::string job_text(const profile::Profile& profile, std::size_t row_count) {
   const Job& job = *profile.job;
   return job_headline(profile) + "\n" + run_tables(profile.run) + table_by_node(job, row_count) +
          table_by_rank(job, row_count) + table_by_region(job, row_count);
 }
 
-std::string one_rank_caution(const meter::Rank& rank) {
-  return "this is only rank " + std::to_string(rank.number) + " of " + std::to_string(rank.count) +
-         ", and its total is the whole of the node " + text::quoted(rank.host) +
-         ", so never add ranks up; `joules report` merges them from the folder that -o names";
-}
-
-}  // namespace joules::format
+}  // namespace joules::report

@@ -3,7 +3,6 @@
 
 #include "os/system.hpp"
 #include "profile/view.hpp"
-#include "report/terminal/job.hpp"
 #include "report/terminal/terminal.hpp"
 #include "store/run_json.hpp"
 #include "text/cpp_name.hpp"
@@ -12,7 +11,7 @@
 #include "text/table.hpp"
 #include "text/units.hpp"
 
-namespace joules::format {
+namespace joules::report {
 namespace {
 
 constexpr std::size_t number_columns_width = 51;
@@ -98,4 +97,4 @@ std::string profile_text(const profile::Profile& profile, std::size_t row_count,
          "; ± is a 95 % interval\n";
 }
 
-}  // namespace joules::format
+}  // namespace joules::report

@@ -1,11 +1,11 @@
-#include "store/run_json.hpp"
 #include "domain/measurement.hpp"
 #include "report/caption.hpp"
+#include "store/run_json.hpp"
 #include "text/number.hpp"
 #include "text/table.hpp"
 #include "text/units.hpp"
 
-namespace joules::format {
+namespace joules::report {
 namespace {
 
 std::string headline(const profile::Run& run) {
@@ -60,8 +60,8 @@ std::string run_text(const profile::Run& run) { return headline(run) + run_table
 
 std::string run_tables(const profile::Run& run) {
   const std::string derived = derived_table(run);
-  return meter::domain_table(run.measurement, "  ") + "\n" + ledger_table(run) +
+  return domain::domain_table(run.measurement, "  ") + "\n" + ledger_table(run) +
          (derived.empty() ? "" : "\n" + derived);
 }
 
-}  // namespace joules::format
+}  // namespace joules::report

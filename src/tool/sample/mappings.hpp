@@ -1,4 +1,4 @@
-// What /proc tells of a running process.
+// A running process's code, as /proc tells it.
 #pragma once
 
 #include <optional>
@@ -14,18 +14,5 @@ std::vector<Mapping> parse_mappings(int pid, std::string_view maps);
 std::vector<Mapping> read_mappings(int pid);
 /// The size of the executable mappings other than the program's own.
 std::uint64_t read_code_kib(int pid);
-
-struct CpuClocks {
-  std::int64_t all_ns = 0;
-  /// Counted in ticks.
-  std::int64_t kernel_ns = 0;
-};
-std::optional<CpuClocks> read_cpu_clocks(int pid);
-
-std::vector<int> read_threads(int pid);
-std::vector<int> read_children(int pid);
-std::vector<std::string> read_command_line(int pid);
-/// False once all its threads have ended, even if it is not yet reaped.
-bool is_running(int pid);
 
 }  // namespace joules::sample

@@ -1,4 +1,4 @@
-#include "report/terminal/diagnosis.hpp"
+#include "report/terminal/terminal.hpp"
 
 #include "domain/measurement.hpp"
 #include "text/encoding.hpp"
@@ -6,7 +6,7 @@
 #include "text/table.hpp"
 #include "text/units.hpp"
 
-namespace joules::format {
+namespace joules::report {
 namespace {
 
 std::string fix_text(const std::string& subject, const std::string& fix) {
@@ -18,7 +18,15 @@ std::string fix_text(const std::string& subject, const std::string& fix) {
 
 }  // namespace
 
-std::string diagnosis_text(const profile::Diagnosis& diagnosis) {
+std::string calibration_text(const source::Calibration& calibration) {
+  text::Table table("rr");
+  table.add_row({"load", "CPU + DRAM"});
+  for (const domain::CurvePoint& point : calibration.curve)
+    table.add_row({text::percent(point.load), text::watts(point.watts)});
+  return table.render("  ");
+}
+
+std::string diagnosis_text(const source::Diagnosis& diagnosis) {
   const source::CpuInfo& cpu = detail::Access::data(diagnosis.probe).context.cpu;
   std::string out = (cpu.name.empty() ? "Unnamed CPU" : text::printable(cpu.name)) + ", " +
                     std::to_string(cpu.threads) + " threads" +
@@ -29,7 +37,7 @@ std::string diagnosis_text(const profile::Diagnosis& diagnosis) {
     sources.add_row({status.name, status.usable ? "yes" : "no", status.reason});
     fixes += fix_text(status.name, status.fix);
   }
-  out += sources.render("  ") + "\nA short reading\n" + meter::domain_table(diagnosis.probe, "  ");
+  out += sources.render("  ") + "\nA short reading\n" + domain::domain_table(diagnosis.probe, "  ");
   out += "\nEstimate\n  " + text::watts(diagnosis.model.watts_at(0)) + " idle to " +
          text::watts(diagnosis.model.watts_at(1)) + " at full load, from " + diagnosis.model.describe() +
          "\n";
@@ -39,31 +47,7 @@ std::string diagnosis_text(const profile::Diagnosis& diagnosis) {
   std::vector<std::string> warnings = diagnosis.probe.warnings();
   std::erase_if(warnings,
                 [](const std::string& warning) { return text::contains(warning, "`joules doctor`"); });
-  return out + fixes + (warnings.empty() ? "" : "\n" + meter::warning_lines(warnings));
+  return out + fixes + (warnings.empty() ? "" : "\n" + domain::warning_lines(warnings));
 }
 
-std::string diagnosis_json(const profile::Diagnosis& diagnosis) {
-  text::JsonWriter json;
-  meter::begin_document(json, "doctor", diagnosis.probe.warnings(),
-                        detail::Access::data(diagnosis.probe).context);
-  json.key("sources").begin_array();
-  for (const source::SourceStatus& status : diagnosis.sources) {
-    json.begin_object();
-    json.key("name").string(status.name);
-    json.key("usable").boolean(status.usable);
-    json.key("reason").string(status.reason);
-    json.key("fix").string(status.fix);
-    json.end();
-  }
-  json.end();
-  json.key("sampler").string(diagnosis.sampler.name);
-  json.key("sampler_reason").string(diagnosis.sampler.reason);
-  json.key("sampler_fix").string(diagnosis.sampler.fix);
-  json.key("model");
-  meter::write_model(json, diagnosis.model);
-  json.key("probe").begin_object();
-  meter::write_measurement(json, diagnosis.probe);
-  return json.end().end().take();
-}
-
-}  // namespace joules::format
+}  // namespace joules::report

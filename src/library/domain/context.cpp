@@ -1,0 +1,67 @@
+#include "domain/context.hpp"
+
+#include <algorithm>
+
+#include "os/system.hpp"
+#include "text/number.hpp"
+#include "text/strings.hpp"
+
+namespace joules::domain {
+
+double PowerModel::watts_at(double load) const noexcept {
+  load = std::clamp(load, 0.0, 1.0);
+  const auto above = std::find_if(curve.begin() + 1, curve.end() - 1,
+                                  [&](const CurvePoint& point) { return point.load >= load; });
+  const CurvePoint& below = *(above - 1);
+  return std::lerp(below.watts, above->watts, (load - below.load) / (above->load - below.load));
+}
+
+std::string PowerModel::describe() const {
+  if (!calibration_file.empty()) return "CPU load and the calibration in " + text::quoted(calibration_file);
+  std::string phrase = "CPU load and a TDP of " + text::significant(tdp_watts_per_socket, 2) + " W (" +
+                       (basis == "JOULES_TDP" ? basis : "guessed from the " + basis) + ")";
+  if (processors != 1)
+    phrase += " × " + text::significant(processors, processors < 1 ? 2 : 1) + " processors";
+  return phrase;
+}
+
+void write_model(text::JsonWriter& json, const PowerModel& model) {
+  json.begin_object();
+  json.key("basis").string(model.basis);
+  json.key("tdp_watts_per_socket").number(model.tdp_watts_per_socket);
+  json.key("processors").number(model.processors);
+  json.key("calibration_file").string_or_null(model.calibration_file);
+  json.key("curve").begin_array();
+  for (const CurvePoint& point : model.curve) json.begin_array().number(point.load).number(point.watts).end();
+  json.end().end();
+}
+
+void begin_document(text::JsonWriter& json, std::string_view kind, const std::vector<std::string>& warnings,
+                    const Context& context) {
+  constexpr int json_format = 1;
+  json.begin_object();
+  json.key("format").integer(json_format);
+  json.key("kind").string(kind);
+  json.key("warnings").strings(warnings);
+  json.key("context").begin_object();
+  json.key("version").string(context.version);
+  json.key("host").string(context.host);
+  json.key("cpu").string_or_null(context.cpu.name);
+  json.key("sockets").integer(context.cpu.sockets);
+  json.key("threads").integer(context.cpu.threads);
+  json.key("virtual_machine").boolean(context.cpu.is_guest);
+  json.key("governor").string_or_null(context.governor);
+  json.key("power_supply").string_or_null(context.power_supply);
+  json.key("start_time").string(os::format_utc(context.start_unix_ns));
+  json.key("sources").strings(context.sources);
+  json.key("estimate");
+  if (context.estimate) {
+    write_model(json, *context.estimate);
+  } else {
+    json.null();
+  }
+  json.key("baseline_watts").number(context.baseline_watts);
+  json.end();
+}
+
+}  // namespace joules::domain

@@ -1,0 +1,36 @@
+
+#include "process/proc.hpp"
+#include "sample/mappings.hpp"
+#include "text/number.hpp"
+#include "text/strings.hpp"
+
+namespace joules::sample {
+
+std::vector<Mapping> parse_mappings(int pid, std::string_view maps) {
+  std::vector<Mapping> mappings;
+  for (const std::string_view line : text::split(maps.substr(0, maps.rfind('\n') + 1), '\n')) {
+    // begin-end permissions offset device inode path
+    const std::size_t executable_at = line.find(' ') + 3;
+    if (executable_at >= line.size() || line[executable_at] != 'x') continue;
+    const auto fields = text::words(line);
+    if (fields.size() < 5) continue;
+    const auto range = text::split(fields[0], '-');
+    const auto hex = [](std::string_view digits) { return text::parse_unsigned(digits, 16).value_or(0); };
+    mappings.push_back({pid, hex(range.front()), hex(range.back()), hex(fields[2]),
+                        text::parse_unsigned(fields[4]).value_or(0),
+                        fields.size() > 5 ? std::string(fields[5].begin(), line.end()) : ""});
+  }
+  return mappings;
+}
+
+std::vector<Mapping> read_mappings(int pid) { return parse_mappings(pid, process::read_proc(pid, "maps")); }
+
+std::uint64_t read_code_kib(int pid) {
+  const std::string status = process::read_proc(pid, "status");
+  const std::size_t at = status.find("VmLib:");
+  const auto words = at != std::string::npos ? text::words(std::string_view(status).substr(at, 32))
+                                             : std::vector<std::string_view>{};
+  return words.size() > 1 ? text::parse_unsigned(words[1]).value_or(0) : 0;
+}
+
+}  // namespace joules::sample

@@ -1,0 +1,18 @@
+// What --export-json and summary.json hold, besides runs and comparisons.
+#pragma once
+
+#include "cluster/job.hpp"
+#include "compare/profile_change.hpp"
+#include "source/diagnosis.hpp"
+#include "source/estimate/calibration.hpp"
+
+namespace joules::store {
+
+std::string profile_json(const profile::Profile& profile);
+/// The job's keys, into an open object.
+void write_job(text::JsonWriter& json, const cluster::Job& job);
+std::string change_json(const compare::ProfileChange& change);
+std::string diagnosis_json(const source::Diagnosis& diagnosis);
+std::string calibration_json(const source::CalibrationResult& result, const std::string& path);
+
+}  // namespace joules::store

@@ -1,0 +1,78 @@
+// What each command is asked to do. execute() returns its exit status, or throws Error.
+#pragma once
+
+#include "compare/analysis.hpp"
+#include "import/joularjx_config.hpp"
+#include "profile/view.hpp"
+#include "record/profiler.hpp"
+#include "report/terminal/comparison.hpp"
+#include "workflow/trial.hpp"
+
+namespace joules::workflow {
+
+struct RunRequest {
+  std::vector<std::string> command;
+  record::MeasureOptions measure;
+  std::string json_path;
+  std::string csv_path;
+  std::string timeline_path;
+  std::string parent_folder;
+};
+int execute(const RunRequest& request);
+
+struct ProfileRequest {
+  record::ProfileOptions options;
+  record::MeasureOptions measure;
+  std::string parent_folder = "joules-results";
+  std::string config_path;
+  std::string json_path;
+  /// These override a configuration file only if they were given.
+  std::optional<double> frequency_hz;
+  std::optional<store::FolderContents> contents;
+  std::optional<import::Verbosity> verbosity;
+};
+int execute(ProfileRequest request);
+
+struct ReportRequest {
+  std::vector<std::string> paths;
+  std::string against_path;
+  std::vector<std::string> filters;
+  std::optional<profile::Scope> scope;
+  std::size_t row_count = 30;
+  bool as_tree = false;
+  double least_share = 0.01;
+  std::vector<std::string> output_paths;
+  std::string json_path;
+  std::string joularjx_folder;
+};
+int execute(const ReportRequest& request);
+
+struct CompareRequest {
+  /// With --from, its commands are the files.
+  compare::ContenderTemplates templates;
+  Protocol protocol;
+  record::MeasureOptions measure;
+  bool inner = false;
+  bool from_files = false;
+  compare::AnalysisOptions analysis;
+  std::optional<double> gate_limit;
+  report::DisplayUnits units;
+  std::string json_path;
+  std::string csv_path;
+  std::string markdown_path;
+};
+int execute(const CompareRequest& request);
+
+struct DoctorRequest {
+  std::string json_path;
+};
+int execute(const DoctorRequest& request);
+
+struct CalibrateRequest {
+  std::string path;
+  std::string json_path;
+  double seconds_per_load = 3;
+};
+int execute(const CalibrateRequest& request);
+
+}  // namespace joules::workflow

@@ -1,0 +1,118 @@
+#include "report/terminal/terminal.hpp"
+#include "store/result_json.hpp"
+#include "workflow/commands.hpp"
+#include "workflow/console.hpp"
+#include "workflow/rank_output.hpp"
+#include "workflow/results_folder.hpp"
+
+namespace joules::workflow {
+namespace {
+
+using import::Verbosity;
+
+constexpr std::size_t top_function_count = 10;
+constexpr const char* default_config_path = "config.properties";
+
+import::JoularJxConfig read_configuration(const std::string& named_path,
+                                          const store::FolderContents& defaults, bool is_silent) {
+  if (named_path.empty() && !os::File::open(default_config_path)) return {.contents = defaults};
+  const std::string path = named_path.empty() ? default_config_path : named_path;
+  import::JoularJxConfig config = import::read_joularjx_config(path, defaults);
+  if (named_path.empty() && !config.has_known_key) return {.contents = defaults};  // some other program's
+  if (!is_silent) say("using the settings in " + path);
+  return config;
+}
+
+// Fills in what no flag set: from --config, or from config.properties here if that holds a known key.
+// Ranks other than 0 print only errors.
+void apply_configuration(ProfileRequest& request, const std::optional<domain::Rank>& rank) {
+  const bool is_silent = rank && rank->number != 0;
+  // Thousands of ranks that each rewrite files every second would bring a shared file system down.
+  const store::FolderContents defaults = rank ? store::FolderContents{.runtime_methods = {false},
+                                                                      .runtime_call_trees = {false},
+                                                                      .evolution = false}
+                                              : store::FolderContents{};
+  const import::JoularJxConfig config = read_configuration(request.config_path, defaults, is_silent);
+  if (is_silent) request.verbosity = import::Verbosity::errors;
+  if (request.options.filters.empty()) request.options.filters = config.filters;
+  request.options.frequency_hz =
+      request.frequency_hz.value_or(config.frequency_hz.value_or(request.options.frequency_hz));
+  request.contents = request.contents.value_or(config.contents);
+  request.verbosity = request.verbosity.value_or(config.verbosity);
+  request.measure.power_file = config.power_file;
+  if (request.verbosity != import::Verbosity::errors) print_warnings(config.warnings);
+}
+
+// Passes everything on to the folder, and shows each second on the terminal.
+class LiveLine final : public record::ProfileObserver {
+ public:
+  LiveLine(ResultsFolder& folder, bool is_shown) : folder_(folder), is_shown_(is_shown) {}
+  void begin(const profile::Profile& profile) override { folder_.begin(profile); }
+  void add(const profile::Profile& profile, const profile::Slice& slice) override {
+    folder_.add(profile, slice);
+  }
+  void checkpoint(const profile::Profile& profile, std::span<const profile::SiteCost> recent,
+                  double seconds) override {
+    folder_.checkpoint(profile, recent, seconds);
+    if (is_shown_ && terminal_columns() > 0) line_.show(report::progress_text(profile, recent, seconds));
+  }
+
+ private:
+  ResultsFolder& folder_;
+  bool is_shown_;
+  ProgressLine line_;
+};
+
+profile::Profile record_into(record::Profiler& profiler, ResultsFolder& folder, Verbosity verbosity) {
+  try {
+    LiveLine live(folder, verbosity == Verbosity::everything);
+    return profiler.record(live);
+  } catch (const process::LaunchError&) {
+    folder.discard();
+    throw;
+  }
+}
+
+}  // namespace
+
+int execute(ProfileRequest request) {
+  if (request.options.command.empty() == (request.options.pid == 0))
+    throw Error(
+        "give either a command or a process: `joules profile -- ./program`, or `joules profile --pid 1234`");
+  RankOutput output;
+  apply_configuration(request, output.rank());
+  const Verbosity verbosity = *request.verbosity;
+  const record::Setup setup = record::prepare(request.measure);
+  record::Profiler profiler(setup, request.options);
+  if (!profiler.fallback_reason().empty() && verbosity != Verbosity::errors)
+    say(profiler.fallback_reason() + ", so the fallback sampler is used, by signals");
+
+  ResultsFolder folder(request.parent_folder, *request.contents, output.rank());
+  profile::Profile result = record_into(profiler, folder, verbosity);
+  std::string failure = profiler.failure();
+  try {
+    if (failure.empty()) folder.finish(result);
+  } catch (const Error& error) {
+    failure = error.what();
+  }
+
+  if (failure.empty() && (verbosity != Verbosity::errors || !request.json_path.empty()))
+    output.gather(request.parent_folder, folder.path(), !request.json_path.empty(), result.run);
+  const profile::Profile& shown = output.job() ? *output.job() : result;
+  if (verbosity == Verbosity::everything)
+    print_err("\n" + report::profile_text(shown, top_function_count, report_columns()));
+  if (verbosity != Verbosity::errors) print_warnings(shown.run.warnings);
+  Exports exports;
+  exports.write(output.own_file(request.json_path), [&] { return store::profile_json(result); });
+  exports.write(output.job_file(request.json_path), [&] { return store::profile_json(shown); });
+  if (!failure.empty()) {
+    exports.fail("the profile is not complete: " + failure);
+  } else if (verbosity == Verbosity::everything) {
+    print_err(output.next_step());
+  }
+  if (!request.options.command.empty() && !result.run.exit_status && verbosity == Verbosity::everything)
+    say("the program runs on, unprofiled; Ctrl-C ends it");
+  return exports.exit_status(profiler.wait_for_exit_status());
+}
+
+}  // namespace joules::workflow

@@ -1,0 +1,107 @@
+#include "report/caption.hpp"
+#include "report/export/exports.hpp"
+#include "report/terminal/comparison.hpp"
+#include "report/terminal/terminal.hpp"
+#include "store/comparison_json.hpp"
+#include "store/result_json.hpp"
+#include "text/encoding.hpp"
+#include "workflow/commands.hpp"
+#include "workflow/console.hpp"
+#include "workflow/report_file.hpp"
+
+namespace joules::workflow {
+namespace {
+
+using profile::Scope;
+
+SavedResult open(const std::string& path, const ReportRequest& request) {
+  SavedResult result(path);
+  if (!request.filters.empty()) {
+    if (!result.has_functions()) require_function_energy(result, "--filter");
+    result.profile.filters = request.filters;
+  }
+  for (std::string& warning : profile::filter_warnings(result.profile))
+    result.profile.run.warnings.push_back(std::move(warning));
+  return result;
+}
+
+// One failure loses no other file.
+void attempt(Exports& exports, const std::function<std::string()>& write) {
+  try {
+    print_err("Wrote " + text::printable(write()) + "\n");
+  } catch (const Error& error) {
+    exports.fail(error.what());
+  }
+}
+
+template <typename Subject>
+Exports write_files(const ReportRequest& request, Subject& subject) {
+  Exports exports;
+  for (const std::string& path : request.output_paths) {
+    attempt(exports, [&] {
+      write_report(path, subject, request.scope.value_or(Scope::all));
+      return path;
+    });
+  }
+  return exports;
+}
+
+int report_change(const ReportRequest& request, const SavedResult& after) {
+  if (request.as_tree || !request.joularjx_folder.empty())
+    throw Error("--tree and --export-joularjx are for one profile; leave them out with --against");
+  const SavedResult before = open(request.against_path, request);
+  require_function_energy(before, "--against");
+  require_function_energy(after, "--against");
+  const compare::ProfileChange change = compare::compare_profiles(before.profile, after.profile);
+  const auto scopes = request.scope ? std::vector{*request.scope} : std::vector{Scope::app, Scope::all};
+  if (request.output_paths.empty())
+    print_result(request.json_path, report::change_text(change, scopes, request.row_count, report_columns()));
+  print_warnings(change.warnings);
+  Exports exports = write_files(request, change);
+  exports.write(request.json_path, [&] { return store::change_json(change); });
+  return exports.exit_status(0);
+}
+
+std::string terminal_view(const ReportRequest& request, const SavedResult& result) {
+  if (request.as_tree) {
+    require_function_energy(result, "--tree");
+    const Scope scope = request.scope.value_or(request.filters.empty() ? Scope::all : Scope::app);
+    return "Call tree (" + std::string(to_string(scope)) + ") of " +
+           report::command_title(result.profile.run) + ": " + report::provenance(result.profile) + "\n" +
+           report::call_tree_text(profile::make_flame(result.profile, scope), request.least_share,
+                                  report_columns());
+  }
+  if (!request.output_paths.empty() || !request.joularjx_folder.empty()) return "";
+  if (!result.comparison) return report::profile_text(result.profile, request.row_count, report_columns());
+  std::string out = report::comparison_text(*result.comparison, {});
+  for (const std::string& line : report::gate_lines(*result.comparison)) out += line + "\n";
+  return out;
+}
+
+}  // namespace
+
+int execute(const ReportRequest& request) {
+  if (request.paths.size() != 1)
+    throw Error(
+        "name one saved result: `joules report joules-results`, or `joules report NEW --against OLD`");
+  SavedResult result = open(request.paths.front(), request);
+  if (!request.against_path.empty()) return report_change(request, result);
+
+  print_result(request.json_path, terminal_view(request, result));
+  print_warnings(result.comparison ? result.comparison->warnings : result.profile.run.warnings);
+  Exports exports = write_files(request, result);
+  exports.write(request.json_path, [&] {
+    return result.comparison ? store::comparison_json(*result.comparison, {})
+                             : store::profile_json(result.profile);
+  });
+  if (!request.joularjx_folder.empty()) {
+    attempt(exports, [&] {
+      require_function_energy(result, "--export-joularjx");
+      return report::write_joularjx_folder(request.joularjx_folder, result.profile,
+                                           result.timeline(report::trace_span_count));
+    });
+  }
+  return exports.exit_status(0);
+}
+
+}  // namespace joules::workflow
