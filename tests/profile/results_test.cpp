@@ -4,6 +4,7 @@
 #include "fixture.hpp"
 #include "import/joularjx_config.hpp"
 #include "report/export/profile_csv.hpp"
+#include "store/profile_log.hpp"
 #include "text/cpp_name.hpp"
 
 namespace test {

@@ -2,7 +2,6 @@
 #include "os/dynamic_library.hpp"
 #include "source/cpu/emi.hpp"
 #include "source/cpu/power_gadget.hpp"
-#include "source/total.hpp"
 #include "support/findings.hpp"
 #include "support/support.hpp"
 
@@ -61,7 +60,7 @@ struct EnergyMeter {
 auto has_joules(const std::string& name, double joules) { return Pair(name, DoubleNear(joules, 1e-6)); }
 
 std::vector<std::string> counted(joules::source::Finding finding) {
-  joules::source::choose_total(finding.sensors);
+  joules::source::mark_total(finding.sensors);
   std::vector<std::string> names;
   for (const auto& sensor : finding.sensors) {
     if (sensor->channel.in_total) names.push_back(sensor->channel.name);
@@ -122,7 +121,7 @@ TEST(Emi, ADeviceThatRefusesLeavesTheOthersAndAWarning) {
   const auto finding =
       emi::find_in({[](auto...) { return -EACCES; }, EnergyMeter{{{"RAPL_Package0_PKG", 40}}}});
   EXPECT_THAT(joules_by_name(finding), ElementsAre(has_joules("package-0", 40)));
-  EXPECT_THAT(finding.warnings, ElementsAre(HasSubstr("Permission denied")));
+  EXPECT_THAT(joules::domain::texts_of(finding.warnings), ElementsAre(HasSubstr("Permission denied")));
 }
 
 TEST(PowerGadget, GivesEachSocketsRegistersAndSurvivesAFailedSample) {

@@ -11,6 +11,7 @@
 #include <system_error>
 
 #include "cppJoules.h"
+#include "domain/catalogue.hpp"
 #include "joules/joules.hpp"
 #include "os/path.hpp"
 
@@ -49,7 +50,7 @@ Columns to_columns(const joules::Measurement& measurement) {
   for (const joules::Domain& domain : measurement.domains()) {
     // The format has no room for a quality, and a lower bound would pass for the value.
     const bool is_missing = std::isnan(domain.joules()) || domain.quality() == joules::Quality::incomplete;
-    const double units_per_joule = domain.name().starts_with("nvidia_gpu_") ? 1e3 : 1e6;
+    const double units_per_joule = joules::domain::family_of(domain.name()).csv_units_per_joule;
     columns.emplace_back(domain.name(), is_missing ? "N/A" : to_text(domain.joules() * units_per_joule, 0));
   }
   return columns;

@@ -70,10 +70,11 @@ void Meter::stop() {
 Measurement Meter::result() const {
   State::Values& values = state_->values;
   const std::lock_guard lock(state_->mutex);
-  std::vector<std::string> warnings;
-  if (values.started_twice) warnings.emplace_back("start() was called on a running meter, and ignored");
+  domain::Warnings warnings;
+  if (values.started_twice)
+    warnings.push_back({"started_twice", "start() was called on a running meter, and ignored"});
   if (values.stopped_twice)
-    warnings.emplace_back("stop() was called on a meter that was not running, and ignored");
+    warnings.push_back({"stopped_twice", "stop() was called on a meter that was not running, and ignored"});
   if (values.intervals.running()) values.intervals.refresh(meter::Machine::Moment::stop);
   state_->inner_interval.save();
   return values.intervals.result(std::move(warnings));

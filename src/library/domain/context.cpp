@@ -36,13 +36,19 @@ void write_model(text::JsonWriter& json, const PowerModel& model) {
   json.end().end();
 }
 
-void begin_document(text::JsonWriter& json, std::string_view kind, const std::vector<std::string>& warnings,
+void write_warnings(text::JsonWriter& json, const Warnings& warnings) {
+  json.key("warnings").strings(texts_of(warnings)).key("warning_codes").begin_array();
+  for (const Warning& warning : warnings) json.string(warning.code);
+  json.end();
+}
+
+void begin_document(text::JsonWriter& json, std::string_view kind, const Warnings& warnings,
                     const Context& context) {
   constexpr int json_format = 1;
   json.begin_object();
   json.key("format").integer(json_format);
   json.key("kind").string(kind);
-  json.key("warnings").strings(warnings);
+  write_warnings(json, warnings);
   json.key("context").begin_object();
   json.key("version").string(context.version);
   json.key("host").string(context.host);

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "domain/warning.hpp"
 #include "os/machine.hpp"
 #include "text/json_writer.hpp"
 
@@ -27,7 +28,7 @@ struct PowerModel {
   /// How many processors' worth of power is counted: a fraction in a guest.
   double processors = 1;
   std::string calibration_file;
-  std::vector<std::string> warnings;
+  Warnings warnings;
 
   double watts_at(double load) const noexcept;
   /// A phrase such as "CPU load and a TDP of 65 W guessed from the CPU's name".
@@ -51,8 +52,11 @@ struct Context {
 };
 
 /// Opens a JSON document's object and writes the keys that every document has.
-void begin_document(text::JsonWriter& json, std::string_view kind, const std::vector<std::string>& warnings,
+void begin_document(text::JsonWriter& json, std::string_view kind, const Warnings& warnings,
                     const Context& context);
+/// The keys `warnings` and `warning_codes`, into an open object.
+void write_warnings(text::JsonWriter& json, const Warnings& warnings);
+
 void write_model(text::JsonWriter& json, const PowerModel& model);
 
 }  // namespace joules::domain

@@ -5,23 +5,66 @@
 
 namespace joules {
 
-Measurement detail::Access::make(std::vector<DomainData> domains, double seconds,
-                                 std::vector<std::string> warnings, domain::Context context) {
+Measurement detail::Access::make(std::vector<DomainData> domains, double seconds, domain::Warnings warnings,
+                                 domain::Context context) {
   std::sort(domains.begin(), domains.end(),
             [](const DomainData& a, const DomainData& b) { return a.name < b.name; });
   MeasurementData data{.seconds = seconds, .warnings = std::move(warnings), .context = std::move(context)};
-  Quality worst = Quality::measured;
-  for (DomainData& domain : domains) {
-    if (domain.in_total) {
-      const bool is_lost = domain.quality == Quality::unavailable;
-      worst = std::max(worst, is_lost ? Quality::incomplete : domain.quality);
-      if (!is_lost) data.joules = (std::isnan(data.joules) ? 0 : data.joules) + domain.joules;
+  data.warning_texts = domain::texts_of(data.warnings);
+  std::optional<Quality> quality;
+  for (DomainData& part : domains) {
+    if (part.in_total) {
+      quality = domain::quality_of_sum(quality.value_or(part.quality), part.quality);
+      domain::add_known(data.joules, part.joules);
     }
-    data.domains.push_back(Domain(std::make_shared<const DomainData>(std::move(domain))));
+    data.domains.push_back(wrap<Domain>(std::move(part)));
   }
-  data.quality = std::isnan(data.joules) ? Quality::unavailable : worst;
+  data.quality = std::isnan(data.joules) ? Quality::unavailable : *quality;
   return Measurement(std::make_shared<const MeasurementData>(std::move(data)));
 }
+
+namespace domain {
+
+std::vector<detail::DomainData> domains_of(const Measurement& measurement) {
+  std::vector<detail::DomainData> domains;
+  for (const Domain& each : measurement.domains()) domains.push_back(detail::Access::data(each));
+  return domains;
+}
+
+Measurement pool_in(const Measurement& measurement, Pool pool, Warnings warnings) {
+  std::vector<detail::DomainData> domains = domains_of(measurement);
+  std::erase_if(domains, [&](const auto& each) { return !each.in_total || pool_of(each.kind) != pool; });
+  return detail::Access::make(std::move(domains), measurement.seconds(), std::move(warnings),
+                              context_of(measurement));
+}
+
+void add_part(detail::DomainData& sum, const detail::DomainData& part) {
+  // A comparison uses what is unresolved and refuses a lower bound, so a short part must not hide a lost one.
+  const auto lacks_energy = [](Quality quality) {
+    return quality == Quality::incomplete || quality == Quality::unavailable;
+  };
+  const bool is_lower_bound = lacks_energy(sum.quality) || lacks_energy(part.quality);
+  if (lacks_energy(part.quality) ? !lacks_energy(sum.quality) : sum.reason.empty()) sum.reason = part.reason;
+  sum.quality = quality_of_sum(sum.quality, part.quality);
+  if (is_lower_bound && sum.quality == Quality::unresolved) sum.quality = Quality::incomplete;
+  add_known(sum.joules, part.joules);
+}
+
+Measurement as_lower_bound(const Measurement& measurement, const std::string& reason) {
+  std::vector<detail::DomainData> domains = domains_of(measurement);
+  for (detail::DomainData& each : domains) {
+    if (each.quality == Quality::measured) add_part(each, {.reason = reason});
+  }
+  return detail::Access::make(std::move(domains), measurement.seconds(), warnings_of(measurement),
+                              context_of(measurement));
+}
+
+Warning quality_warning(const std::string& names, Quality quality, const std::string& reason) {
+  const std::string word = to_string(quality);
+  return {word + "_domain:" + names, names + " " + word + ": " + reason};
+}
+
+}  // namespace domain
 
 inline namespace v1 {
 
@@ -51,7 +94,7 @@ double Measurement::watts() const noexcept {
   return data_->seconds > 0 ? data_->joules / data_->seconds : NAN;
 }
 Quality Measurement::quality() const noexcept { return data_->quality; }
-const std::vector<std::string>& Measurement::warnings() const noexcept { return data_->warnings; }
+const std::vector<std::string>& Measurement::warnings() const noexcept { return data_->warning_texts; }
 const std::vector<Domain>& Measurement::domains() const noexcept { return data_->domains; }
 
 }  // namespace v1

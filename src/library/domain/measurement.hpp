@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "domain/catalogue.hpp"
 #include "domain/context.hpp"
 #include "joules/joules.hpp"
 #include "text/json_writer.hpp"
@@ -29,7 +30,9 @@ struct MeasurementData {
   double joules = NAN;
   double seconds = 0;
   Quality quality = Quality::unavailable;
-  std::vector<std::string> warnings;
+  domain::Warnings warnings;
+  /// What the public interface shows of them.
+  std::vector<std::string> warning_texts;
   std::vector<Domain> domains;
   domain::Context context;
 };
@@ -41,21 +44,40 @@ struct Access {
     return Value(std::make_shared<const Data>(std::move(data)));
   }
   /// Sorts the domains by name and works out the total and its quality.
-  static Measurement make(std::vector<DomainData> domains, double seconds, std::vector<std::string> warnings,
+  static Measurement make(std::vector<DomainData> domains, double seconds, domain::Warnings warnings,
                           domain::Context context);
-  static const DomainData& data(const Domain& domain) { return *domain.data_; }
-  static const MeasurementData& data(const Measurement& measurement) { return *measurement.data_; }
+  template <typename Value>
+  static const auto& data(const Value& value) {
+    return *value.data_;
+  }
 };
 
 }  // namespace joules::detail
 
 namespace joules::domain {
 
+inline const Warnings& warnings_of(const Measurement& measurement) {
+  return detail::Access::data(measurement).warnings;
+}
+inline const Context& context_of(const Measurement& measurement) {
+  return detail::Access::data(measurement).context;
+}
+std::vector<detail::DomainData> domains_of(const Measurement& measurement);
+/// The domains of the total that are in that pool.
+Measurement pool_in(const Measurement& measurement, Pool pool, Warnings warnings = {});
+
+/// Adds a part of the same domain: another die, node, process or time.
+void add_part(detail::DomainData& sum, const detail::DomainData& part);
+/// The same measurement, in which what was `measured` is `incomplete` for that reason.
+Measurement as_lower_bound(const Measurement& measurement, const std::string& reason);
+/// Why the domains `names` have that quality.
+Warning quality_warning(const std::string& names, Quality quality, const std::string& reason);
+
 /// The keys seconds, joules, watts, quality and domains, into an open object.
 void write_measurement(text::JsonWriter& json, const Measurement& measurement);
 /// The domains and the total, without the warnings.
 std::string domain_table(const Measurement& measurement, std::string_view indent);
-std::string warning_lines(const std::vector<std::string>& warnings);
+std::string warning_lines(const domain::Warnings& warnings);
 /// True for a name that ends in .json, false for .csv, and Error for any other.
 bool names_json_file(const std::string& path);
 

@@ -48,9 +48,9 @@ std::string domain::domain_table(const Measurement& measurement, std::string_vie
   return table.render(indent);
 }
 
-std::string domain::warning_lines(const std::vector<std::string>& warnings) {
+std::string domain::warning_lines(const Warnings& warnings) {
   std::string out;
-  for (const std::string& warning : warnings) out += "warning: " + text::printable(warning) + "\n";
+  for (const Warning& warning : warnings) out += "warning: " + text::printable(warning.text) + "\n";
   return out;
 }
 
@@ -68,12 +68,13 @@ std::ostream& operator<<(std::ostream& out, Quality quality) { return out << to_
 std::ostream& operator<<(std::ostream& out, Kind kind) { return out << to_string(kind); }
 
 std::ostream& operator<<(std::ostream& out, const Measurement& measurement) {
-  return out << domain::domain_table(measurement, "") + domain::warning_lines(measurement.warnings());
+  return out << domain::domain_table(measurement, "") +
+                    domain::warning_lines(domain::warnings_of(measurement));
 }
 
 std::string Measurement::to_json() const {
   text::JsonWriter json;
-  domain::begin_document(json, "measurement", warnings(), data_->context);
+  domain::begin_document(json, "measurement", data_->warnings, data_->context);
   domain::write_measurement(json, *this);
   return json.end().take();
 }

@@ -67,7 +67,7 @@ void Intervals::close_into(std::vector<Sum>& sums, Timing& timing) const noexcep
   ++timing.intervals;
 }
 
-Measurement Intervals::result(std::vector<std::string> warnings) const {
+Measurement Intervals::result(domain::Warnings warnings) const {
   std::vector<Sum> sums = sums_;
   Timing timing = timing_;
   if (running_ && latest_ns_ > start_ns_) close_into(sums, timing);

@@ -34,7 +34,7 @@ class Intervals {
   }
   bool is_live(std::size_t sensor) const { return latest_[sensor].live; }
   /// As of the latest reading.
-  Measurement result(std::vector<std::string> warnings = {}) const;
+  Measurement result(domain::Warnings warnings = {}) const;
 
  private:
   void close_into(std::vector<Sum>& sums, Timing& timing) const noexcept;

@@ -76,20 +76,8 @@ DomainData judge_sensor(const source::Sensor& sensor, const Sum& sum, const Timi
   return verdict(Quality::measured, "");
 }
 
-void fold_die(DomainData& socket, const DomainData& die) {
-  if (die.quality > socket.quality) socket.reason = die.reason;
-  if (std::isnan(socket.joules) != std::isnan(die.joules)) {
-    socket.quality = std::max(Quality::incomplete, std::min(socket.quality, die.quality));
-    socket.joules = std::fmax(socket.joules, die.joules);
-  } else {
-    socket.quality = std::max(socket.quality, die.quality);
-    socket.joules += die.joules;
-  }
-}
-
 // One warning for all domains that share a cause. The estimate brings its own.
-void add_warnings(const std::vector<DomainData>& domains, bool is_estimated,
-                  std::vector<std::string>& warnings) {
+void add_warnings(const std::vector<DomainData>& domains, bool is_estimated, domain::Warnings& warnings) {
   std::vector<std::string> explained;
   bool named_a_counter = false;
   for (const DomainData& domain : domains) {
@@ -103,14 +91,14 @@ void add_warnings(const std::vector<DomainData>& domains, bool is_estimated,
     for (const DomainData& other : domains) {
       if (other.reason == domain.reason) names.push_back(other.name);
     }
-    warnings.push_back(text::join(names, ", ") + " " + to_string(domain.quality) + ": " + domain.reason);
+    warnings.push_back(domain::quality_warning(text::join(names, ", "), domain.quality, domain.reason));
   }
 }
 
 }  // namespace
 
 Measurement judge(const Machine& machine, std::span<const Sum> sums, const Timing& timing,
-                  std::vector<std::string> warnings) {
+                  domain::Warnings warnings) {
   const source::Discovery& discovery = machine.discovery();
   std::vector<DomainData> domains;
   for (std::size_t index = 0; index < sums.size(); ++index) {
@@ -121,10 +109,10 @@ Measurement judge(const Machine& machine, std::span<const Sum> sums, const Timin
     if (socket == domains.end()) {
       domains.push_back(std::move(domain));
     } else {
-      fold_die(*socket, domain);
+      domain::add_part(*socket, domain);
     }
   }
-  warnings.insert(warnings.end(), discovery.warnings.begin(), discovery.warnings.end());
+  domain::append(warnings, discovery.warnings);
   add_warnings(domains, machine.context().estimate.has_value(), warnings);
   domain::Context context = machine.context();
   context.start_unix_ns = timing.start_unix_ns;

@@ -32,7 +32,7 @@ struct Timing {
 };
 
 Measurement judge(const Machine& machine, std::span<const Sum> sums, const Timing& timing,
-                  std::vector<std::string> warnings);
+                  domain::Warnings warnings);
 
 /// Throws Error unless the total has a domain, and all of them can be read and none is estimated.
 void require_measured(const Machine& machine);

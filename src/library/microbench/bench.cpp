@@ -84,12 +84,6 @@ double measure_idle_watts(EdgeFinder& edges, const SamplingPlan& plan) {
              : NAN;
 }
 
-Measurement with_warnings(const Measurement& measurement, const std::vector<std::string>& more) {
-  detail::MeasurementData data = detail::Access::data(measurement);
-  data.warnings.insert(data.warnings.end(), more.begin(), more.end());
-  return detail::Access::wrap<Measurement>(std::move(data));
-}
-
 detail::BenchData conclude(const microbench::Samples& samples, const Options& options) {
   const Measurement& measurement = samples.measurement;
   const double calls = samples.joules_per_call.denominator();
@@ -98,20 +92,23 @@ detail::BenchData conclude(const microbench::Samples& samples, const Options& op
   // The readings' energy is in the result, and is not the code's.
   const double reading_joules = joules * samples.reading_seconds / measurement.seconds();
 
-  std::vector<std::string> warnings;
+  domain::Warnings warnings = domain::warnings_of(measurement);
   if (options.relative_margin > 0 && margin > options.relative_margin * joules) {
-    warnings.push_back("the time budget ended with the interval at ±" + text::percent(margin / joules) +
-                       "; quiet the machine, or raise Options::budget_seconds");
+    warnings.push_back({"wide_interval", "the time budget ended with the interval at ±" +
+                                             text::percent(margin / joules) +
+                                             "; quiet the machine, or raise Options::budget_seconds"});
   }
   if (measurement.quality() == Quality::estimated) {
-    warnings.emplace_back(
-        "an estimate follows CPU time alone, so it ranks code as a stopwatch would; the interval leaves out "
-        "the model's error");
+    warnings.push_back(
+        {"time_shares",
+         "an estimate follows CPU time alone, so it ranks code as a stopwatch would; the interval leaves out "
+         "the model's error"});
   }
   return {.joules_per_call = joules,
           .seconds_per_call = measurement.seconds() / calls,
           .interval = {std::max(joules - margin - reading_joules, 0.0), joules + margin},
-          .measurement = with_warnings(measurement, warnings)};
+          .measurement = detail::Access::make(domain::domains_of(measurement), measurement.seconds(),
+                                              warnings, domain::context_of(measurement))};
 }
 
 }  // namespace
@@ -159,7 +156,7 @@ std::ostream& operator<<(std::ostream& out, const BenchResult& result) {
                      text::joules(result.interval().low) + " to " + text::joules(result.interval().high)});
   table.add_row({"time per call", text::seconds(result.seconds_per_call())});
   table.add_row({"power", text::watts(measurement.watts()), "idle " + text::watts(result.idle_watts())});
-  return out << table.render() + domain::warning_lines(measurement.warnings());
+  return out << table.render() + domain::warning_lines(domain::warnings_of(measurement));
 }
 
 }  // namespace v1

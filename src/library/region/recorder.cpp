@@ -155,31 +155,30 @@ void RegionRecorder::release_windows(std::size_t kept) {
 }
 
 Measurement RegionRecorder::cpu_measurement() const {
-  if (!reader_) return detail::Access::make({}, 0, {problem_}, {.version = JOULES_VERSION});
-  const Measurement whole = reader_->intervals().result();
-  std::vector<detail::DomainData> domains;
-  std::vector<std::string> warnings = machine_->discovery().warnings;
-  for (const Domain& domain : whole.domains()) {
-    if (!domain.in_total() || domain.kind() == Kind::gpu) continue;
-    domains.push_back(detail::Access::data(domain));
-    if (domain.quality() != Quality::measured && domain.quality() != Quality::estimated)
-      warnings.push_back(domain.name() + " " + to_string(domain.quality()) + ": " + domain.reason());
+  if (!reader_) return detail::Access::make({}, 0, {{"no_readings", problem_}}, {.version = JOULES_VERSION});
+  const Measurement cpu = domain::pool_in(reader_->intervals().result(), domain::Pool::cpu);
+  domain::Warnings warnings = machine_->discovery().warnings;
+  for (const Domain& each : cpu.domains()) {
+    if (each.quality() != Quality::measured && each.quality() != Quality::estimated)
+      warnings.push_back(domain::quality_warning(each.name(), each.quality(), each.reason()));
   }
-  if (domains.empty()) warnings.emplace_back("no source covers the CPU; `joules doctor` says why");
-  return detail::Access::make(std::move(domains), whole.seconds(), std::move(warnings),
-                              detail::Access::data(whole).context);
+  if (cpu.domains().empty())
+    warnings.push_back({"no_cpu_source", "no source covers the CPU; `joules doctor` says why"});
+  return domain::pool_in(cpu, domain::Pool::cpu, std::move(warnings));
 }
 
-std::vector<std::string> RegionRecorder::misuse_warnings() const {
-  std::vector<std::string> warnings;
+domain::Warnings RegionRecorder::misuse_warnings() const {
+  domain::Warnings warnings;
   if (left_out_of_order)
-    warnings.emplace_back("a region was left before one inside it, which ended that one too");
+    warnings.push_back({"region_order", "a region was left before one inside it, which ended that one too"});
   if (left_in_another_thread) {
-    warnings.emplace_back(
-        "a region was left in another thread than it was entered in, and so stayed open there; end regions "
-        "before a co_await");
+    warnings.push_back(
+        {"region_thread",
+         "a region was left in another thread than it was entered in, and so stayed open there; end regions "
+         "before a co_await"});
   }
-  if (ran_out_of_memory) warnings.emplace_back("memory ran out, and some regions were not recorded");
+  if (ran_out_of_memory)
+    warnings.push_back({"out_of_memory", "memory ran out, and some regions were not recorded"});
   return warnings;
 }
 

@@ -41,7 +41,7 @@ class RegionRecorder {
   void hold_window();
   void release_windows(std::size_t kept);
   Measurement cpu_measurement() const;
-  std::vector<std::string> misuse_warnings() const;
+  domain::Warnings misuse_warnings() const;
 
   ThreadRegistry registry_;
   std::atomic<bool> started_{false};

@@ -53,7 +53,7 @@ Quality judge_row(const Row& row, Quality of_machine, double step_seconds) {
 
 void write_readings(text::JsonWriter& json, const region::RegionTableData& table) {
   json.key("readings").begin_object();
-  json.key("start_unix_ns").integer(detail::Access::data(table.machine).context.start_unix_ns);
+  json.key("start_unix_ns").integer(domain::context_of(table.machine).start_unix_ns);
   json.key("periods").begin_array();
   for (const region::WindowHistory::Period& period : table.history.periods()) {
     json.begin_array().number(period.seconds).number(period.joules).number(period.program_cpu_seconds);
@@ -66,7 +66,7 @@ void write_readings(text::JsonWriter& json, const region::RegionTableData& table
 
 region::RegionTableData region::make_region_table(const ThreadRegistry::Totals& totals,
                                                   const RegionLedger& ledger, Measurement machine,
-                                                  std::vector<std::string> warnings) {
+                                                  domain::Warnings warnings) {
   double step_seconds = 0;
   for (const Domain& domain : machine.domains())
     step_seconds = std::max(step_seconds, domain.resolution_seconds());
@@ -91,19 +91,22 @@ region::RegionTableData region::make_region_table(const ThreadRegistry::Totals& 
     table.idle_joules = ledger.idle_joules;
   }
 
-  table.warnings.insert(table.warnings.end(), table.machine.warnings().begin(),
-                        table.machine.warnings().end());
+  domain::append(table.warnings, domain::warnings_of(table.machine));
   if (table.machine.quality() == Quality::estimated)
-    table.warnings.emplace_back("an estimate knows only CPU time, so it gives every region the same power");
+    table.warnings.push_back(
+        {"time_shares", "an estimate knows only CPU time, so it gives every region the same power"});
   if (some_lack_steps) {
-    table.warnings.push_back("some regions ran for too few of the counter's steps of " +
-                             text::seconds(step_seconds) + "; repeat them, or use joules::bench");
+    table.warnings.push_back({"short_regions", "some regions ran for too few of the counter's steps of " +
+                                                   text::seconds(step_seconds) +
+                                                   "; repeat them, or use joules::bench"});
   }
   if (totals.overflowed) {
-    table.warnings.push_back("there are too many names or nestings, and the later ones count as " +
-                             std::string(RegionPaths::overflow_name) +
-                             "; keep values such as a request's number out of names");
+    table.warnings.push_back(
+        {"too_many_regions", "there are too many names or nestings, and the later ones count as " +
+                                 std::string(RegionPaths::overflow_name) +
+                                 "; keep values such as a request's number out of names"});
   }
+  table.warning_texts = domain::texts_of(table.warnings);
   return table;
 }
 
@@ -118,7 +121,7 @@ Quality RegionRow::quality() const noexcept { return data_->quality; }
 
 const RegionRow* RegionTable::begin() const noexcept { return data_->rows.data(); }
 std::size_t RegionTable::size() const noexcept { return data_->rows.size(); }
-const std::vector<std::string>& RegionTable::warnings() const noexcept { return data_->warnings; }
+const std::vector<std::string>& RegionTable::warnings() const noexcept { return data_->warning_texts; }
 
 std::ostream& operator<<(std::ostream& out, const RegionTable& table) {
   text::Table lines("lrrrrl");
@@ -127,12 +130,12 @@ std::ostream& operator<<(std::ostream& out, const RegionTable& table) {
     lines.add_row({row.name(), std::to_string(row.calls()), text::seconds(row.seconds()),
                    text::joules(row.joules()), text::joules(row.self_joules()), to_string(row.quality())});
   }
-  return out << lines.render() + domain::warning_lines(table.warnings());
+  return out << lines.render() + domain::warning_lines(detail::Access::data(table).warnings);
 }
 
 std::string RegionTable::to_json() const {
   text::JsonWriter json;
-  domain::begin_document(json, "regions", warnings(), detail::Access::data(data_->machine).context);
+  domain::begin_document(json, "regions", data_->warnings, domain::context_of(data_->machine));
   json.key("regions").begin_array();
   for (const RegionRow& row : *this) {
     json.begin_object();

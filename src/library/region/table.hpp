@@ -23,7 +23,8 @@ struct RegionRowData {
 
 struct RegionTableData {
   std::vector<RegionRow> rows;
-  std::vector<std::string> warnings;
+  domain::Warnings warnings;
+  std::vector<std::string> warning_texts;
   /// The domains that the rows are shares of, since the first region.
   Measurement machine;
   double program_joules = NAN;
@@ -42,6 +43,6 @@ namespace joules::region {
 using detail::RegionTableData;
 
 RegionTableData make_region_table(const ThreadRegistry::Totals& totals, const RegionLedger& ledger,
-                                  Measurement machine, std::vector<std::string> warnings);
+                                  Measurement machine, domain::Warnings warnings);
 
 }  // namespace joules::region

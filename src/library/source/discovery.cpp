@@ -5,7 +5,6 @@
 
 #include "os/system.hpp"
 #include "source/source_list.hpp"
-#include "source/total.hpp"
 #include "text/strings.hpp"
 
 namespace joules::source {
@@ -69,18 +68,18 @@ Discovery discover(const Settings& settings) {
       usable |= sensor->channel.problem.empty();
     }
     if (finding.sensors.empty() && !settings.sources.empty()) {
-      finding.warnings.push_back(std::string(source.name) +
-                                 ", named in JOULES_SOURCES, gives nothing: " + finding.reason);
+      finding.warnings.push_back(
+          {"empty_source:" + std::string(source.name),
+           std::string(source.name) + ", named in JOULES_SOURCES, gives nothing: " + finding.reason});
     }
     discovery.sources.push_back({source.name, usable, finding.reason, finding.fix});
-    for (std::string& warning : finding.warnings) {
+    for (domain::Warning& warning : finding.warnings) {
       // Sources that reach the same GPUs have the same doubts.
-      if (std::count(discovery.warnings.begin(), discovery.warnings.end(), warning) == 0)
-        discovery.warnings.push_back(std::move(warning));
+      if (!domain::contains(discovery.warnings, warning)) discovery.warnings.push_back(std::move(warning));
     }
     merge(discovery.sensors, std::move(finding.sensors));
   }
-  choose_total(discovery.sensors);
+  mark_total(discovery.sensors);
   return discovery;
 }
 

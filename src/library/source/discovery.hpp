@@ -18,7 +18,7 @@ struct Discovery {
   /// Each domain from the first source that can read it.
   Sensors sensors;
   std::vector<SourceStatus> sources;
-  std::vector<std::string> warnings;
+  domain::Warnings warnings;
 };
 
 /// Throws Error if JOULES_SOURCES names an unknown source.

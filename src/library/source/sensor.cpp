@@ -1,5 +1,6 @@
 #include "source/sensor.hpp"
 
+#include <algorithm>
 #include <limits>
 #include <new>
 
@@ -33,6 +34,33 @@ class FunctionSensor final : public Sensor {
 };
 
 }  // namespace
+
+Channel named(const domain::Family& family, std::string_view number, Channel channel) {
+  channel.name = std::string(family.stem).append(number);
+  channel.kind = family.kind;
+  channel.covers_dram |= family.covers_dram;
+  channel.covers_gpus |= family.covers_gpus;
+  return channel;
+}
+
+bool can_read_cpu(const Sensors& sensors) {
+  return std::any_of(sensors.begin(), sensors.end(), [](const auto& sensor) {
+    const Channel& channel = sensor->channel;
+    return channel.problem.empty() && (channel.kind == Kind::package || channel.kind == Kind::machine);
+  });
+}
+
+void mark_total(Sensors& sensors) {
+  std::vector<domain::Extent> extents;
+  for (const auto& sensor : sensors) {
+    const Channel& channel = sensor->channel;
+    extents.push_back({channel.kind, channel.problem.empty(), channel.method == Method::model,
+                       channel.covers_dram, channel.covers_gpus, channel.belongs_to_job});
+  }
+  const std::vector<bool> in_total = domain::choose_total(extents);
+  for (std::size_t index = 0; index < sensors.size(); ++index)
+    sensors[index]->channel.in_total = in_total[index];
+}
 
 std::unique_ptr<Sensor> make_sensor(Channel channel, std::function<Reading(std::int64_t)> read,
                                     std::function<std::string(int)> explain) {

@@ -7,7 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "joules/joules.hpp"
+#include "domain/catalogue.hpp"
+#include "domain/warning.hpp"
 #include "source/settings.hpp"
 
 namespace joules::source {
@@ -29,6 +30,8 @@ struct Channel {
   std::uint64_t modulus = 0;
   /// A read may take milliseconds.
   bool slow = false;
+  /// A read takes its bytes away, as from a pipe.
+  bool is_stream = false;
   /// Its device may be switched off, so that no energy is a true reading.
   bool may_rest = false;
   /// False for a GPU that this job may not use.
@@ -46,6 +49,9 @@ struct Channel {
   std::string source;     ///< set by discovery
   bool in_total = false;  ///< set by discovery
 };
+
+/// `channel`, with the name, the kind and the extent that the catalogue gives.
+Channel named(const domain::Family& family, std::string_view number, Channel channel = {});
 
 struct Reading {
   std::uint64_t count = 0;
@@ -83,13 +89,19 @@ std::unique_ptr<Sensor> tried(std::unique_ptr<Sensor> sensor);
 /// Keeps a domain that exists but cannot be read in the results, as `unavailable`.
 std::unique_ptr<Sensor> unreadable_sensor(Channel channel, std::string problem);
 
+/// Whether a package, or a whole-machine meter that can stand in for it, can be read.
+bool can_read_cpu(const Sensors& sensors);
+
+/// Sets each channel's `in_total`.
+void mark_total(Sensors& sensors);
+
 struct Finding {
   Sensors sensors;
   /// Why some or all of this source cannot be used, and what would mend it.
   std::string reason;
   std::string fix;
   /// Repeated in every result.
-  std::vector<std::string> warnings;
+  domain::Warnings warnings;
 };
 
 }  // namespace joules::source

@@ -3,8 +3,8 @@
 
 #include <span>
 
+#include "source/sensor.hpp"
 #include "source/sources.hpp"
-#include "source/total.hpp"
 
 namespace joules::source {
 

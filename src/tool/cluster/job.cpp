@@ -32,10 +32,11 @@ std::string job_size_text(const Job& job) {
          text::counted(job.rank_count, "rank") + " on " + text::counted(job.nodes.size(), "node");
 }
 
-std::string one_rank_caution(const domain::Rank& rank) {
-  return "this is only rank " + std::to_string(rank.number) + " of " + std::to_string(rank.count) +
-         ", and its total is the whole of the node " + text::quoted(rank.host) +
-         ", so never add ranks up; `joules report` merges them from the folder that -o names";
+domain::Warning one_rank_caution(const domain::Rank& rank) {
+  return {"one_rank",
+          "this is only rank " + std::to_string(rank.number) + " of " + std::to_string(rank.count) +
+              ", and its total is the whole of the node " + text::quoted(rank.host) +
+              ", so never add ranks up; `joules report` merges them from the folder that -o names"};
 }
 
 std::string name_ranks(std::vector<int> numbers) {

@@ -9,6 +9,7 @@
 
 #include "attribute/ledger.hpp"
 #include "domain/rank.hpp"
+#include "domain/warning.hpp"
 #include "joules/joules.hpp"
 
 namespace joules::cluster {
@@ -81,7 +82,7 @@ struct Job {
 /// Such as "4 ranks on 2 nodes".
 std::string job_size_text(const Job& job);
 /// That a rank's totals are of its whole node.
-std::string one_rank_caution(const domain::Rank& rank);
+domain::Warning one_rank_caution(const domain::Rank& rank);
 /// Such as "rank 3" or "ranks 0-5, 9". A long list is cut short, and counted.
 std::string name_ranks(std::vector<int> numbers);
 

@@ -7,19 +7,6 @@
 #include "text/strings.hpp"
 
 namespace joules::cluster {
-namespace {
-
-// A part without a value leaves the others' sum, which is then incomplete.
-void add_known(double& sum, double part) {
-  if (!std::isnan(part)) sum = std::isnan(sum) ? part : sum + part;
-}
-
-Quality quality_of_sum(Quality a, Quality b) {
-  const Quality worst = std::max(a, b);
-  return a != b && worst == Quality::unavailable ? std::max(Quality::incomplete, std::min(a, b)) : worst;
-}
-
-}  // namespace
 
 JobMerger::JobMerger(std::string launcher, std::string name, int rank_count, JobTimelineBuilder* timeline)
     : job_{.launcher = std::move(launcher), .name = std::move(name), .rank_count = rank_count},
@@ -58,13 +45,13 @@ void JobMerger::add(RankRecording recording) {
   }
   if (own.run.exit_status && merged_.run.exit_status.value_or(0) == 0)
     merged_.run.exit_status = own.run.exit_status;
-  add_known(merged_.run.work, own.run.work);
+  domain::add_known(merged_.run.work, own.run.work);
   node_.add(std::move(recording));
 }
 
 void JobMerger::add_lost(const domain::Rank& rank, const std::string& reason) {
   enter_node(rank.host);
-  warnings_.add(rank.number, reason);
+  warnings_.add(rank.number, {"lost_rank:" + std::to_string(rank.number), reason});
   lost_on_node_.push_back({.number = rank.number, .state = RankState::killed});
 }
 
@@ -120,15 +107,13 @@ void JobMerger::add_totals(const profile::Run& node) {
     detail::DomainData& sum = entry->second;
     sum.uuid.clear();
     if (is_new) continue;
-    add_known(sum.joules, domain.joules());
-    if (domain.quality() > sum.quality) sum.reason = domain.reason();
-    sum.quality = quality_of_sum(sum.quality, domain.quality());
+    domain::add_part(sum, detail::Access::data(domain));
   }
   attribute::Ledger& ledger = merged_.run.ledger;
-  add_known(ledger.program, node.ledger.program);
-  add_known(ledger.other, node.ledger.other);
-  add_known(ledger.profiler, node.ledger.profiler);
-  add_known(ledger.idle, node.ledger.idle);
+  domain::add_known(ledger.program, node.ledger.program);
+  domain::add_known(ledger.other, node.ledger.other);
+  domain::add_known(ledger.profiler, node.ledger.profiler);
+  domain::add_known(ledger.idle, node.ledger.idle);
   merged_.run.program_cpu_seconds += node.program_cpu_seconds;
 
   if (!node.baseline) baseline_.reset();
@@ -145,9 +130,9 @@ void JobMerger::add_region(const RegionTotal& region) {
   RegionTotal& sum = entry->second;
   sum.calls += region.calls;
   sum.seconds += region.seconds;
-  add_known(sum.joules, region.joules);
-  add_known(sum.self_joules, region.self_joules);
-  sum.quality = quality_of_sum(sum.quality, region.quality);
+  domain::add_known(sum.joules, region.joules);
+  domain::add_known(sum.self_joules, region.self_joules);
+  sum.quality = domain::quality_of_sum(sum.quality, region.quality);
   ++sum.rank_count;
   sum.most_joules = std::fmax(sum.most_joules, region.most_joules);
 }
@@ -160,7 +145,7 @@ void JobMerger::close_errors() {
   }
 }
 
-bool JobMerger::name_lacking_ranks(std::vector<std::string>& warnings) {
+bool JobMerger::name_lacking_ranks(domain::Warnings& warnings) {
   std::sort(job_.ranks.begin(), job_.ranks.end(),
             [](const RankRow& a, const RankRow& b) { return a.number < b.number; });
   auto next = job_.ranks.begin();
@@ -176,14 +161,17 @@ bool JobMerger::name_lacking_ranks(std::vector<std::string>& warnings) {
     ++next;
   }
   if (!job_.missing_ranks.empty()) {
-    warnings.push_back("the total is incomplete: there is no result of " + name_ranks(job_.missing_ranks) +
-                       "; check that all nodes write to one folder, or copy theirs into it");
+    warnings.push_back(
+        {"missing_ranks", "the total is incomplete: there is no result of " + name_ranks(job_.missing_ranks) +
+                              "; check that all nodes write to one folder, or copy theirs into it"});
   }
   if (!killed.empty()) {
-    warnings.push_back("the total is incomplete: " + name_ranks(killed) +
-                       (killed.size() == 1 ? " was killed, or still runs" : " were killed, or still run"));
+    warnings.push_back({"killed_ranks", "the total is incomplete: " + name_ranks(killed) +
+                                            (killed.size() == 1 ? " was killed, or still runs"
+                                                                : " were killed, or still run")});
   }
-  if (!failed.empty()) warnings.push_back(name_ranks(failed) + " ended with an exit status other than 0");
+  if (!failed.empty())
+    warnings.push_back({"failed_ranks", name_ranks(failed) + " ended with an exit status other than 0"});
   return !job_.missing_ranks.empty() || !killed.empty();
 }
 
@@ -191,24 +179,22 @@ profile::Profile JobMerger::finish() {
   close_node();
   if (!context_) {
     throw Error("no rank of job " + text::quoted(job_.name) + " left a result (" +
-                text::join(warnings_.list(), "; ") + "); record it anew");
+                text::join(domain::texts_of(warnings_.list()), "; ") + "); record it anew");
   }
   profile::Run& run = merged_.run;
   const bool lacks_ranks = name_lacking_ranks(run.warnings);
-  for (std::string& warning : warnings_.list()) run.warnings.push_back(std::move(warning));
+  domain::append(run.warnings, warnings_.list());
 
   std::vector<detail::DomainData> domains;
   for (auto& [name, domain] : domains_) {
-    if (lacks_ranks && domain.quality == Quality::measured) {
-      domain.quality = Quality::incomplete;
-      domain.reason = "a rank is missing or was killed";
-    }
     merged_.domain_names.push_back(name);
     domains.push_back(domain);
   }
   double seconds = 0;
   for (const NodeRow& node : job_.nodes) seconds = std::fmax(seconds, node.seconds);
   run.measurement = detail::Access::make(std::move(domains), seconds, {}, *context_);
+  if (lacks_ranks)
+    run.measurement = domain::as_lower_bound(run.measurement, "a rank is missing or was killed");
   run.set_ledger(run.ledger);
   if (baseline_)
     run.baseline = {baseline_->watts / seconds, baseline_->margin_watts / seconds,

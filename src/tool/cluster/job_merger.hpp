@@ -37,7 +37,7 @@ class JobMerger {
   void add_region(const RegionTotal& region);
   void close_errors();
   /// Returns whether there is any.
-  bool name_lacking_ranks(std::vector<std::string>& warnings);
+  bool name_lacking_ranks(domain::Warnings& warnings);
 
   profile::Profile merged_;
   Job job_;

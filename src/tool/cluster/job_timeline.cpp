@@ -11,8 +11,6 @@ namespace {
 constexpr std::size_t max_job_timeline_values = 1'000'000;
 constexpr std::int64_t least_job_span_ns = 20'000'000;
 
-void add_to_gap(double& sum, double joules) { sum = std::isnan(sum) ? joules : sum + joules; }
-
 }  // namespace
 
 JobTimelineBuilder::JobTimelineBuilder(const profile::Profile& merged, std::size_t span_count)
@@ -63,8 +61,8 @@ void JobTimelineBuilder::add_energy(const std::string& domain, const TimedJoules
   if (!(piece.joules > 0) || column == names.size()) return;
   stands_since_ns_.erase(domain);
   spread(start_ns, piece.end_ns, [&](std::size_t span, double fraction) {
-    add_to_gap(timeline_.spans[span].domain_joules[column], fraction * piece.joules);
-    add_to_gap(timeline_.node_joules.back()[span], fraction * piece.joules);
+    domain::add_known(timeline_.spans[span].domain_joules[column], fraction * piece.joules);
+    domain::add_known(timeline_.node_joules.back()[span], fraction * piece.joules);
   });
 }
 

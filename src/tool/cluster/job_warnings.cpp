@@ -11,22 +11,10 @@ constexpr std::size_t max_warning_groups = 20;
 constexpr std::size_t max_named_values = 4;
 constexpr std::int64_t least_clock_jump_ns = 2'000'000'000;
 
-// Leaves out quantities such as "1.5 ms", and keeps names such as "package-1".
-std::string without_figures(const std::string& warning) {
-  std::string kept;
-  bool is_unit = false;
-  for (const std::string_view word : text::words(warning)) {
-    const bool is_figure = text::is_digit(word.front());
-    if (!is_figure && !is_unit) kept += word;
-    is_unit = is_figure;
-  }
-  return kept;
-}
-
 }  // namespace
 
-void JobWarnings::add(int rank, const std::string& warning) {
-  const std::string key = without_figures(warning);
+void JobWarnings::add(int rank, const domain::Warning& warning) {
+  const std::string& key = warning.code.empty() ? warning.text : warning.code;
   if (groups_.size() >= max_warning_groups && !groups_.contains(key)) {
     ++dropped_count_;
     return;
@@ -40,7 +28,7 @@ void JobWarnings::add(const RankRecording& recording) {
   const profile::Profile& profile = recording.profile;
   const domain::Rank& rank = *profile.run.rank;
   ++rank_count_;
-  for (const std::string& warning : profile.run.warnings) add(rank.number, warning);
+  for (const domain::Warning& warning : profile.run.warnings) add(rank.number, warning);
 
   const auto note = [&](const char* condition, const std::string& value) {
     conditions_[condition][value.empty() ? "none" : value].push_back(rank.number);
@@ -56,31 +44,35 @@ void JobWarnings::add(const RankRecording& recording) {
   const std::int64_t offset_ns = rank.unix_ns - rank.monotonic_ns;
   if (rank.host == host_ && std::abs(offset_ns - clock_offset_ns_) > least_clock_jump_ns) {
     add(rank.number,
-        "its clock differs from another rank's of the same host name: either the clock was set, which does "
-        "no harm, or two machines have one name, and the total is wrong; give each its own");
+        {"clock_jump",
+         "its clock differs from another rank's of the same host name: either the clock was set, which does "
+         "no harm, or two machines have one name, and the total is wrong; give each its own"});
   }
   host_ = rank.host;
   clock_offset_ns_ = offset_ns;
 }
 
-std::vector<std::string> JobWarnings::list() const {
-  std::vector<std::string> warnings;
+domain::Warnings JobWarnings::list() const {
+  domain::Warnings warnings;
   for (const auto& [condition, values] : conditions_) {
     std::vector<std::string> parts;
     for (const auto& [value, ranks] : values) {
       if (parts.size() < max_named_values) parts.push_back(value + " in " + name_ranks(ranks));
     }
     if (parts.size() > 1)
-      warnings.push_back("the ranks' " + condition + " differ: " + text::join(parts, "; "));
+      warnings.push_back(
+          {"unlike_ranks:" + condition, "the ranks' " + condition + " differ: " + text::join(parts, "; ")});
   }
   for (const auto& [key, group] : groups_) {
     const bool is_general = group.ranks.size() == rank_count_ && !group.varies;
     const std::string example =
         group.varies ? " (the figures are " + name_ranks({group.ranks.front()}) + "'s)" : "";
-    warnings.push_back((is_general ? "" : name_ranks(group.ranks) + example + ": ") + group.first);
+    warnings.push_back(
+        {group.first.code, (is_general ? "" : name_ranks(group.ranks) + example + ": ") + group.first.text});
   }
   if (dropped_count_ > 0)
-    warnings.push_back(std::to_string(dropped_count_) + " more warnings are in the ranks' own results");
+    warnings.push_back(
+        {"more_warnings", std::to_string(dropped_count_) + " more warnings are in the ranks' own results"});
   return warnings;
 }
 

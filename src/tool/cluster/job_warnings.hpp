@@ -12,18 +12,18 @@ namespace joules::cluster {
 class JobWarnings {
  public:
   void add(const RankRecording& recording);
-  void add(int rank, const std::string& warning);
-  std::vector<std::string> list() const;
+  void add(int rank, const domain::Warning& warning);
+  domain::Warnings list() const;
 
  private:
   struct Group {
-    std::string first;
+    domain::Warning first;
     bool varies = false;
     std::vector<int> ranks;
   };
 
   std::size_t rank_count_ = 0;
-  /// By their text without its figures.
+  /// By their code.
   std::map<std::string, Group> groups_;
   std::size_t dropped_count_ = 0;
   /// By condition, then by its value.

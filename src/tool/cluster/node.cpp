@@ -139,23 +139,22 @@ void Node::fit(bool with_errors) {
 }
 
 detail::DomainData Node::describe_counter(std::uint32_t counter, double joules, bool has_gap) const {
-  detail::DomainData merged = domains_[counter];
-  std::map<Quality, std::string> reasons;
+  std::vector<detail::DomainData> parts;
   for (const RankInterval& interval : counters_[counter].intervals) {
-    for (const Domain& domain : ranks_[interval.member].run().measurement.domains()) {
-      if (identity_of(detail::Access::data(domain)) == identity_of(merged))
-        reasons.try_emplace(domain.quality(), domain.reason());
+    for (const detail::DomainData& part : domain::domains_of(ranks_[interval.member].run().measurement)) {
+      if (identity_of(part) == identity_of(domains_[counter])) parts.push_back(part);
     }
   }
-  if (reasons.empty()) return merged.quality == Quality::unavailable ? merged : detail::DomainData{};
-  // A short interval beside a long one is no fault of the whole.
-  if (reasons.begin()->first < Quality::unresolved) reasons.erase(Quality::unresolved);
-  if (reasons.begin()->first != Quality::unavailable) {
-    if (const auto lost = reasons.extract(Quality::unavailable))
-      reasons.try_emplace(Quality::incomplete, lost.mapped());
-    if (has_gap) reasons.try_emplace(Quality::incomplete, "a reading failed");
-  }
-  std::tie(merged.quality, merged.reason) = *reasons.rbegin();
+  detail::DomainData merged = domains_[counter];
+  if (parts.empty()) return merged.quality == Quality::unavailable ? merged : detail::DomainData{};
+  // One rank's short interval beside another's long one is no fault of the whole.
+  if (std::any_of(parts.begin(), parts.end(),
+                  [](const auto& part) { return part.quality < Quality::unresolved; }))
+    std::erase_if(parts, [](const auto& part) { return part.quality == Quality::unresolved; });
+  if (has_gap) parts.push_back({.reason = "a reading failed"});
+  merged.quality = parts.front().quality;
+  merged.reason = parts.front().reason;
+  for (const detail::DomainData& part : parts) domain::add_part(merged, part);
   merged.joules = merged.quality == Quality::unavailable ? NAN : joules;
   return merged;
 }

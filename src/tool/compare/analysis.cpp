@@ -20,10 +20,6 @@ struct Samples {
   MetricSample reference;
 };
 
-void append(std::vector<std::string>& all, const std::vector<std::string>& more) {
-  all.insert(all.end(), more.begin(), more.end());
-}
-
 void check_pairs(const std::vector<Series>& all) {
   for (const Series& series : all) {
     if (series.runs.size() == all[0].runs.size()) continue;
@@ -41,8 +37,9 @@ void decide_per_work(Comparison& comparison) {
   }
   comparison.per_work = without.empty();
   if (without.empty() || without.size() == comparison.trial.series.size()) return;
-  comparison.warnings.push_back("whole runs are compared, not units of work, because none was reported by " +
-                                text::join(without, ", "));
+  comparison.warnings.push_back(
+      {"no_work", "whole runs are compared, not units of work, because none was reported by " +
+                      text::join(without, ", ")});
 }
 
 std::string list_domains(const MetricSample& sample) {
@@ -62,10 +59,11 @@ std::vector<Samples> comparable_samples(Comparison& comparison) {
         comparable.push_back(std::move(samples));
         continue;
       }
-      comparison.warnings.push_back(std::string(name_of(metric)) + " is not compared: it covers " +
-                                    list_domains(samples.reference) + " in " + text::quoted(all[0].name) +
-                                    ", but " + list_domains(samples.own) + " in " +
-                                    text::quoted(all[series].name));
+      comparison.warnings.push_back({"unlike_domains:" + std::string(name_of(metric)),
+                                     std::string(name_of(metric)) + " is not compared: it covers " +
+                                         list_domains(samples.reference) + " in " +
+                                         text::quoted(all[0].name) + ", but " + list_domains(samples.own) +
+                                         " in " + text::quoted(all[series].name)});
     }
   }
   return comparable;
@@ -152,8 +150,8 @@ void warn_of_too_few_runs(Comparison& comparison, bool must_pair) {
   while ((must_pair ? least_signed_rank_p(needed) : least_rank_sum_p(needed, needed)) * tests >= significance)
     ++needed;
   comparison.warnings.push_back(
-      "too few runs for the rank test to show a difference of any size; make at least " +
-      std::to_string(needed) + " valid runs of each");
+      {"too_few_runs", "too few runs for the rank test to show a difference of any size; make at least " +
+                           std::to_string(needed) + " valid runs of each"});
 }
 
 bool is_whole(const Contrast* contrast) { return contrast != nullptr && !contrast->lacks_a_domain; }

@@ -13,10 +13,10 @@
 namespace joules::compare {
 namespace {
 
+using domain::Warnings;
 using profile::Run;
-using Warnings = std::vector<std::string>;
 
-constexpr std::string_view busy_note = "other processes drew more than a tenth of the energy";
+constexpr const char* busy_note = "other processes drew more than a tenth of the energy";
 constexpr double busy_share = 0.1;
 // One step more or less is then 5 % of a run.
 constexpr double fewest_counter_steps = 20;
@@ -28,7 +28,9 @@ constexpr std::size_t most_run_warnings = 5;
 
 bool is_busy(const Run& run) {
   return run.ledger.other > busy_share * (run.measurement.joules() - run.ledger.gpu) ||
-         std::count(run.warnings.begin(), run.warnings.end(), busy_note) > 0;
+         std::any_of(run.warnings.begin(), run.warnings.end(), [](const domain::Warning& warning) {
+           return warning.code == domain::busy_machine_code;
+         });
 }
 
 std::string describe_estimate(const domain::Context& context) {
@@ -59,8 +61,9 @@ void warn_of_unlike_conditions(const std::vector<Series>& all, Warnings& warning
   for (auto& [what, values] : seen) {
     values.erase("");
     if (values.size() < 2) continue;
-    warnings.push_back("the runs' " + what + " differ (" + text::join({values.begin(), values.end()}, "; ") +
-                       "), and that alone may explain a difference");
+    warnings.push_back({"unlike_conditions:" + what, "the runs' " + what + " differ (" +
+                                                         text::join({values.begin(), values.end()}, "; ") +
+                                                         "), and that alone may explain a difference"});
   }
 }
 
@@ -68,8 +71,8 @@ void warn_of_failures(const Series& series, Warnings& warnings) {
   const auto failed = std::count_if(series.runs.begin(), series.runs.end(),
                                     [](const Run& run) { return run.exit_status.value_or(0) != 0; });
   if (failed == 0) return;
-  warnings.push_back(std::to_string(failed) + " of the runs of " + text::quoted(series.name) +
-                     " failed and are counted; a run that gives up early looks cheap");
+  warnings.push_back({"failed_runs", std::to_string(failed) + " of the runs of " + text::quoted(series.name) +
+                                         " failed and are counted; a run that gives up early looks cheap"});
 }
 
 void warn_of_outliers(const Comparison& comparison, const Series& series, Warnings& warnings) {
@@ -88,11 +91,12 @@ void warn_of_outliers(const Comparison& comparison, const Series& series, Warnin
   }
   if (outliers.empty()) return;
   warnings.push_back(
-      series.origins[outliers[0]] + " is an outlier, with " +
-      text::significant(sample.values[outliers[0]] / median, 3) + " times the median in " +
-      name_of(comparison.main_metric) +
-      (outliers.size() > 1 ? ", as are " + std::to_string(outliers.size() - 1) + " more" : "") +
-      "; outliers are counted, so try " + (outliers[0] == 0 ? "--warmup" : "a quieter machine"));
+      {"outlier",
+       series.origins[outliers[0]] + " is an outlier, with " +
+           text::significant(sample.values[outliers[0]] / median, 3) + " times the median in " +
+           name_of(comparison.main_metric) +
+           (outliers.size() > 1 ? ", as are " + std::to_string(outliers.size() - 1) + " more" : "") +
+           "; outliers are counted, so try " + (outliers[0] == 0 ? "--warmup" : "a quieter machine")});
 }
 
 void warn_of_short_runs(const Series& series, Warnings& warnings) {
@@ -107,10 +111,12 @@ void warn_of_short_runs(const Series& series, Warnings& warnings) {
     }
   }
   if (slowest == nullptr || !(seconds.mean() < fewest_counter_steps * slowest->resolution_seconds())) return;
-  warnings.push_back("runs of " + text::quoted(series.name) + " take " + text::seconds(seconds.mean()) +
-                     ", near the resolution of " + slowest->name() + " (" +
-                     text::seconds(slowest->resolution_seconds()) + "); repeat the work until a run takes " +
-                     text::seconds(fewest_counter_steps * slowest->resolution_seconds()));
+  warnings.push_back({"short_runs", "runs of " + text::quoted(series.name) + " take " +
+                                        text::seconds(seconds.mean()) + ", near the resolution of " +
+                                        slowest->name() + " (" +
+                                        text::seconds(slowest->resolution_seconds()) +
+                                        "); repeat the work until a run takes " +
+                                        text::seconds(fewest_counter_steps * slowest->resolution_seconds())});
 }
 
 void warn_of_a_busy_machine(const std::vector<Series>& all, Warnings& warnings) {
@@ -121,8 +127,9 @@ void warn_of_a_busy_machine(const std::vector<Series>& all, Warnings& warnings) 
     runs += std::ssize(series.runs);
   }
   if (4 * busy <= runs) return;
-  warnings.push_back("the machine was busy: " + std::string(busy_note) + " in " + std::to_string(busy) +
-                     " of " + std::to_string(runs) + " runs; close them and compare again");
+  warnings.push_back({"busy_runs", "the machine was busy: " + std::string(busy_note) + " in " +
+                                       std::to_string(busy) + " of " + std::to_string(runs) +
+                                       " runs; close them and compare again"});
 }
 
 void warn_of_estimates(const Comparison& comparison, Warnings& warnings) {
@@ -130,9 +137,10 @@ void warn_of_estimates(const Comparison& comparison, Warnings& warnings) {
     for (const Run& run : series.runs) {
       for (const Domain& domain : run.measurement.domains()) {
         if (!domain.in_total() || domain.quality() != Quality::estimated) continue;
-        warnings.emplace_back(
-            "the verdicts on energy rest on an estimate, which knows only time and CPU load: they cannot "
-            "show that one command draws more power for the same time");
+        warnings.push_back(
+            {"time_shares",
+             "the verdicts on energy rest on an estimate, which knows only time and CPU load: they cannot "
+             "show that one command draws more power for the same time"});
         return;
       }
     }
@@ -140,11 +148,13 @@ void warn_of_estimates(const Comparison& comparison, Warnings& warnings) {
 }
 
 void pass_on_run_warnings(const std::vector<Series>& all, Warnings& warnings) {
-  std::set<std::string> said = {std::string(busy_note)};
+  std::set<std::string> said;
   for (const Series& series : all) {
     for (const Run& run : series.runs) {
-      for (const std::string& warning : run.warnings) {
-        if (said.size() <= most_run_warnings && said.insert(warning).second) warnings.push_back(warning);
+      for (const domain::Warning& warning : run.warnings) {
+        if (warning.code != domain::busy_machine_code && said.size() < most_run_warnings &&
+            said.insert(warning.text).second)
+          warnings.push_back(warning);
       }
     }
   }
@@ -152,7 +162,7 @@ void pass_on_run_warnings(const std::vector<Series>& all, Warnings& warnings) {
 
 }  // namespace
 
-std::vector<std::string> find_cautions(const Comparison& comparison) {
+domain::Warnings find_cautions(const Comparison& comparison) {
   const std::vector<Series>& all = comparison.trial.series;
   Warnings warnings;
   warn_of_unlike_conditions(all, warnings);
@@ -167,14 +177,14 @@ std::vector<std::string> find_cautions(const Comparison& comparison) {
   return warnings;
 }
 
-std::vector<std::string> find_unlike_conditions(const std::vector<Series>& all) {
+domain::Warnings find_unlike_conditions(const std::vector<Series>& all) {
   Warnings warnings;
   warn_of_unlike_conditions(all, warnings);
   return warnings;
 }
 
 void note_if_busy(Run& run) {
-  if (is_busy(run)) run.warnings.emplace_back(busy_note);
+  if (is_busy(run)) run.warnings.push_back({domain::busy_machine_code, busy_note});
 }
 
 }  // namespace joules::compare

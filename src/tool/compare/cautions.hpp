@@ -9,10 +9,10 @@
 namespace joules::compare {
 
 /// Warnings of unlike conditions, failed runs, outliers, short runs, a busy machine and estimates.
-std::vector<std::string> find_cautions(const Comparison& comparison);
+domain::Warnings find_cautions(const Comparison& comparison);
 
 /// Those of unlike sources, machines and baselines alone.
-std::vector<std::string> find_unlike_conditions(const std::vector<Series>& all);
+domain::Warnings find_unlike_conditions(const std::vector<Series>& all);
 
 /// For a run that is about to lose its ledger: keeps, as a warning, that the machine was busy.
 void note_if_busy(profile::Run& run);

@@ -88,7 +88,7 @@ struct Comparison {
   double margin = 0;
   bool per_work = false;
   std::optional<Gate> gate;
-  std::vector<std::string> warnings;
+  domain::Warnings warnings;
 
   /// Null if that series could not be compared in that metric.
   const Contrast* find(std::size_t series, Metric metric) const {

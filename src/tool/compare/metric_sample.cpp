@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "domain/catalogue.hpp"
 #include "text/strings.hpp"
 
 namespace joules::compare {
@@ -13,7 +14,7 @@ bool needs(Metric metric, Kind kind) {
     case Metric::total:
       return true;
     case Metric::program:
-      return kind != Kind::gpu;
+      return domain::pool_of(kind) == domain::Pool::cpu;
     case Metric::package:
       return kind == Kind::package;
     case Metric::dram:
@@ -63,7 +64,7 @@ double value_of(const profile::Run& run, Metric metric, MetricSample& sample) {
     const Domain* domain = find_domain(run, name);
     if (domain == nullptr || !is_usable(*domain)) return NAN;
     joules += domain->joules();
-    worst = std::max(worst, domain->quality());
+    worst = domain::quality_of_sum(worst, domain->quality());
   }
   sample.quality = worst;
   return metric == Metric::program && !sample.domains.empty() ? run.ledger.program : joules;
@@ -110,17 +111,19 @@ MetricSample sample_metric(const Series& series, Metric metric, bool per_work) {
   return sample;
 }
 
-std::vector<std::string> describe_gaps(const Series& series, bool per_work) {
-  std::vector<std::string> gaps;
+domain::Warnings describe_gaps(const Series& series, bool per_work) {
+  domain::Warnings gaps;
   const auto domains = domains_in_total(series);
   for (const auto& [name, domain] : domains) {
     if (!domain.is_ever_usable)
-      gaps.push_back("no run of " + text::quoted(series.name) + " has a whole value for " + name);
+      gaps.push_back({"lost_domain:" + name,
+                      "no run of " + text::quoted(series.name) + " has a whole value for " + name});
   }
   for (std::size_t index = 0; index < series.runs.size(); ++index) {
     const profile::Run& run = series.runs[index];
     const auto leave_out = [&](const std::string& fault, const std::string& metrics) {
-      gaps.push_back(series.origins[index] + ": " + fault + ", so that run is left out of " + metrics);
+      gaps.push_back(
+          {"run_left_out", series.origins[index] + ": " + fault + ", so that run is left out of " + metrics});
     };
     if (per_work && !(run.work > 0)) leave_out("no work was reported", "every metric");
     if (!(run.measurement.seconds() >= 0)) leave_out("the time is missing", "seconds");

@@ -25,6 +25,6 @@ struct MetricSample {
 MetricSample sample_metric(const Series& series, Metric metric, bool per_work);
 
 /// Names each run that is left out of a metric, and each domain of the total that no run has.
-std::vector<std::string> describe_gaps(const Series& series, bool per_work);
+domain::Warnings describe_gaps(const Series& series, bool per_work);
 
 }  // namespace joules::compare

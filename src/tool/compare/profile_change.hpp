@@ -13,7 +13,7 @@ struct ProfileChange {
   profile::Difference all;
   profile::Difference app;
   /// Each profile's own, and whatever else differs between the two.
-  std::vector<std::string> warnings;
+  domain::Warnings warnings;
 
   const profile::Difference& of(profile::Scope scope) const {
     return scope == profile::Scope::all ? all : app;

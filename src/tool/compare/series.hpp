@@ -27,7 +27,7 @@ struct Trial {
   std::vector<Series> series;
   /// Run N of every series was made in round N.
   bool interleaved = false;
-  std::vector<std::string> warnings;
+  domain::Warnings warnings;
 };
 
 }  // namespace joules::compare

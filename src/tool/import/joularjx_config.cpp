@@ -24,8 +24,9 @@ class Reader {
     if (read_switch(key) || read_setting(key) || is_for_java_only(key)) {
       config_.has_known_key = true;
     } else {
-      config_.warnings.push_back(place() + "the key " + text::quoted(property.key) +
-                                 " is unknown, and ignored");
+      config_.warnings.push_back(
+          {"unknown_key:" + property.key,
+           place() + "the key " + text::quoted(property.key) + " is unknown, and ignored"});
     }
   }
 

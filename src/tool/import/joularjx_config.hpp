@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "domain/warning.hpp"
 #include "store/folder.hpp"
 
 namespace joules::import {
@@ -19,7 +20,7 @@ struct JoularJxConfig {
   /// Empty unless vm-monitoring is on.
   std::string power_file;
   /// For unknown keys.
-  std::vector<std::string> warnings;
+  domain::Warnings warnings;
   bool has_known_key = false;
 };
 

@@ -120,22 +120,26 @@ void read_folder_name(const std::string& name, profile::Profile& profile) {
   profile.pid = static_cast<int>(text::parse_unsigned(parts[parts.size() - 2]).value_or(0) % (1U << 31U));
 }
 
-std::vector<std::string> warnings_of(const profile::Profile& profile, const Totals& all, const Totals& app) {
-  std::vector<std::string> warnings = {
-      "JoularJX divides energy by sample counts, and keeps neither CPU time nor the machine's total"};
+domain::Warnings warnings_of(const profile::Profile& profile, const Totals& all, const Totals& app) {
+  domain::Warnings warnings = {
+      {"time_shares",
+       "JoularJX divides energy by sample counts, and keeps neither CPU time nor the machine's total"}};
   const double slack_joules = rounding_joules * static_cast<double>(all.methods.size() + all.stacks.size());
   const double joules = profile.run.ledger.program;
   if (all.stacks.empty()) {
-    warnings.emplace_back("it has no call trees; set enable-call-trees-consumption=true to see callers");
+    warnings.push_back(
+        {"no_call_trees", "it has no call trees; set enable-call-trees-consumption=true to see callers"});
   } else if (!all.methods.empty() && std::abs(sum_of(all.methods) - joules) > slack_joules) {
-    warnings.push_back("its call trees are shown, with " + text::joules(joules) + ", but its methods have " +
-                       text::joules(sum_of(all.methods)));
+    warnings.push_back({"unlike_sums:all", "its call trees are shown, with " + text::joules(joules) +
+                                               ", but its methods have " +
+                                               text::joules(sum_of(all.methods))});
   }
   profile::View view(profile, profile::Scope::app);
   const double app_joules = joules - view.outside_joules();
   if (app_joules > 0 && std::abs(sum_of(app.best()) - app_joules) > slack_joules) {
-    warnings.push_back("app is worked out anew from all, as " + text::joules(app_joules) +
-                       "; JoularJX's own app files have " + text::joules(sum_of(app.best())));
+    warnings.push_back({"unlike_sums:app", "app is worked out anew from all, as " + text::joules(app_joules) +
+                                               "; JoularJX's own app files have " +
+                                               text::joules(sum_of(app.best()))});
   }
   return warnings;
 }

@@ -203,7 +203,8 @@ class TableReader {
       if (filled.size() > 1 && std::all_of(filled.begin(), filled.end(), starts_like_a_number))
         throw Error("there are numbers above the header; move the header to the top");
     } else if (is_remark(filled, sections.back(), record)) {
-      trial_.warnings.push_back(place() + ": " + text::quoted(filled[0]) + " is no run, and is skipped");
+      trial_.warnings.push_back(
+          {"skipped_row", place() + ": " + text::quoted(filled[0]) + " is no run, and is skipped"});
     } else {
       add_row(record, sections.back());
     }
@@ -247,7 +248,8 @@ class TableReader {
                     " is not known; name it like package-0 for µJ, or package-0_joules for J");
       }
       if (column.role == Role::unknown && unknown_headings_.insert(column.heading).second)
-        trial_.warnings.push_back(place() + ": the column " + text::quoted(column.heading) + " is ignored");
+        trial_.warnings.push_back({"ignored_column:" + column.heading,
+                                   place() + ": the column " + text::quoted(column.heading) + " is ignored"});
     }
   }
 
@@ -308,7 +310,8 @@ class TableReader {
         domain.in_total = parse_in_total(cell, domain.in_total);
       }
       add_run(std::move(domains), section, row);
-      if (is_doubtful) trial_.series.back().runs.back().warnings.emplace_back(doubtful_gpus_warning);
+      if (is_doubtful)
+        trial_.series.back().runs.back().warnings.push_back({"doubtful_gpus", doubtful_gpus_warning});
     }
   }
 

@@ -70,7 +70,7 @@ Trial read_operand(const std::string& operand, bool is_alone) {
   for (const std::string& path : files) {
     const Trial part = read_file(path);
     trial.series.insert(trial.series.end(), part.series.begin(), part.series.end());
-    trial.warnings.insert(trial.warnings.end(), part.warnings.begin(), part.warnings.end());
+    domain::append(trial.warnings, part.warnings);
     trial.interleaved = part.interleaved && files.size() == 1;
   }
   trial.series = join_namesakes(trial.series);
@@ -78,10 +78,11 @@ Trial read_operand(const std::string& operand, bool is_alone) {
                                             [](const Series& series) { return series.runs.size() == 1; });
   const bool is_one_series = trial.series.size() == 1 || (names_are_labels && !trial.interleaved);
   if (trial.series.size() > 1 && (is_one_series || !is_alone)) {
-    trial.warnings.push_back(text::quoted(operand) + " has " + std::to_string(trial.series.size()) +
-                             " different tags or commands, such as " + text::quoted(trial.series[1].name) +
-                             (is_one_series ? "; none repeats, so they are taken as runs of one program"
-                                            : "; each is a side of its own"));
+    trial.warnings.push_back(
+        {"several_labels", text::quoted(operand) + " has " + std::to_string(trial.series.size()) +
+                               " different tags or commands, such as " + text::quoted(trial.series[1].name) +
+                               (is_one_series ? "; none repeats, so they are taken as runs of one program"
+                                              : "; each is a side of its own")});
   }
   for (Series& series : trial.series) {
     if (is_one_series || !is_alone) series.name = is_one_series ? operand : operand + ": " + series.name;
@@ -123,7 +124,7 @@ Trial read_saved_runs(const std::vector<std::string>& operands) {
   for (const std::string& operand : operands) {
     const Trial part = read_operand(operand, operands.size() == 1);
     trial.series.insert(trial.series.end(), part.series.begin(), part.series.end());
-    trial.warnings.insert(trial.warnings.end(), part.warnings.begin(), part.warnings.end());
+    domain::append(trial.warnings, part.warnings);
     trial.interleaved = part.interleaved && operands.size() == 1;
   }
   if (!trial.interleaved) regroup_single_runs(trial.series);

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "domain/warning.hpp"
+
 namespace joules::process {
 
 /// The CPU time of a running process and all its descendants, also those that outlive their parent.
@@ -21,17 +23,18 @@ class ProcessTreeClock {
   /// The same after the root was reaped, given the time that this reported for it.
   double finish(double root_cpu_seconds);
   /// For the time that it cannot have seen.
-  void add_warnings(std::vector<std::string>& warnings) const;
+  void add_warnings(domain::Warnings& warnings) const;
 
  private:
   struct State;
   std::unique_ptr<State> state_;
 };
 
-inline constexpr const char* survivors_warning =
-    "the command left processes running, whose later energy is not counted; keep them in the foreground";
+inline const domain::Warning survivors = {
+    "survivors",
+    "the command left processes running, whose later energy is not counted; keep them in the foreground"};
 
 /// If any of these descendants of a command that has ended still runs. Linux only.
-void warn_of_survivors(const std::vector<int>& pids, std::vector<std::string>& warnings);
+void warn_of_survivors(const std::vector<int>& pids, domain::Warnings& warnings);
 
 }  // namespace joules::process

@@ -102,17 +102,18 @@ double ProcessTreeClock::finish(double root_cpu_seconds) {
   return advance();
 }
 
-void ProcessTreeClock::add_warnings(std::vector<std::string>& warnings) const {
+void ProcessTreeClock::add_warnings(domain::Warnings& warnings) const {
   if (state_->loses_children)
-    warnings.emplace_back(
-        "a process ignores SIGCHLD, so the time of its short children counts as other processes'; `joules "
-        "profile` sees them");
+    warnings.push_back(
+        {"ignored_children",
+         "a process ignores SIGCHLD, so the time of its short children counts as other processes'; `joules "
+         "profile` sees them"});
   warn_of_survivors(state_->members, warnings);
 }
 
-void warn_of_survivors(const std::vector<int>& pids, std::vector<std::string>& warnings) {
+void warn_of_survivors(const std::vector<int>& pids, domain::Warnings& warnings) {
   if (std::none_of(pids.begin(), pids.end(), is_running)) return;
-  warnings.push_back(std::string(survivors_warning) + ", or use `joules profile --pid`");
+  warnings.push_back({survivors.code, survivors.text + ", or use `joules profile --pid`"});
 }
 
 }  // namespace joules::process

@@ -102,10 +102,9 @@ double ProcessTreeClock::finish(double root_cpu_seconds) {
   return advance();
 }
 
-void ProcessTreeClock::add_warnings(std::vector<std::string>& warnings) const {
+void ProcessTreeClock::add_warnings(domain::Warnings& warnings) const {
   const auto runs = [](const auto& entry) { return !entry.second.has_ended; };
-  if (std::any_of(state_->members.begin(), state_->members.end(), runs))
-    warnings.emplace_back(survivors_warning);
+  if (std::any_of(state_->members.begin(), state_->members.end(), runs)) warnings.push_back(survivors);
 }
 
 }  // namespace joules::process

@@ -53,23 +53,25 @@ double ProcessTreeClock::advance() {
 
 double ProcessTreeClock::finish(double root_cpu_seconds) { return state_->gain_up_to(root_cpu_seconds); }
 
-void ProcessTreeClock::add_warnings(std::vector<std::string>& warnings) const {
+void ProcessTreeClock::add_warnings(domain::Warnings& warnings) const {
   if (!state_->is_in_job) {
-    warnings.emplace_back(
-        "the command could not be put into a job object, so its children count as other processes; start "
-        "Joules from a plain console");
+    warnings.push_back(
+        {"no_job_object",
+         "the command could not be put into a job object, so its children count as other processes; start "
+         "Joules from a plain console"});
     return;
   }
   if (state_->misses_time) {
-    warnings.emplace_back(
-        "this system's job objects count no CPU time, as under Wine, so the program's share is wrong; use "
-        "the machine's total");
+    warnings.push_back(
+        {"no_job_time",
+         "this system's job objects count no CPU time, as under Wine, so the program's share is wrong; use "
+         "the machine's total"});
   }
   // A process leaves its job a moment after it is seen to end, and a console's host after that.
   for (int waits = 0; waits < 10; ++waits, os::sleep_ns(5'000'000)) {
     if (state_->account().ActiveProcesses == 0) return;
   }
-  warnings.emplace_back(survivors_warning);
+  warnings.push_back(survivors);
 }
 
 }  // namespace joules::process

@@ -2,9 +2,9 @@
 
 #include <optional>
 
+#include "domain/warning.hpp"
 #include "os/output.hpp"
 #include "process/child.hpp"
-#include "profile/run.hpp"
 
 namespace joules::process {
 
@@ -13,8 +13,8 @@ class WorkFile {
  public:
   /// Names the file in the command's environment. Without a temporary folder the command runs without it.
   explicit WorkFile(Launch& launch);
-  /// Sets the run's work to the sum of the file's lines, unless --work gave it.
-  void read_into(profile::Run& run) const;
+  /// The sum of the file's lines. NaN if it is empty, or with a warning if it is of no use.
+  double read(domain::Warnings& warnings) const;
 
  private:
   std::optional<os::TemporaryFile> file_;

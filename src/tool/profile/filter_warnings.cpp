@@ -41,13 +41,14 @@ std::vector<std::string> suggest_prefixes(const Profile& profile, const std::str
 
 }  // namespace
 
-std::vector<std::string> filter_warnings(const Profile& profile) {
+domain::Warnings filter_warnings(const Profile& profile) {
   const std::vector<Function>& functions = profile.calls.functions();
-  std::vector<std::string> warnings;
+  domain::Warnings warnings;
   const auto warn = [&](const std::string& finding, const std::string& filter) {
     const std::vector<std::string> prefixes = suggest_prefixes(profile, filter);
-    warnings.push_back(finding +
-                       (prefixes.empty() ? "" : "; --filter would match " + text::join(prefixes, ", ")));
+    warnings.push_back(
+        {"empty_filter:" + filter,
+         finding + (prefixes.empty() ? "" : "; --filter would match " + text::join(prefixes, ", "))});
   };
   for (const std::string& filter : profile.filters) {
     if (std::none_of(functions.begin(), functions.end(),

@@ -36,7 +36,7 @@ struct Run {
   double work = NAN;
   double carbon_grams_per_kwh = NAN;
   /// The measurement's, and the run's own.
-  std::vector<std::string> warnings;
+  domain::Warnings warnings;
   /// If it is one rank of a job. The measurement is then of its whole node.
   std::optional<domain::Rank> rank;
 

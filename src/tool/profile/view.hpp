@@ -67,6 +67,6 @@ bool matches_filter(std::string_view function_name, std::string_view prefix);
 
 /// One for each filter that matches nothing, with prefixes that would; or one if `app` is empty without
 /// filters.
-std::vector<std::string> filter_warnings(const Profile& profile);
+domain::Warnings filter_warnings(const Profile& profile);
 
 }  // namespace joules::profile

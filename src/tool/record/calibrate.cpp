@@ -65,7 +65,7 @@ domain::CurvePoint measure_load(const Setup& setup, double busy_cpus, double sec
 }
 
 // The curve must start at load 0 and end at 1, which the measured loads only come near.
-void close_curve(std::vector<domain::CurvePoint>& curve, std::vector<std::string>& warnings) {
+void close_curve(std::vector<domain::CurvePoint>& curve, domain::Warnings& warnings) {
   if (curve.size() < 2 || curve.front().load > 0.5)
     throw Error("cannot calibrate: other processes keep the machine busy; close them and run again");
   const auto extend = [](domain::CurvePoint& end, const domain::CurvePoint& inner, double load) {
@@ -73,11 +73,14 @@ void close_curve(std::vector<domain::CurvePoint>& curve, std::vector<std::string
                           std::lerp(inner.watts, end.watts, (load - inner.load) / (end.load - inner.load)))};
   };
   if (curve.front().load > 0.05)
-    warnings.push_back("the machine was " + text::percent(curve.front().load) +
-                       " busy at rest, so idle power is extrapolated; close other programs and run again");
+    warnings.push_back(
+        {"busy_at_rest",
+         "the machine was " + text::percent(curve.front().load) +
+             " busy at rest, so idle power is extrapolated; close other programs and run again"});
   if (curve.back().load < 0.9)
-    warnings.push_back("the load reached only " + text::percent(curve.back().load) +
-                       ", so the top of the curve is extrapolated; run where Joules may use every CPU");
+    warnings.push_back(
+        {"low_load", "the load reached only " + text::percent(curve.back().load) +
+                         ", so the top of the curve is extrapolated; run where Joules may use every CPU"});
   if (curve.front().load > 0.05) extend(curve.front(), curve.back(), 0);
   if (curve.back().load < 0.9) extend(curve.back(), curve.front(), 1);
   curve.front().load = 0;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "domain/measurement.hpp"
 #include "os/system.hpp"
 #include "record/machine_watch.hpp"
 #include "text/units.hpp"
@@ -29,7 +30,8 @@ void measure_baseline(Setup& setup) {
   const SteadyPower idle = watch_power(setup.machine, baseline_seconds);
   const Quality quality = idle.measurement.quality();
   if (quality == Quality::unavailable) {
-    setup.warnings.emplace_back("there is no baseline, because idle power could not be measured");
+    setup.warnings.push_back(
+        {"no_baseline", "there is no baseline, because idle power could not be measured"});
     return;
   }
   const double spread = idle.cpu_watts.standard_deviation() / idle.cpu_watts.mean();
@@ -37,12 +39,13 @@ void measure_baseline(Setup& setup) {
   setup.baseline = {idle.cpu_watts.mean() + idle.gpu_watts, idle.cpu_watts.margin_95(), idle.cpu_watts.mean(),
                     is_busy || spread > 0.1};
   if (setup.baseline->noisy) {
-    setup.warnings.push_back("the baseline is noisy: power varied by " + text::percent(spread) +
-                             " while other processes used " + text::percent(idle.busy_cpus) +
-                             " of a CPU; close them and run again");
+    setup.warnings.push_back({"noisy_baseline", "the baseline is noisy: power varied by " +
+                                                    text::percent(spread) + " while other processes used " +
+                                                    text::percent(idle.busy_cpus) +
+                                                    " of a CPU; close them and run again"});
   }
   if (quality == Quality::incomplete)
-    setup.warnings.emplace_back("the baseline is incomplete: it is a lower bound");
+    setup.warnings.push_back({"incomplete_baseline", "the baseline is incomplete: it is a lower bound"});
 }
 
 }  // namespace
@@ -52,8 +55,8 @@ profile::Run Setup::begin_run(const Measurement& measurement) const {
                    .baseline = baseline,
                    .work = options.work,
                    .carbon_grams_per_kwh = options.carbon_grams_per_kwh,
-                   .warnings = measurement.warnings()};
-  run.warnings.insert(run.warnings.end(), warnings.begin(), warnings.end());
+                   .warnings = domain::warnings_of(measurement)};
+  domain::append(run.warnings, warnings);
   return run;
 }
 

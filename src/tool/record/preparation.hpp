@@ -28,7 +28,7 @@ struct Setup {
   std::shared_ptr<meter::Machine> machine;
   std::optional<profile::Baseline> baseline;
   MeasureOptions options;
-  std::vector<std::string> warnings;
+  domain::Warnings warnings;
 
   /// Of CPU + DRAM; NaN if there is none.
   double baseline_cpu_watts() const { return baseline ? baseline->cpu_watts : NAN; }

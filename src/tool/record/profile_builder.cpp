@@ -131,9 +131,10 @@ void ProfileBuilder::checkpoint(const Measurement& so_far, bool is_last) {
 profile::Profile ProfileBuilder::finish() {
   while (!open_slices_.empty()) close_oldest_slice(open_slices_.size() == 1);
   if (recorder_.has_overflowed()) {
-    profile_.run.warnings.emplace_back(
-        "there were too many distinct stacks to keep: later ones lie under [too many stacks], with only "
-        "their leaf and their innermost application frame; profile a shorter --duration, or lower -F");
+    profile_.run.warnings.push_back(
+        {"too_many_stacks",
+         "there were too many distinct stacks to keep: later ones lie under [too many stacks], with only "
+         "their leaf and their innermost application frame; profile a shorter --duration, or lower -F"});
   }
   return std::move(profile_);
 }

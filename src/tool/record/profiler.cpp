@@ -52,21 +52,23 @@ bool is_urgent(const sample::Batch& batch) {
 
 void add_sampling_warnings(profile::Profile& profile, bool fell_behind) {
   const profile::Sampling& sampling = profile.sampling;
-  std::vector<std::string>& warnings = profile.run.warnings;
+  domain::Warnings& warnings = profile.run.warnings;
   const auto share = [&](std::uint64_t count) {
     return text::percent(static_cast<double>(count) / static_cast<double>(sampling.total + sampling.lost));
   };
-  if (sampling.total == 0) warnings.emplace_back("no sample was taken");
+  if (sampling.total == 0) warnings.push_back({"no_samples", "no sample was taken"});
   if (100 * sampling.lost > sampling.total)
-    warnings.push_back(share(sampling.lost) + " of the samples were lost; lower -F, or raise `ulimit -l`");
+    warnings.push_back(
+        {"lost_samples", share(sampling.lost) + " of the samples were lost; lower -F, or raise `ulimit -l`"});
   if (100 * sampling.truncated > sampling.total) {
     warnings.push_back(
-        share(sampling.truncated) +
-        " of the stacks are cut short, and lie under [truncated] with their leaf: " +
-        (fell_behind
-             ? "unwinding fell behind; lower -F"
-             : "they are deeper than 64 KiB, on a coroutine's stack, or in code whose file or unwind table "
-               "is missing; move large arrays off the stack, or build with -fasynchronous-unwind-tables"));
+        {"truncated_stacks", share(sampling.truncated) +
+                                 " of the stacks are cut short, and lie under [truncated] with their leaf: " +
+                                 (fell_behind ? "unwinding fell behind; lower -F"
+                                              : "they are deeper than 64 KiB, on a coroutine's stack, or in "
+                                                "code whose file or unwind table "
+                                                "is missing; move large arrays off the stack, or build with "
+                                                "-fasynchronous-unwind-tables")});
   }
 }
 
@@ -215,7 +217,8 @@ profile::Profile Profiler::record(ProfileObserver& observer) {
   failure_ = builder.failure();
   add_outcome(profile, os::to_seconds(builder.unsampled_ns()));
   if (end_) process::warn_of_survivors(builder.process_ids(), profile.run.warnings);
-  if (ended_during_delay) profile.run.warnings.emplace_back("the program ended before --delay did");
+  if (ended_during_delay)
+    profile.run.warnings.push_back({"ended_before_delay", "the program ended before --delay did"});
   add_sampling_warnings(profile, builder_thread.fell_behind());
   return profile;
 }
@@ -225,23 +228,26 @@ void Profiler::add_outcome(profile::Profile& profile, double unsampled_seconds) 
   run.command = options_.command;
   run.ledger = profile.run.ledger;
   run.program_cpu_seconds = profile.run.program_cpu_seconds;
-  run.warnings.insert(run.warnings.end(), profile.run.warnings.begin(), profile.run.warnings.end());
+  domain::append(run.warnings, profile.run.warnings);
   if (end_) run.exit_status = end_->exit_status;
-  if (work_file_) work_file_->read_into(run);
+  if (work_file_ && std::isnan(run.work)) run.work = work_file_->read(run.warnings);
   if (run.context().estimate)
-    run.warnings.emplace_back(
-        "an estimate follows CPU time alone, so these are time shares: they cannot show which function draws "
-        "more power");
+    run.warnings.push_back({"time_shares",
+                            "an estimate follows CPU time alone, so these are time shares: they cannot show "
+                            "which function draws "
+                            "more power"});
   const double unseen_seconds =
       end_ && options_.delay_seconds == 0 ? std::max(0.0, end_->cpu_seconds - run.program_cpu_seconds) : 0;
   if (unseen_seconds + unsampled_seconds > 0.05 + 0.1 * run.program_cpu_seconds) {
-    run.warnings.push_back("some CPU time was not sampled: " + text::seconds(unsampled_seconds) +
-                           " lies under [unsampled], and " + text::seconds(unseen_seconds) +
-                           " counts as other processes'; short threads and processes escape" +
-                           (profile.sampling.sampler == "signal"
-                                ? " the signal sampler, as do children that are static, run as another user "
-                                  "or have a cleared environment"
-                                : " unless -F is higher"));
+    run.warnings.push_back(
+        {"unsampled_time",
+         "some CPU time was not sampled: " + text::seconds(unsampled_seconds) +
+             " lies under [unsampled], and " + text::seconds(unseen_seconds) +
+             " counts as other processes'; short threads and processes escape" +
+             (profile.sampling.sampler == "signal"
+                  ? " the signal sampler, as do children that are static, run as another user "
+                    "or have a cleared environment"
+                  : " unless -F is higher")});
   }
   profile.run = std::move(run);
 }

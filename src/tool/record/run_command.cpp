@@ -74,7 +74,7 @@ profile::Run run_command(const Setup& setup, process::Launch launch, RunObserver
   run.exit_status = end->exit_status;
   run.set_ledger(share.finish());
   program_clock.add_warnings(run.warnings);
-  work_file.read_into(run);
+  if (std::isnan(run.work)) run.work = work_file.read(run.warnings);
   if (observer != nullptr) observer->end(run);
   return run;
 }

@@ -48,7 +48,7 @@ compare::Comparison analyse_as_recorded(compare::Trial trial, const json& docume
   for (const json& contrast : array(document, "comparisons"))
     options.paired |= member(contrast, "test") == "signed-rank";
   compare::Comparison comparison = compare::analyse(std::move(trial), options);
-  if (document.contains("warnings")) comparison.warnings = strings(document, "warnings");
+  if (document.contains("warnings")) comparison.warnings = read_warnings(document);
   if (const double limit = number(member(document, "gate"), "limit"); !std::isnan(limit))
     comparison.gate = compare::judge_gate(comparison, limit);
   return comparison;

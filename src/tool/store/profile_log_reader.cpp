@@ -110,17 +110,9 @@ Error cut_short_at_once(const std::string& path) {
 
 void mark_cut_short(profile::Run& run) {
   const std::string reason = "the recording was cut short, or is still going on";
-  std::vector<detail::DomainData> domains;
-  for (const Domain& domain : run.measurement.domains()) {
-    detail::DomainData& data = domains.emplace_back(detail::Access::data(domain));
-    if (data.quality != Quality::measured) continue;
-    data.quality = Quality::incomplete;
-    data.reason = reason;
-  }
-  if (run.warnings.empty()) run.warnings = run.measurement.warnings();
-  run.measurement = detail::Access::make(std::move(domains), run.measurement.seconds(),
-                                         run.measurement.warnings(), run.context());
-  run.warnings.push_back(reason + ": this is its first " + text::seconds(run.measurement.seconds()));
+  run.measurement = domain::as_lower_bound(run.measurement, reason);
+  run.warnings.push_back(
+      {"cut_short", reason + ": this is its first " + text::seconds(run.measurement.seconds())});
 }
 
 }  // namespace

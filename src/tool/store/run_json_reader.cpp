@@ -78,6 +78,15 @@ detail::DomainData read_domain(const json& object) {
 
 }  // namespace
 
+domain::Warnings read_warnings(const json& object) {
+  const std::vector<std::string> texts = strings(object, "warnings");
+  const std::vector<std::string> codes = strings(object, "warning_codes");
+  domain::Warnings warnings;
+  for (const std::string& text : texts)
+    warnings.push_back({codes.size() == texts.size() ? codes[warnings.size()] : "", text});
+  return warnings;
+}
+
 domain::Rank read_rank_keys(const json& object) {
   for (const char* key : {"number", "count", "host"}) require(object, key);
   domain::Rank rank{.launcher = string(object, "launcher"),
@@ -103,13 +112,13 @@ profile::Run read_run_keys(const json& object) {
   const json& ledger = member(object, "ledger");
   profile::Run run{.command = strings(object, "arguments"),
                    .measurement = detail::Access::make(std::move(domains), amount(object, "seconds"),
-                                                       strings(object, "warnings"), read_context(context)),
+                                                       read_warnings(object), read_context(context)),
                    .ledger = {amount(object, "program_joules"), number(ledger, "other"),
                               number(ledger, "profiler"), number(ledger, "idle"), number(ledger, "gpu")},
                    .program_cpu_seconds = amount(object, "program_cpu_seconds"),
                    .work = amount(object, "work"),
                    .carbon_grams_per_kwh = amount(object, "carbon_grams_per_kwh"),
-                   .warnings = strings(object, "warnings")};
+                   .warnings = read_warnings(object)};
   if (member(object, "kind") == "regions") {
     run.command = {"regions"};
     run.ledger.program = amount(ledger, "program");

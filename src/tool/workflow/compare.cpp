@@ -75,12 +75,11 @@ int execute(const CompareRequest& request) {
   const auto& all = result.trial.series;
   if (stop && std::all_of(all.begin(), all.end(), [](const auto& series) { return series.runs.empty(); })) {
     print_warnings(result.trial.warnings);
-    throw process::LaunchError(stop->message, stop->exit_status);
+    throw process::LaunchError(stop->message + stop->error_output, stop->exit_status);
   }
-  if (stop) {
-    result.trial.warnings.push_back("only the finished runs are compared: " +
-                                    stop->message.substr(0, stop->message.find(". Its stderr:")));
-  }
+  if (stop)
+    result.trial.warnings.push_back(
+        {"stopped_early", "only the finished runs are compared: " + stop->message});
 
   const process::SignalScope keep_results;
   compare::Comparison comparison = compare::analyse(std::move(result.trial), request.analysis);
@@ -101,7 +100,7 @@ int execute(const CompareRequest& request) {
   exports.write(request.markdown_path,
                 [&] { return report::comparison_markdown(comparison, request.units); });
   for (const std::string& line : report::gate_lines(comparison)) say(line);
-  if (stop) say(stop->message);
+  if (stop) say(stop->message + stop->error_output);
   const bool gate_failed = comparison.gate && comparison.gate->outcome == compare::GateOutcome::failed;
   return exports.exit_status(stop ? stop->exit_status : static_cast<int>(gate_failed));
 }

@@ -20,10 +20,10 @@ void print_err(std::string_view text) { os::print(os::Stream::error, text); }
 
 void say(std::string_view message) { print_err("joules: " + std::string(message) + "\n"); }
 
-void print_warnings(const std::vector<std::string>& warnings) {
+void print_warnings(const domain::Warnings& warnings) {
   const bool colour = terminal_columns() > 0 && os::environment("NO_COLOR").value_or("").empty();
-  for (const std::string& warning : warnings) {
-    print_err((colour ? "\x1b[33mwarning:\x1b[0m " : "warning: ") + text::printable(warning) + "\n");
+  for (const domain::Warning& warning : warnings) {
+    print_err((colour ? "\x1b[33mwarning:\x1b[0m " : "warning: ") + text::printable(warning.text) + "\n");
   }
 }
 

@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "domain/warning.hpp"
+
 namespace joules::workflow {
 
 inline constexpr int own_failure_status = 125;
@@ -17,7 +19,7 @@ void print_result(const std::string& export_path, std::string_view text);
 /// "joules: message" on standard error.
 void say(std::string_view message);
 /// On standard error, in colour if that is a terminal and NO_COLOR is not set.
-void print_warnings(const std::vector<std::string>& warnings);
+void print_warnings(const domain::Warnings& warnings);
 
 /// The width of the terminal on standard error; 0 if that is no terminal, or this is a background job.
 int terminal_columns();

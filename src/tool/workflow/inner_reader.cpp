@@ -20,15 +20,9 @@ void add_domains(std::vector<detail::DomainData>& sums, const Measurement& measu
                                   [&](const auto& known) { return known.name == domain.name(); });
     if (sum == sums.end()) {
       sums.push_back(detail::Access::data(domain));
-      continue;
+    } else {
+      domain::add_part(*sum, detail::Access::data(domain));
     }
-    sum->joules += domain.joules();
-    // A lower bound must stay known as one, though other qualities rank below it.
-    const bool is_lower_bound =
-        sum->quality == Quality::incomplete || domain.quality() == Quality::incomplete;
-    sum->quality = is_lower_bound && !std::isnan(sum->joules) ? Quality::incomplete
-                                                              : std::max(sum->quality, domain.quality());
-    if (sum->reason.empty()) sum->reason = domain.reason();
   }
 }
 
@@ -51,7 +45,7 @@ InnerReports::~InnerReports() {
 
 void InnerReports::read_into(profile::Run& run) const {
   std::vector<detail::DomainData> domains;
-  std::vector<std::string> warnings;
+  domain::Warnings warnings;
   domain::Context context = run.context();
   double seconds = 0;
   int processes = 0;
@@ -67,7 +61,7 @@ void InnerReports::read_into(profile::Run& run) const {
     const profile::Run inner = store::read_run(content, name);
     add_domains(domains, inner.measurement);
     seconds += inner.measurement.seconds();
-    warnings.insert(warnings.end(), inner.warnings.begin(), inner.warnings.end());
+    domain::append(warnings, inner.warnings);
     if (processes++ == 0) context = inner.context();
   }
   if (processes == 0 && has_succeeded) {
@@ -76,15 +70,16 @@ void InnerReports::read_into(profile::Run& run) const {
                 meter::inner_folder_variable + " in its environment");
   }
   if (processes > 1) {
-    warnings.emplace_back(
-        "several processes of one run measured, and were added up: any time in which they overlapped counts "
-        "twice");
+    warnings.push_back(
+        {"several_processes",
+         "several processes of one run measured, and were added up: any time in which they overlapped counts "
+         "twice"});
   }
-  std::erase_if(run.warnings, [&](const std::string& warning) {
-    return std::count(run.measurement.warnings().begin(), run.measurement.warnings().end(), warning) > 0;
+  std::erase_if(run.warnings, [&](const domain::Warning& warning) {
+    return domain::contains(domain::warnings_of(run.measurement), warning);
   });
   compare::note_if_busy(run);
-  run.warnings.insert(run.warnings.end(), warnings.begin(), warnings.end());
+  domain::append(run.warnings, warnings);
   run.measurement = detail::Access::make(std::move(domains), processes > 0 ? seconds : NAN,
                                          std::move(warnings), std::move(context));
   run.ledger = {NAN, NAN, NAN, NAN, NAN};

@@ -73,7 +73,7 @@ void RankOutput::gather(const std::string& parent, const std::string& folder, bo
       }
     }
   } catch (const Error& error) {
-    own.warnings.push_back(std::string("the ranks could not be merged: ") + error.what());
+    own.warnings.push_back({"merge_failed", std::string("the ranks could not be merged: ") + error.what()});
   }
   if (!job_ && rank_->count > 1) own.warnings.push_back(cluster::one_rank_caution(*rank_));
 }

@@ -20,8 +20,7 @@ SavedResult open(const std::string& path, const ReportRequest& request) {
     if (!result.has_functions()) require_function_energy(result, "--filter");
     result.profile.filters = request.filters;
   }
-  for (std::string& warning : profile::filter_warnings(result.profile))
-    result.profile.run.warnings.push_back(std::move(warning));
+  domain::append(result.profile.run.warnings, profile::filter_warnings(result.profile));
   return result;
 }
 

@@ -91,8 +91,7 @@ void ResultsFolder::finish(profile::Profile& profile) {
                                     for (report::EvolutionFiles& evolution : evolutions)
                                       evolution.add(slice, shares);
                                   });
-  for (std::string& warning : profile::filter_warnings(profile))
-    profile.run.warnings.push_back(std::move(warning));
+  domain::append(profile.run.warnings, profile::filter_warnings(profile));
   os::replace_file(path_ + "/summary.json", store::profile_json(profile));
   write_totals(profile);
   for (report::EvolutionFiles& evolution : evolutions) evolution.finish();

@@ -21,7 +21,7 @@ struct SavedJob {
   /// At most one of each for a rank, by rank. One of the two may be empty.
   std::vector<RankFile> logs;
   std::vector<RankFile> region_tables;
-  std::vector<std::string> warnings;
+  domain::Warnings warnings;
 
   const domain::Rank& first_rank() const { return (logs.empty() ? region_tables : logs).front().rank; }
 };

@@ -50,10 +50,9 @@ profile::Profile merge_files(const SavedJob& job, const std::vector<RankFile>& f
 void add_regions(const SavedJob& job, profile::Profile& merged) {
   profile::Profile tables = merge_files(job, job.region_tables, recording_of_table, nullptr);
   merged.job->regions = std::move(tables.job->regions);
-  const std::vector<std::string> known = merged.run.warnings;
-  for (const std::string& warning : tables.run.warnings) {
-    if (std::count(known.begin(), known.end(), warning) == 0)
-      merged.run.warnings.push_back("regions: " + warning);
+  for (const domain::Warning& warning : tables.run.warnings) {
+    if (!domain::contains(merged.run.warnings, warning))
+      merged.run.warnings.push_back({warning.code, "regions: " + warning.text});
   }
 }
 
@@ -64,9 +63,10 @@ profile::Profile merge_job(const SavedJob& job, cluster::JobTimelineBuilder* tim
                                 ? merge_files(job, job.region_tables, recording_of_table, timeline)
                                 : merge_files(job, job.logs, recording_of_log, timeline);
   if (job.logs.empty() && !merged.job->missing_ranks.empty())
-    merged.run.warnings.emplace_back("a rank writes no region table if it is killed, or enters no region");
+    merged.run.warnings.push_back(
+        {"no_region_table", "a rank writes no region table if it is killed, or enters no region"});
   if (!job.logs.empty() && !job.region_tables.empty() && timeline == nullptr) add_regions(job, merged);
-  merged.run.warnings.insert(merged.run.warnings.end(), job.warnings.begin(), job.warnings.end());
+  domain::append(merged.run.warnings, job.warnings);
   return merged;
 }
 

@@ -119,9 +119,10 @@ std::vector<SavedJob> sort_into_jobs(RankFiles files, RankFiles SavedJob::* memb
       SavedJob& job = jobs.emplace_back();
       job.*member = std::move(launch.files);
       if (!launch.is_guessed) continue;
-      job.warnings.emplace_back(
-          "several jobs here have the same name from their launcher, and some lack ranks: they were told "
-          "apart by the nodes' clocks; give each job a folder of its own");
+      job.warnings.push_back(
+          {"guessed_launches",
+           "several jobs here have the same name from their launcher, and some lack ranks: they were told "
+           "apart by the nodes' clocks; give each job a folder of its own"});
     }
   }
   return jobs;
@@ -175,7 +176,7 @@ FolderSurvey survey_folder(const std::string& folder) {
   for (SavedJob& job : jobs) {
     const int times = ++times_of_name[job.first_rank().job];
     job.name = job.first_rank().job + (times > 1 ? ":" + std::to_string(times) : "");
-    job.warnings.insert(job.warnings.end(), found.errors.begin(), found.errors.end());
+    for (const std::string& error : found.errors) job.warnings.push_back({"unreadable_result", error});
   }
   // Beside a job, what cannot be read is most likely one of its missing ranks.
   if (jobs.empty())

@@ -104,7 +104,8 @@ void SavedResult::read_json(const std::string& path) {
   comparison = store::read_comparison(*content, path);
   if (comparison) return;
   profile.run = store::read_run(*content, path);
-  profile.run.warnings.emplace_back("JSON holds only the totals; name the result's folder to see all of it");
+  profile.run.warnings.push_back(
+      {"totals_only", "JSON holds only the totals; name the result's folder to see all of it"});
 }
 
 profile::Timeline SavedResult::timeline(std::size_t span_count) {

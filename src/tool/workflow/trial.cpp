@@ -49,20 +49,19 @@ class Runner final : public record::RunObserver {
   }
 
   void until_stopped(const std::function<void()>& steps) {
-    const auto stop = [&](int exit_status, const std::string& message) {
-      if (!result_.stop) {
-        result_.stop = {exit_status, message};
-      } else if (result_.stop->message != message) {
-        result_.trial.warnings.push_back(message);
-      }
-    };
+    TrialStop stop;
     try {
-      steps();
+      return steps();
+    } catch (const TrialStop& failure) {
+      stop = failure;
     } catch (const process::LaunchError& error) {
-      stop(error.exit_status, error.what());
+      stop = {error.exit_status, error.what()};
     } catch (const Error& error) {
-      stop(125, error.what());
+      stop = {125, error.what()};
     }
+    if (!result_.stop) result_.stop = stop;
+    if (result_.stop->message != stop.message)
+      result_.trial.warnings.push_back({"failed_step", stop.message + stop.error_output});
   }
 
   static void stop_if_interrupted() {
@@ -83,9 +82,8 @@ class Runner final : public record::RunObserver {
     if (status == 0) return;
     stop_if_interrupted();
     const std::string tail = streams.error_tail();
-    throw process::LaunchError(what + " failed with exit status " + std::to_string(status) + advice +
-                                   (tail.empty() ? "" : ". Its stderr:" + tail),
-                               status);
+    throw TrialStop{status, what + " failed with exit status " + std::to_string(status) + advice,
+                    tail.empty() ? "" : ". Its stderr:" + tail};
   }
 
   void run_step(const std::string& command, const std::string& role) {

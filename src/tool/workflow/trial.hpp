@@ -38,6 +38,8 @@ struct TrialProgress {
 struct TrialStop {
   int exit_status = 0;
   std::string message;
+  /// What to add to the message about the standard error of a command that failed.
+  std::string error_output;
 };
 
 struct TrialResult {

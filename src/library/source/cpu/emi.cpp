@@ -91,13 +91,10 @@ std::optional<Channel> describe_meter(const std::string& name) {
   const auto words = text::split(std::string_view(name).substr(prefix.size()), '-');
   if (words.back() == "core") return std::nullopt;
   if (words.size() != 2 || !text::parse_unsigned(words[0])) return channel;
-  const std::string socket(words[0]);
-  if (words[1] == "pp0") channel.name = "core-" + socket;
-  if (words[1] == "pp1") channel.name = "uncore-" + socket;
-  if (words[1] == "pkg" || words[1] == "dram") {
-    channel.kind = words[1] == "pkg" ? Kind::package : Kind::dram;
-    channel.name = (channel.kind == Kind::package ? "package-" : "dram-") + socket;
-  }
+  if (words[1] == "pp0") return named(domain::core, words[0], channel);
+  if (words[1] == "pp1") return named(domain::uncore, words[0], channel);
+  if (words[1] == "pkg") return named(domain::package, words[0], channel);
+  if (words[1] == "dram") return named(domain::dram, words[0], channel);
   return channel;
 }
 
@@ -140,7 +137,7 @@ Finding find_in(const std::vector<Device>& devices) {
     std::vector<std::string> names;
     if (const int error = read_channel_names(device, names)) {
       finding.reason = explain_fault(error);
-      finding.warnings.push_back(finding.reason + ", so what it covers is left out");
+      finding.warnings.push_back({"unreadable_meter", finding.reason + ", so what it covers is left out"});
       continue;
     }
     const auto meter = std::make_shared<Meter>(device, names.size());

@@ -21,9 +21,8 @@ void add_sockets(const std::string& folder, Finding& finding) {
     if (!label.starts_with(socket_label)) continue;
     const auto socket = text::parse_unsigned(std::string_view(label).substr(socket_label.size()));
     if (!socket) continue;
-    auto [sensor, error] =
-        open_counter_file({.name = "package-" + std::to_string(*socket), .kind = Kind::package},
-                          folder + "/" + file.substr(0, file.rfind('_')) + "_input");
+    auto [sensor, error] = open_counter_file(named(domain::package, std::to_string(*socket)),
+                                             folder + "/" + file.substr(0, file.rfind('_')) + "_input");
     if (error != 0) finding.reason = (error == EACCES ? "no permission: " : "") + sensor->channel.problem;
     if (error == EACCES) finding.fix = hwmon_permission_fix;
     finding.sensors.push_back(std::move(sensor));

@@ -112,13 +112,12 @@ Finding find_in(Sampler sampler, double patience_seconds) {
     // The first wait began somewhere inside a step. A long step is not worth a second one.
     step_seconds = std::max(quickest_step_seconds,
                             snapshots->wait_for_cpu_step(patience_seconds / 10).value_or(patience_seconds));
-    const auto add = [&](const char* name, Kind kind, std::vector<Block> blocks) {
-      finding.sensors.push_back(open_blocks({.name = name, .kind = kind, .resolution_seconds = step_seconds},
+    const auto add = [&](const domain::Family& family, std::vector<Block> blocks) {
+      finding.sensors.push_back(open_blocks(named(family, "0", {.resolution_seconds = step_seconds}),
                                             snapshots, std::move(blocks)));
     };
-    add("package-0", Kind::package,
-        first[neural_engine] ? std::vector{cpu, neural_engine} : std::vector{cpu});
-    if (first[memory].value_or(0) > 0) add("dram-0", Kind::dram, {memory});
+    add(domain::package, first[neural_engine] ? std::vector{cpu, neural_engine} : std::vector{cpu});
+    if (first[memory].value_or(0) > 0) add(domain::dram, {memory});
   } else {
     finding.reason = "its CPU channel is frozen, as on some Macs under macOS 27";
     finding.fix =
@@ -126,10 +125,9 @@ Finding find_in(Sampler sampler, double patience_seconds) {
   }
   // The graphics driver publishes "GPU Energy" by itself, also where the other channels are frozen.
   if (first[gpu] || (first[gpu_by_die] && finding.reason.empty())) {
-    const Channel channel{.name = "apple_gpu_0",
-                          .kind = Kind::gpu,
-                          .resolution_seconds = first[gpu] ? std::min(step_seconds, 0.1) : step_seconds,
-                          .may_rest = true};
+    const Channel channel = named(
+        domain::apple_gpu, "0",
+        {.resolution_seconds = first[gpu] ? std::min(step_seconds, 0.1) : step_seconds, .may_rest = true});
     finding.sensors.push_back(open_blocks(channel, snapshots, {first[gpu] ? gpu : gpu_by_die}));
   }
   return finding;

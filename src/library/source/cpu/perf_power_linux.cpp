@@ -19,14 +19,12 @@ This exposes the power draw, and the activity of every process and of the kernel
 
 struct Event {
   const char* file;
-  const char* domain;
-  Kind kind;
+  domain::Family family;
 };
 
-constexpr std::array events = {
-    Event{"energy-pkg", "package", Kind::package}, Event{"energy-ram", "dram", Kind::dram},
-    Event{"energy-cores", "core", Kind::part}, Event{"energy-gpu", "uncore", Kind::part},
-    Event{"energy-psys", "psys", Kind::machine}};
+constexpr std::array events = {Event{"energy-pkg", domain::package}, Event{"energy-ram", domain::dram},
+                               Event{"energy-cores", domain::core}, Event{"energy-gpu", domain::uncore},
+                               Event{"energy-psys", domain::psys}};
 
 class PerfCounter final : public Sensor {
  public:
@@ -70,15 +68,11 @@ std::optional<std::uint64_t> parse_config(std::string_view term) {
 }
 
 Channel describe(const Settings& settings, const Event& event, int cpu, std::size_t instance, double scale) {
+  const std::string file = "devices/system/cpu/cpu" + std::to_string(cpu) + "/topology/physical_package_id";
+  const auto socket = text::parse_unsigned(read_attribute(settings.sys_path(file)));
   // The modulus is 2^64, for which its predecessor stands in at a cost of 2^-32 J a wrap.
-  Channel channel{.name = event.domain, .kind = event.kind, .joules_per_count = scale, .modulus = UINT64_MAX};
-  channel.covers_dram = channel.covers_gpus = event.kind == Kind::machine;
-  if (event.kind != Kind::machine) {
-    const std::string file = "devices/system/cpu/cpu" + std::to_string(cpu) + "/topology/physical_package_id";
-    const auto socket = text::parse_unsigned(read_attribute(settings.sys_path(file)));
-    channel.name += "-" + std::to_string(socket.value_or(instance));
-  }
-  return channel;
+  return named(event.family, event.family.is_numbered() ? std::to_string(socket.value_or(instance)) : "",
+               {.joules_per_count = scale, .modulus = UINT64_MAX, .is_stream = true});
 }
 
 }  // namespace
@@ -95,7 +89,7 @@ Finding find_perf_power_with(const Settings& settings, const PerfOpener& open_co
     const auto config = parse_config(read_attribute(file));
     const auto scale = text::parse_double(read_attribute(file + ".scale"));
     if (!config || !scale || *scale <= 0) continue;
-    const std::size_t instances = event.kind == Kind::machine ? 1 : cpus.size();
+    const std::size_t instances = event.family.kind == Kind::machine ? 1 : cpus.size();
     for (std::size_t instance = 0; instance < instances; ++instance) {
       Channel channel = describe(settings, event, cpus[instance], instance, *scale);
       os::File counter = open_counter(static_cast<std::uint32_t>(*type), *config, cpus[instance]);
@@ -108,7 +102,7 @@ Finding find_perf_power_with(const Settings& settings, const PerfOpener& open_co
                        event.file + ": " + os::describe_error(counter.open_error());
       if (denied) finding.fix = perf_permission_fix;
       // Before Linux 5.17, AMD machines list events that do not exist.
-      if (counter.open_error() == EINVAL && event.kind != Kind::package) continue;
+      if (counter.open_error() == EINVAL && event.family.kind != Kind::package) continue;
       finding.sensors.push_back(unreadable_sensor(std::move(channel), finding.reason));
     }
   }

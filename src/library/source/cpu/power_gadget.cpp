@@ -27,13 +27,10 @@ enum Failure : int { no_sample = 1, no_energy = 2 };
 
 struct KnownRegister {
   std::wstring_view name;
-  const char* domain;
-  Kind kind;
+  domain::Family family;
 };
-constexpr KnownRegister known_registers[] = {{L"Processor", "package-", Kind::package},
-                                             {L"DRAM", "dram-", Kind::dram},
-                                             {L"IA", "core-", Kind::part},
-                                             {L"GT", "uncore-", Kind::part}};
+constexpr KnownRegister known_registers[] = {
+    {L"Processor", domain::package}, {L"DRAM", domain::dram}, {L"IA", domain::core}, {L"GT", domain::uncore}};
 
 // The library has one latest sample for the whole process. Never destroyed: the poller may outlive statics.
 std::mutex& library_mutex() {
@@ -114,12 +111,12 @@ Finding find_in(const os::DynamicLibrary& library) {
     const KnownRegister* known = identify(api, index);
     for (int socket = 0; known != nullptr && socket < sockets; ++socket) {
       auto sensor = tried(make_sensor(
-          {.name = known->domain + std::to_string(socket), .kind = known->kind},
+          named(known->family, std::to_string(socket)),
           [=](std::int64_t now_ns) { return sampler->read(socket, index, now_ns); }, explain_failure));
       const bool is_readable = sensor->channel.problem.empty();
-      if (!is_readable && known->kind == Kind::package) finding.reason = sensor->channel.problem;
+      if (!is_readable && known->family.kind == Kind::package) finding.reason = sensor->channel.problem;
       // It also lists the registers that a processor lacks.
-      if (is_readable || known->kind == Kind::package) finding.sensors.push_back(std::move(sensor));
+      if (is_readable || known->family.kind == Kind::package) finding.sensors.push_back(std::move(sensor));
     }
   }
   if (finding.sensors.empty()) finding.reason = "it lists no energy register";

@@ -58,17 +58,15 @@ std::string socket_of(std::string_view zone_name) {
 }
 
 Channel describe(const Zone& zone, const Zone* parent) {
-  Channel channel{.name = zone.name};
+  Channel channel;
   if (const std::string socket = socket_of(zone.name); !socket.empty()) {
-    channel.name = "package-" + socket;
-    channel.kind = Kind::package;
-  } else if (zone.name.starts_with("psys")) {
-    channel.kind = Kind::machine;
-    channel.covers_dram = channel.covers_gpus = true;
+    channel = named(domain::package, socket);
+  } else if (zone.name.starts_with(domain::psys.stem)) {
+    channel = named(domain::psys, zone.name.substr(domain::psys.stem.size()));
   } else {
     const std::string parent_socket = parent != nullptr ? socket_of(parent->name) : "";
-    channel.name += "-" + (parent_socket.empty() ? "0" : parent_socket);
-    if (zone.name == "dram") channel.kind = Kind::dram;
+    channel.name = zone.name + "-" + (parent_socket.empty() ? "0" : parent_socket);
+    channel.kind = domain::family_of(channel.name).kind;
   }
   // The file gives the largest count shown, 2^32 - 1 ticks: the modulus is one tick more.
   const auto largest = text::parse_unsigned(read_attribute(zone.path + "/max_energy_range_uj")).value_or(0);
@@ -139,7 +137,9 @@ Finding find_powercap(const Settings& settings) {
   Sensors mmio;
   for (const auto& [id, zone] : zones) {
     if (zone.name.empty()) {
-      finding.warnings.push_back(zone.path + " has no readable name, so what it covers is unknown: left out");
+      finding.warnings.push_back(
+          {"unnamed_zone:" + zone.path,
+           zone.path + " has no readable name, so what it covers is unknown: left out"});
       continue;
     }
     const auto parent = zones.find(id.substr(0, id.rfind(':')));

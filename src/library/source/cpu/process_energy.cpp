@@ -44,15 +44,13 @@ class RunningSum {
 }  // namespace
 
 Finding find_in(std::function<std::vector<Process>()> list_processes) {
-  const Channel channel{
-      .name = "package-0",
-      .kind = Kind::package,
-      .resolution_seconds = 0.01,  // the scheduler's time slice
-      .joules_per_count = 1e-9,
-      .slow = true,
-      .blind_spot =
-          "it is the CPU energy that the kernel books to this user's processes, without idle "
-          "power, other users, and what a process used after it was last seen"};
+  const Channel channel = named(
+      domain::package, "0",
+      {.resolution_seconds = 0.01,  // the scheduler's time slice
+       .joules_per_count = 1e-9,
+       .slow = true,
+       .blind_spot = "it is the CPU energy that the kernel books to this user's processes, without idle "
+                     "power, other users, and what a process used after it was last seen"});
   auto sensor = make_sensor(channel, RunningSum(std::move(list_processes)), [](int /*error*/) {
     return std::string("the kernel lists no process's energy");
   });

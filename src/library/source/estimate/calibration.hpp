@@ -19,7 +19,7 @@ struct Calibration {
 
 struct CalibrationResult {
   Calibration calibration;
-  std::vector<std::string> warnings;
+  domain::Warnings warnings;
   domain::Context context;
 };
 

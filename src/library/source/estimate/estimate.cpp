@@ -13,11 +13,10 @@ namespace {
 class Estimate final : public Sensor {
  public:
   Estimate(const Settings& settings, const CpuInfo& cpu, domain::PowerModel model)
-      : Sensor({.name = "estimated-cpu",
-                .kind = Kind::package,
-                .method = Method::model,
-                .resolution_seconds = os::to_seconds(os::cpu_clock_step_ns()),
-                .covers_dram = !model.calibration_file.empty()}),
+      : Sensor(named(domain::estimated_cpu, "",
+                     {.method = Method::model,
+                      .resolution_seconds = os::to_seconds(os::cpu_clock_step_ns()),
+                      .covers_dram = !model.calibration_file.empty()})),
         model_(std::move(model)),
         threads_(cpu.threads),
         reader_(settings),
@@ -83,11 +82,13 @@ Finding find_estimate(const Settings& settings) {
   const CpuInfo cpu = read_cpu_info(settings);
   const domain::PowerModel model = make_power_model(settings, cpu);
   Finding finding{.warnings = model.warnings};
-  finding.warnings.push_back("no CPU counter is read, so its energy is estimated from " + model.describe() +
-                             "; `joules doctor` says why");
+  finding.warnings.push_back(
+      {domain::estimate_code, "no CPU counter is read, so its energy is estimated from " + model.describe() +
+                                  "; `joules doctor` says why"});
   if (!CpuTimeReader(settings).read()) {
-    finding.warnings.push_back(settings.proc_path("stat") +
-                               " cannot be read: the estimate sees only this process's load");
+    finding.warnings.push_back(
+        {"no_machine_load",
+         settings.proc_path("stat") + " cannot be read: the estimate sees only this process's load"});
   }
   finding.sensors.push_back(std::make_unique<Estimate>(settings, cpu, model));
   return finding;

@@ -61,11 +61,12 @@ domain::PowerModel make_power_model(const Settings& settings, const CpuInfo& cpu
     try {
       const Calibration calibration = load_calibration(path);
       if (calibration.cpu == cpu.name) return from_calibration(calibration, path, cpu);
-      guessed.warnings.push_back("the calibration " + text::quoted(path) + " is for another CPU, " +
-                                 text::quoted(calibration.cpu) +
-                                 "; to use it anyway, name it in JOULES_CALIBRATION");
+      guessed.warnings.push_back(
+          {"foreign_calibration:" + path, "the calibration " + text::quoted(path) + " is for another CPU, " +
+                                              text::quoted(calibration.cpu) +
+                                              "; to use it anyway, name it in JOULES_CALIBRATION"});
     } catch (const Error& error) {
-      guessed.warnings.emplace_back(error.what());
+      guessed.warnings.push_back({"bad_calibration:" + path, error.what()});
     }
   }
   return guessed;

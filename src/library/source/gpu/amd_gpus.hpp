@@ -19,7 +19,7 @@ struct AmdGpu {
 
 struct AmdGpus {
   std::vector<AmdGpu> gpus;
-  std::vector<std::string> warnings;
+  domain::Warnings warnings;
 };
 
 /// The cards in the order of the PCI bus, then those of a library's addresses that are no card's.

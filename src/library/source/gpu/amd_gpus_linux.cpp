@@ -41,8 +41,9 @@ void pair_dies(AmdGpus& found) {
     if (text::parse_unsigned(second.card->attribute("power1_average")).value_or(0) > 0) continue;
     second.is_second_die = true;
     if (first.channel.belongs_to_job != second.channel.belongs_to_job) {
-      found.warnings.push_back(first.channel.name +
-                               " covers both dies of an MI250, and this job has only one");
+      found.warnings.push_back(
+          {"shared_gpu:" + first.channel.name,
+           first.channel.name + " covers both dies of an MI250, and this job has only one"});
     }
     first.channel.belongs_to_job |= second.channel.belongs_to_job;
   }
@@ -110,8 +111,8 @@ AmdGpus list_amd_gpus(const Settings& settings, const std::vector<std::uint64_t>
   // An APU's reading includes its CPU cores, so it overlaps the package, or the estimate of that. Its name
   // says so too, for the CSV files that hold nothing else.
   const auto add = [&](AmdGpu gpu, bool is_integrated) {
-    gpu.channel.name = (is_integrated ? "amd_apu_" : "amd_gpu_") + std::to_string(found.gpus.size());
-    gpu.channel.kind = is_integrated ? Kind::part : Kind::gpu;
+    gpu.channel = named(is_integrated ? domain::amd_apu : domain::amd_gpu, std::to_string(found.gpus.size()),
+                        gpu.channel);
     found.gpus.push_back(std::move(gpu));
   };
   for (const GpuCard& card : list_gpu_cards(settings, {"amdgpu"}))

@@ -102,7 +102,7 @@ Finding find_amd_gpus_in(const AmdLibrary& library, const Settings& settings) {
       gpus.push_back(open_amd_gpu(gpu, library.devices[device], library));
   }
   Finding finding = choose_trusted(std::move(gpus));
-  finding.warnings.insert(finding.warnings.end(), found.warnings.begin(), found.warnings.end());
+  domain::append(finding.warnings, found.warnings);
   return finding;
 }
 

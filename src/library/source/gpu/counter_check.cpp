@@ -46,10 +46,11 @@ class CounterCheck {
                 joules_ > most_watts_ * seconds * tolerated_factor;
   }
 
-  std::string warning() const {
-    return counter_->channel.name + "'s energy counter is not trusted: it counted " + text::joules(joules_) +
-           " in " + text::seconds(seconds_) + " at a reading of " + text::watts(most_watts_) +
-           ", so that reading is integrated instead";
+  domain::Warning warning() const {
+    return {"distrusted_counter:" + counter_->channel.name,
+            counter_->channel.name + "'s energy counter is not trusted: it counted " + text::joules(joules_) +
+                " in " + text::seconds(seconds_) + " at a reading of " + text::watts(most_watts_) +
+                ", so that reading is integrated instead"};
   }
 
  private:

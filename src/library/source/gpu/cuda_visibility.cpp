@@ -39,16 +39,17 @@ CudaVisibility find_visible_devices(const Settings& settings, const std::vector<
       index = find_by_uuid_prefix(
           devices, names_parent ? entry.substr(4, entry.find('/') - 4) : mig_parent_uuid(entry));
       if (index)
-        result.warnings.push_back(text::quoted(entry) +
-                                  " has no counter of its own: its whole GPU is counted");
+        result.warnings.push_back(
+            {"gpu_slice", text::quoted(entry) + " has no counter of its own: its whole GPU is counted"});
     } else if (!index) {
       index = find_by_uuid_prefix(devices, entry);
     }
     // CUDA drops an entry that it cannot resolve, and all that follow it.
     if (!index || *index >= devices.size()) {
       if (!entry.empty() && entry != "-1") {
-        result.warnings.push_back("CUDA_VISIBLE_DEVICES names no GPU with " + text::quoted(entry) +
-                                  ", so that entry and those after it are not counted");
+        result.warnings.push_back({"unknown_gpu:CUDA_VISIBLE_DEVICES",
+                                   "CUDA_VISIBLE_DEVICES names no GPU with " + text::quoted(entry) +
+                                       ", so that entry and those after it are not counted"});
       }
       break;
     }
@@ -58,9 +59,9 @@ CudaVisibility find_visible_devices(const Settings& settings, const std::vector<
   const bool hides_some =
       std::find(result.visible.begin(), result.visible.end(), false) != result.visible.end();
   if (has_number && hides_some && !settings.cuda_orders_by_pci_bus && !are_all_alike(devices)) {
-    result.warnings.emplace_back(
-        "CUDA numbers unlike GPUs by speed, so the total may hold the wrong one; "
-        "set CUDA_DEVICE_ORDER=PCI_BUS_ID, or put UUIDs in CUDA_VISIBLE_DEVICES");
+    result.warnings.push_back({"gpu_order",
+                               "CUDA numbers unlike GPUs by speed, so the total may hold the wrong one; "
+                               "set CUDA_DEVICE_ORDER=PCI_BUS_ID, or put UUIDs in CUDA_VISIBLE_DEVICES"});
   }
   return result;
 }

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "domain/warning.hpp"
 #include "source/settings.hpp"
 
 namespace joules::source {
@@ -15,7 +16,7 @@ struct CudaDevice {
 
 struct CudaVisibility {
   std::vector<bool> visible;
-  std::vector<std::string> warnings;
+  domain::Warnings warnings;
 };
 
 /// Applies CUDA_VISIBLE_DEVICES, which NVML ignores, to the devices in NVML's order.

@@ -24,9 +24,8 @@ Finding find_intel_hwmon(const Settings& settings) {
   // The chips named i915_gtN are parts of the one named i915.
   for (const GpuCard& card : list_gpu_cards(settings, {"i915", "xe"})) {
     const bool is_integrated = card.pci_name == integrated_gpu_slot;
-    Channel channel = describe_gpu_card(settings, card);
-    channel.name = (is_integrated ? "intel_igpu_" : "intel_gpu_") + std::to_string(finding.sensors.size());
-    channel.kind = is_integrated ? Kind::part : Kind::gpu;
+    Channel channel = named(is_integrated ? domain::intel_igpu : domain::intel_gpu,
+                            std::to_string(finding.sensors.size()), describe_gpu_card(settings, card));
     channel.resolution_seconds = 0.01;
     channel.may_rest = card.is_asleep();
     finding.sensors.push_back(letting_it_sleep(card, open_widest_counter(card, channel)));

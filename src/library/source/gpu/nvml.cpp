@@ -109,7 +109,7 @@ Finding explain_failure(const Session& session, int status) {
   }
   const bool has_no_gpu =
       status == nvml::driver_not_loaded || status == nvml::library_not_found || status == nvml::gpu_not_found;
-  if (!has_no_gpu) finding.warnings.push_back("NVIDIA GPUs are not counted: " + finding.reason);
+  if (!has_no_gpu) finding.warnings.push_back({"no_nvml", "NVIDIA GPUs are not counted: " + finding.reason});
   return finding;
 }
 
@@ -124,11 +124,9 @@ Finding find_nvml_in(const os::DynamicLibrary& library, const Settings& settings
   std::vector<GpuSensors> gpus;
   std::vector<CudaDevice> devices;
   for (unsigned index = 0; index < count; ++index) {
-    Channel channel{.name = "nvidia_gpu_" + std::to_string(index),
-                    .kind = Kind::gpu,
-                    .resolution_seconds = 0.1,
-                    .joules_per_count = 1e-3,
-                    .slow = true};
+    Channel channel = named(
+        domain::nvidia_gpu, std::to_string(index),
+        {.resolution_seconds = domain::nvidia_gpu.step_seconds, .joules_per_count = 1e-3, .slow = true});
     nvml::Device device = nullptr;
     const int status = call(session->api.device_by_index, index, &device);
     // Another job's GPU, which CUDA does not number either.
@@ -149,7 +147,7 @@ Finding find_nvml_in(const os::DynamicLibrary& library, const Settings& settings
       settings, devices, [&](const std::string& mig) { return session->mig_parent_uuid(mig); });
   for (std::size_t i = 0; i < devices.size(); ++i)
     finding.sensors[i]->channel.belongs_to_job = visibility.visible[i];
-  finding.warnings.insert(finding.warnings.end(), visibility.warnings.begin(), visibility.warnings.end());
+  domain::append(finding.warnings, visibility.warnings);
   return finding;
 }
 

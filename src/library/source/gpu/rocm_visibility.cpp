@@ -29,7 +29,7 @@ std::optional<std::size_t> resolve_rocm_entry(std::string_view entry, const std:
 
 std::optional<std::vector<std::size_t>> find_visible_rocm_devices(const Settings& settings,
                                                                   const std::vector<std::string>& uuids,
-                                                                  std::vector<std::string>& warnings) {
+                                                                  domain::Warnings& warnings) {
   if (!settings.rocr_visible_devices && !settings.hip_visible_devices && !settings.cuda_visible_devices)
     return std::nullopt;
   std::vector<std::size_t> devices(uuids.size());
@@ -43,8 +43,9 @@ std::optional<std::vector<std::size_t>> find_visible_rocm_devices(const Settings
       const std::string_view entry = text::trim(piece);
       const auto device = resolve_rocm_entry(entry, devices, uuids);
       if (!device && !entry.empty() && entry != "-1") {
-        warnings.push_back(variable + " names no AMD GPU with " + text::quoted(entry) +
-                           ", so that entry and those after it are not counted");
+        warnings.push_back(
+            {"unknown_gpu:" + variable, variable + " names no AMD GPU with " + text::quoted(entry) +
+                                            ", so that entry and those after it are not counted"});
       }
       if (!device || std::count(kept.begin(), kept.end(), *device) > 0) break;
       kept.push_back(*device);

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "domain/warning.hpp"
 #include "source/settings.hpp"
 
 namespace joules::source {
@@ -12,6 +13,6 @@ namespace joules::source {
 /// positions in `uuids`, which is in ROCm's order. Nothing if none of them is set.
 std::optional<std::vector<std::size_t>> find_visible_rocm_devices(const Settings& settings,
                                                                   const std::vector<std::string>& uuids,
-                                                                  std::vector<std::string>& warnings);
+                                                                  domain::Warnings& warnings);
 
 }  // namespace joules::source

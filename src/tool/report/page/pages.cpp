@@ -205,7 +205,7 @@ std::string change_page(const compare::ProfileChange& change) {
   PageData page("change");
   write_summary(page.json, "before", change.before);
   write_summary(page.json, "after", change.after);
-  page.json.key("warnings").strings(change.warnings);
+  page.json.key("warnings").strings(domain::texts_of(change.warnings));
   write_names(page.json, change.all.after.names);
   write_difference(page, change.all);
   write_difference(page, change.app);
@@ -218,7 +218,10 @@ std::string change_page(const compare::ProfileChange& change) {
 std::string comparison_page(const compare::Comparison& comparison) {
   PageData page("comparison");
   text::JsonWriter& json = page.json;
-  json.key("warnings").strings(comparison.warnings).key("gate").strings(gate_lines(comparison));
+  json.key("warnings")
+      .strings(domain::texts_of(comparison.warnings))
+      .key("gate")
+      .strings(gate_lines(comparison));
   json.key("per_work")
       .boolean(comparison.per_work)
       .key("main_metric")

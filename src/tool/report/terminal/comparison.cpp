@@ -141,8 +141,8 @@ std::string comparison_markdown(const Comparison& comparison, const DisplayUnits
   for (const std::string& line : gate_lines(comparison))
     blocks.push_back("**" + markdown_text(line) + "**\n");
   std::string warnings;
-  for (const std::string& warning : comparison.warnings)
-    warnings += "- Warning: " + markdown_text(warning) + "\n";
+  for (const domain::Warning& warning : comparison.warnings)
+    warnings += "- Warning: " + markdown_text(warning.text) + "\n";
   if (!warnings.empty()) blocks.push_back(warnings);
   return text::join(blocks, "\n");
 }

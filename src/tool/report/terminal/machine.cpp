@@ -27,7 +27,7 @@ std::string calibration_text(const source::Calibration& calibration) {
 }
 
 std::string diagnosis_text(const source::Diagnosis& diagnosis) {
-  const source::CpuInfo& cpu = detail::Access::data(diagnosis.probe).context.cpu;
+  const source::CpuInfo& cpu = domain::context_of(diagnosis.probe).cpu;
   std::string out = (cpu.name.empty() ? "Unnamed CPU" : text::printable(cpu.name)) + ", " +
                     std::to_string(cpu.threads) + " threads" +
                     (cpu.is_guest ? ", in a virtual machine" : "") + "\n\nSources\n";
@@ -44,9 +44,10 @@ std::string diagnosis_text(const source::Diagnosis& diagnosis) {
   const source::SourceStatus& sampler = diagnosis.sampler;
   out += "\nSampler\n  " + sampler.name + (sampler.reason.empty() ? "" : ": " + sampler.reason) + "\n";
   fixes += fix_text("the sampler", sampler.fix);
-  std::vector<std::string> warnings = diagnosis.probe.warnings();
+  domain::Warnings warnings = domain::warnings_of(diagnosis.probe);
+  // It points to this very page.
   std::erase_if(warnings,
-                [](const std::string& warning) { return text::contains(warning, "`joules doctor`"); });
+                [](const domain::Warning& warning) { return warning.code == domain::estimate_code; });
   return out + fixes + (warnings.empty() ? "" : "\n" + domain::warning_lines(warnings));
 }
 
