@@ -31,34 +31,25 @@ std::vector<std::uint64_t> numbers_in(std::string_view text) {
   return numbers;
 }
 
-struct NoObserver final : record::ProfileObserver {
-  void begin(const profile::Profile& /*profile*/) override {}
-  void add(const profile::Profile& /*profile*/, const profile::Slice& /*slice*/) override {}
-  void checkpoint(const profile::Profile& /*profile*/, std::span<const profile::SiteCost> /*recent*/,
-                  double /*seconds*/) override {}
-};
-
 // Into one second of 10 J.
-profile::Profile build_profile(sample::Batch batch) {
+profile::Recording build_profile(sample::Batch batch) {
   for (sample::Event& event : batch.events) {
     if (auto* mapping = std::get_if<sample::Mapping>(&event))
       *mapping = {mapping->pid, mapping->begin, mapping->end, mapping->file_offset};
   }
-  NoObserver observer;
-  record::ProfileBuilder builder({.sampling = {.period_ns = stream_period_ns}}, {}, 0, observer);
+  record::RecordingBuilder recording({.profile = profile::Profile{{.period_ns = stream_period_ns}}}, {}, {});
+  record::ProfileBuilder builder(recording, {}, 0);
   const detail::DomainData package{
       .kind = Kind::package, .joules = 10, .quality = Quality::measured, .in_total = true};
-  record::Readings readings{.batch = std::move(batch), .start_ns = stream_start_ns};
-  readings.slices.push_back(
-      {{.end_ns = stream_end_ns - stream_start_ns, .window = {.seconds = 1, .joules = 10}},
-       detail::Access::make({package}, 1, {}, {})});
-  builder.add(readings);
-  profile::Profile profile = builder.finish();
-  const attribute::Ledger& ledger = profile.run.ledger;
-  check(ledger.program >= 0 &&
-            std::abs(ledger.program + ledger.other + ledger.profiler + ledger.idle - 10) < 1e-9,
-        "the books balance");
-  return profile;
+  record::Delivery delivery{.batch = std::move(batch), .start_ns = stream_start_ns};
+  delivery.readings.push_back({{.end_ns = stream_end_ns - stream_start_ns, .joules = 10},
+                               detail::Access::make({package}, 1, {}, {}),
+                               true});
+  builder.add(delivery);
+  builder.finish();
+  const attribute::Ledger& ledger = recording.recording().run.ledger;
+  check(ledger.program >= 0 && std::abs(ledger.cpu_joules() - 10) < 1e-9, "the books balance");
+  return recording.recording();
 }
 
 sample::PerfRing ring_of(const std::vector<std::uint64_t>& words) {

@@ -36,37 +36,37 @@ void compare_file(const std::string& path) {
   }
 }
 
-void check_books(const profile::Profile& profile) {
-  const double program_joules = profile.run.ledger.program;
-  check(std::isnan(program_joules) == (profile.run.program_quality() == Quality::unavailable),
+void check_sums(const cluster::Result& result) {
+  const double program_joules = result.run.ledger.program;
+  check(std::isnan(program_joules) == (result.run.program_quality() == Quality::unavailable),
         "only what is unavailable has no number");
   double joules = 0;
-  for (const profile::FunctionCost& row : profile::View(profile, profile::Scope::all).functions()) {
+  for (const profile::FunctionCost& row : profile::View(*result.profile, profile::Scope::all).functions()) {
     check(!(row.self.joules < 0), "no function gives energy back");
     joules += row.self.joules;
   }
   check(!(std::abs(joules - program_joules) > 1e-9 * program_joules), "functions add up to the program");
 }
 
-void export_functions(const profile::Profile& profile, const profile::Timeline& timeline) {
+void export_functions(const cluster::Result& result, const profile::Timeline& timeline) {
   for (const profile::Scope scope : {profile::Scope::all, profile::Scope::app}) {
-    const profile::Flame flame = profile::make_flame(profile, scope);
+    const profile::Flame flame = profile::make_flame(*result.profile, scope);
     check(
-        std::abs(flame.total().joules() - profile.run.ledger.program) <= 1e-6 + 1e-9 * flame.total().joules(),
+        std::abs(flame.total().joules() - result.run.ledger.program) <= 1e-6 + 1e-9 * flame.total().joules(),
         "an export adds up to the program");
     if (scope == profile::Scope::app) break;
     report::write_folded(flame, [](std::string_view /*piece*/) {});
     report::call_tree_text(flame, 0, 100);
-    report::flame_svg(profile, flame);
-    report::pprof(profile, flame);
-    report::callgrind(profile, flame);
-    if (!timeline.spans.empty()) check_json(report::trace_json(profile, flame, timeline));
+    report::flame_svg(result, flame);
+    report::pprof(result, flame);
+    report::callgrind(result, flame);
+    if (!timeline.spans.empty()) check_json(report::trace_json(result, flame, timeline));
   }
-  check_json(store::change_json(compare::compare_profiles(profile, profile)));
+  check_json(store::change_json(compare::compare_profiles(result, result)));
   // It has a row for each second, which is slow for a long run, and up to a limit no fault.
   const bool is_slow = !timeline.spans.empty() && timeline.spans.back().end_ns > 100'000'000'000;
-  if (profile.run.ledger.program >= 1e-6 && !is_slow)
-    report::write_joularjx_folder(scratch_folder() + "/exported", profile, timeline);
+  if (result.run.ledger.program >= 1e-6 && !is_slow)
+    report::write_joularjx_folder(scratch_folder() + "/exported", result, timeline);
 }
 
 }  // namespace
@@ -75,13 +75,12 @@ void check_json(const std::string& text) { test::Json::parse(text); }
 
 void report_all(workflow::SavedResult& result) {
   if (result.comparison) return report_comparison(*result.comparison);
-  const profile::Profile& profile = result.profile;
-  if (!profile.costs.empty()) check_books(profile);
-  check_json(store::profile_json(profile));
-  report::profile_text(profile, 30, 100);
+  if (result.profile && !result.profile->costs.empty()) check_sums(result);
+  check_json(store::result_json(result));
+  report::profile_text(result, 30, 100);
   const profile::Timeline timeline = result.timeline(8);
-  report::profile_page(profile, timeline);
-  if (result.has_functions() && !std::isnan(profile.run.ledger.program)) export_functions(profile, timeline);
+  report::profile_page(result, timeline);
+  if (result.profile && !std::isnan(result.run.ledger.program)) export_functions(result, timeline);
 }
 
 void run_table(std::string_view input) { compare_file(write_scratch("runs.csv", input)); }

@@ -97,12 +97,12 @@ TEST_F(Launchers, AProfileOfAGivenDurationIsMergedToo) {
 TEST_F(Launchers, RanksReadTheCountersAtTheSameMoments) {
   launch(1, {"run", "-o", folder(), "--", "sleep", "1"});
   const joules::cluster::RankRecording rank =
-      joules::store::ProfileLog(std::filesystem::directory_iterator(folder())->path().string())
-          .load_recording();
-  const std::int64_t start_ns = rank.profile.run.rank->to_monotonic_ns(rank.profile.start_unix_ns);
+      joules::store::read_log(std::filesystem::directory_iterator(folder())->path().string());
+  const std::int64_t start_ns = rank.run.rank->to_monotonic_ns(rank.start_unix_ns);
   std::vector<std::int64_t> delays_ns;
-  const joules::cluster::SliceReader next = rank.read_slices();
-  while (const auto slice = next()) delays_ns.push_back((start_ns + slice->end_ns + 1'000'000) % 50'000'000);
+  const joules::cluster::WindowCursor next = rank.read_windows();
+  while (const auto window = next())
+    delays_ns.push_back((start_ns + window->end_ns + 1'000'000) % 50'000'000);
   std::sort(delays_ns.begin(), delays_ns.end());
   EXPECT_LT(delays_ns.at(delays_ns.size() / 2), 8'000'000);
 }
@@ -138,14 +138,17 @@ TEST_F(Launchers, ARanksProfileHasFewFilesUnlessMoreAreAskedFor) {
 
 TEST(WindowHistory, KeepsEverySumInBoundedSpace) {
   joules::region::WindowHistory history;
-  for (int i = 0; i < 20'000; ++i)
-    history.add({.seconds = 0.01, .joules = 1, .activities = {{.cpu_seconds = 0.005}}});
-  joules::region::WindowHistory::Period sum;
-  for (const auto& period : history.periods()) sum += period;
-  EXPECT_THAT(history.periods().size(), testing::AllOf(testing::Ge(256U), testing::Le(512U)));
+  for (std::int64_t i = 0; i < 20'000; ++i)
+    history.add({i * 10'000'000, (i + 1) * 10'000'000, 1, {{.cpu_seconds = 0.005}}});
+  joules::attribute::Window sum;
+  for (const auto& window : history.windows()) {
+    EXPECT_EQ(window.start_ns, sum.end_ns);
+    sum.extend(window);
+  }
+  EXPECT_THAT(history.windows().size(), testing::AllOf(testing::Ge(256U), testing::Le(512U)));
   EXPECT_EQ(sum.joules, 20'000);
-  EXPECT_NEAR(sum.seconds, 200, 1e-6);
-  EXPECT_NEAR(sum.program_cpu_seconds, 100, 1e-6);
+  EXPECT_NEAR(sum.seconds(), 200, 1e-6);
+  EXPECT_NEAR(sum.program_cpu_seconds(), 100, 1e-6);
 }
 
 }  // namespace

@@ -167,6 +167,7 @@ TEST_F(Merge, KilledRanksAreNamedAndTheRestIsKept) {
   two_nodes[0].ranks[0].killed_after_seconds = 1.5;
   two_nodes[1].ranks[1].killed_after_seconds = 0.5;
   two_nodes[1].ranks[0].exit_status = 137;
+  two_nodes[1].ranks[0].was_killed = true;
   plant(two_nodes);
   const Json job = merged();
   EXPECT_EQ(job["quality"].string(), "incomplete");

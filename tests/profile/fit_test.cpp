@@ -46,7 +46,7 @@ TEST(Fit, ARareFunctionLeansOnTheMean) {
   attribute::BlockBuilder builder;
   attribute::PowerFit fit;
   for (std::uint32_t index = 0; index < 600; ++index) {
-    attribute::Window window{.seconds = 0.01,
+    attribute::Window window{.end_ns = 10'000'000,
                              .joules = (index % 2 == 0 ? 0.1 : 0.3) * (1 + 0.05 * std::sin(index)),
                              .activities = {{index % 2, 0.01}}};
     if (index == 300) {  // one sample, in a window that a glitch made ten times too large

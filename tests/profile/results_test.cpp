@@ -75,8 +75,7 @@ TEST_F(Profiling, OverloadsTemplatesLambdasAndInlinedFunctionsStayApart) {
   const Json function = result["functions"]["app"].named("names::overload(int)");
   EXPECT_THAT(function["file"].string(), testing::EndsWith("target.cpp"));
 
-  joules::store::ProfileLog log(folder());
-  const joules::profile::CallTable calls = log.load().calls;
+  const joules::profile::CallTable calls = joules::store::load_log(folder()).profile->calls;
   EXPECT_TRUE(std::any_of(calls.sites().begin(), calls.sites().end(), [&](const auto& site) {
     return calls.paths()[site.line.file].ends_with("workload.hpp") && site.line.line > 0;
   }));

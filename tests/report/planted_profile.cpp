@@ -3,7 +3,7 @@
 // In `plain`, 2 s long, the program has all of a package's 55 J:
 //   first second    main > app::parse > std::read   0.5 s at 10 W,   main > app::parse   0.5 s at 20 W
 //   second second   main > app::solve > app::solve  1 s at 40 W
-// The other scenes differ from it as `phases_of` and `run_of` say. Each slice is 10 ms, and a sample 1 ms.
+// The other scenes differ from it as `phases_of` and `run_of` say. Each window is 10 ms, and a sample 1 ms.
 // `job-N` writes a folder: on node K of N, two ranks run main > solve for 2 s, at 10 K and 20 K watts.
 #include <cstdio>
 #include <random>
@@ -18,8 +18,8 @@ namespace {
 
 using namespace joules;
 
-constexpr std::int64_t slice_ns = 10'000'000;
-constexpr double slice_seconds = 0.01;
+constexpr std::int64_t window_ns = 10'000'000;
+constexpr double window_seconds = 0.01;
 
 struct Phase {
   std::vector<std::string> stack;
@@ -107,38 +107,36 @@ std::uint32_t add_site(profile::CallTable& calls, const Phase& phase, std::uint3
 }
 
 void write(const std::string& scene, const std::string& path) {
-  profile::Profile profile{
-      .pid = 42,
-      .start_unix_ns = 1'700'000'000'000'000'000,
-      .domain_names = {"package-0"},
-      .sampling = {"perf", 1'000'000},
-      .attribution = scene == "time" ? profile::Attribution::time : profile::Attribution::fit};
+  profile::Recording recording{
+      .pid = 42, .start_unix_ns = 1'700'000'000'000'000'000, .domain_names = {"package-0"}};
+  profile::Profile& profile = recording.profile.emplace(profile::Profile{
+      {"perf", 1'000'000}, scene == "time" ? profile::Attribution::time : profile::Attribution::fit});
   const std::uint32_t file =
       profile.calls.add_path(scene == "awkward" ? "/</script>\n\xff\";=.cpp" : "/src/a.cpp");
   store::ProfileLogWriter log(path);
-  profile::Slice slice;
+  attribute::Window window;
   double joules = 0;
-  const auto end_slice = [&] {
-    slice.end_ns = slice.start_ns + slice_ns;
-    slice.domain_joules = {scene == "unavailable" ? NAN : slice.window.joules};
-    joules += slice.window.joules;
-    log.add(profile, slice);
-    slice = {.start_ns = slice.end_ns};
+  const auto end_window = [&] {
+    window.end_ns = window.start_ns + window_ns;
+    window.domain_joules = {scene == "unavailable" ? NAN : window.joules};
+    joules += window.joules;
+    log.add(recording, window);
+    window = {.start_ns = window.end_ns};
     profile.sampling.total += 10;
-    profile.run = run_of(scene, joules, static_cast<double>(slice.start_ns) * 1e-9);
-    if (slice.start_ns % (50 * slice_ns) == 0) log.checkpoint(profile);
+    recording.run = run_of(scene, joules, static_cast<double>(window.start_ns) * 1e-9);
+    if (window.start_ns % (50 * window_ns) == 0) log.checkpoint(recording);
   };
   for (const Phase& phase : phases_of(scene)) {
     const std::uint32_t site = add_site(profile.calls, phase, file);
-    const double seconds = std::min(phase.seconds, slice_seconds);
+    const double seconds = std::min(phase.seconds, window_seconds);
     for (auto left = std::lround(phase.seconds / seconds); left > 0; --left) {
-      slice.window.activities.push_back({profile.calls.fit_path_of(site), seconds, site});
-      slice.window.joules += phase.watts * seconds;
-      slice.window.running_seconds += seconds;
-      if (slice.window.running_seconds > 0.999 * slice_seconds) end_slice();
+      window.activities.push_back({profile.calls.fit_path_of(site), seconds, site});
+      window.joules += phase.watts * seconds;
+      window.running_seconds += seconds;
+      if (window.running_seconds > 0.999 * window_seconds) end_window();
     }
   }
-  log.finish(profile, true);
+  log.finish(recording);
 }
 
 void write_job(int node_count, const std::string& folder) {

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <filesystem>
 #include <fstream>
+#include <set>
 #include <stdexcept>
 #include <utility>
 
@@ -15,6 +16,15 @@ namespace sim {
 namespace {
 
 namespace fs = std::filesystem;
+
+std::set<Machine*> driven_machines;
+
+std::int64_t present_ns() { return driven_time ? driven_time->now_ns() : now_ns(); }
+
+void pass_ns(std::int64_t ns) {
+  if (driven_time) return driven_time->sleep_ns(ns);
+  std::this_thread::sleep_for(std::chrono::nanoseconds(ns));
+}
 
 std::string make_root() {
   // A write to a disk can stall for longer than a counter's step.
@@ -49,7 +59,7 @@ void ask_for_prompt_wakeups() {
 
 void Counter::launch(double watts, double seconds) {
   const std::lock_guard lock(queue_mutex_);
-  const std::int64_t start_ns = std::max(now_ns(), queue_.empty() ? 0 : queue_.back().end_ns);
+  const std::int64_t start_ns = std::max(present_ns(), queue_.empty() ? 0 : queue_.back().end_ns);
   queue_.push_back({watts, start_ns, start_ns + std::llround(seconds * 1e9)});
 }
 
@@ -57,7 +67,7 @@ void Counter::synchronize() {
   std::unique_lock lock(queue_mutex_);
   const std::int64_t end_ns = queue_.empty() ? 0 : queue_.back().end_ns;
   lock.unlock();
-  std::this_thread::sleep_for(std::chrono::nanoseconds(end_ns - now_ns()));
+  pass_ns(end_ns - present_ns());
 }
 
 double Counter::run_queue_until(std::int64_t time_ns) {
@@ -238,7 +248,7 @@ void Machine::show_paused(bool is_paused) {
 
 void Machine::step(bool force) {
   const std::lock_guard lock(mutex_);
-  const std::int64_t time_ns = now_ns();
+  const std::int64_t time_ns = present_ns();
   const double seconds = static_cast<double>(time_ns - std::exchange(stepped_ns_, time_ns)) * 1e-9;
   std::uint64_t nanojoules = 0;
   for (const Account& account : shared_->accounts)
@@ -255,7 +265,11 @@ void Machine::step(bool force) {
 void Machine::start() {
   if (running_.exchange(true)) return;
   show_paused(false);
-  stepped_ns_ = now_ns();
+  stepped_ns_ = present_ns();
+  if (driven_time) {
+    driven_machines.insert(this);
+    return;
+  }
   stepper_ = std::thread([this] {
     ask_for_prompt_wakeups();
     for (auto due = std::chrono::steady_clock::now(); running_;) {
@@ -268,15 +282,19 @@ void Machine::start() {
 
 void Machine::pause() {
   if (!running_.exchange(false)) return;
-  stepper_.join();
+  if (driven_machines.erase(this) == 0) stepper_.join();
   step(true);
   show_paused(true);
 }
 
 void Machine::run_for(double seconds) {
   start();
-  std::this_thread::sleep_for(std::chrono::duration<double>(seconds));
+  pass_ns(std::llround(seconds * 1e9));
   pause();
+}
+
+void Machine::step_all() {
+  for (Machine* machine : driven_machines) machine->step(false);
 }
 
 double Machine::account_joules(std::size_t account) const {

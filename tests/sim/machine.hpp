@@ -12,6 +12,7 @@
 #include <atomic>
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <map>
 #include <mutex>
 #include <optional>
@@ -94,6 +95,14 @@ struct SimulatedAmdGpu {
   Gpu& smi;
 };
 
+/// Another time than the real one, for all machines of this process. Whoever drives it calls
+/// Machine::step_all() each millisecond.
+struct Time {
+  std::function<std::int64_t()> now_ns;
+  std::function<void(std::int64_t)> sleep_ns;
+};
+inline std::optional<Time> driven_time;
+
 class Machine {
  public:
   /// Sets JOULES_ROOT, puts the stand-in libraries on children's library path, and clears other settings.
@@ -130,6 +139,7 @@ class Machine {
   /// Every counter then shows its true energy, whatever its step.
   void pause();
   void run_for(double seconds);
+  static void step_all();
 
   /// What workloads declared under one account.
   double account_joules(std::size_t account) const;

@@ -29,6 +29,7 @@ struct PlantedRank : PlantedProcess {
   std::vector<int> gpus;
   bool is_fenced = false;
   int exit_status = 0;
+  bool was_killed = false;
   /// Its file ends with the last whole second before this much of its time.
   double killed_after_seconds = INFINITY;
   /// Its node's wall clock was set by so much before it started.

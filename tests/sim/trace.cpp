@@ -30,7 +30,7 @@ class Threads {
   }
 
   Window next_window() {
-    Window window{.seconds = step_seconds * steps_per_window};
+    Window window{.end_ns = std::llround(step_seconds * steps_per_window * 1e9)};
     for (int step = 0; step < steps_per_window; ++step) advance(window);
     window.joules *= 1 + trace_.noise * std::normal_distribution<double>()(random_);
     return window;

@@ -44,26 +44,26 @@ class Limits : public OnSimulatedMachine {
     return path("jvm");
   }
 
-  // One stack, in one slice.
+  // One stack, in one window.
   std::string planted(std::size_t depth, double joules, std::int64_t end_ns,
                       const std::string& name = "f") const {
     namespace profile = joules::profile;
-    profile::Profile made{.sampling = {"perf", 1'000'000}, .attribution = profile::Attribution::time};
+    profile::Recording made{.profile = profile::Profile{{"perf", 1'000'000}, profile::Attribution::time}};
     made.run.measurement = joules::detail::Access::make({{.name = "package-0",
                                                           .kind = Kind::package,
                                                           .joules = joules,
                                                           .quality = Quality::measured,
                                                           .in_total = true}},
                                                         1, {}, {});
-    const std::uint32_t function = made.calls.add_function({.name = name, .is_application = true});
+    const std::uint32_t function = made.profile->calls.add_function({.name = name, .is_application = true});
     std::uint32_t stack = profile::Trie::root;
-    while (depth-- > 0) stack = made.calls.add_frame(stack, function, false);
+    while (depth-- > 0) stack = made.profile->calls.add_frame(stack, function, false);
     const double seconds = static_cast<double>(end_ns) * 1e-9;
     joules::store::ProfileLogWriter log(path("profile.joules"));
     log.add(made, {.end_ns = end_ns,
-                   .window = {.joules = joules,
-                              .activities = {{0, 1, made.calls.add_site({stack})}},
-                              .running_seconds = seconds}});
+                   .joules = joules,
+                   .activities = {{0, 1, made.profile->calls.add_site({stack})}},
+                   .running_seconds = seconds});
     log.finish(made, false);
     return path("profile.joules");
   }

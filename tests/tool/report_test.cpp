@@ -260,11 +260,11 @@ TEST(Timeline, ASlowCounterIsSpreadAndAFailedOneIsAGap) {
 
 TEST(Timeline, TooManyCostsMakeLongerSpansAndLoseNothing) {
   joules::profile::TimelineBuilder builder({}, 100);
-  joules::profile::Slice slice;
-  for (std::uint32_t site = 0; site < 5000; ++site) slice.window.activities.push_back({0, 1, site});
+  joules::attribute::Window window;
+  for (std::uint32_t site = 0; site < 5000; ++site) window.activities.push_back({0, 1, site});
   for (int i = 0; i < 100; ++i) {
-    slice.start_ns = std::exchange(slice.end_ns, slice.end_ns + 1'000'000);
-    builder.add(slice, {std::vector<double>(5000, 1)});
+    window.start_ns = std::exchange(window.end_ns, window.end_ns + 1'000'000);
+    builder.add(window, {std::vector<double>(5000, 1)});
   }
   const joules::profile::Timeline timeline = builder.take();
   double joules = 0;

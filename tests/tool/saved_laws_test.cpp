@@ -13,8 +13,8 @@
 namespace test {
 namespace {
 
-using joules::profile::Profile;
-using joules::store::ProfileLog;
+using joules::cluster::Result;
+using joules::store::load_log;
 
 class SavedLaws : public OnSimulatedMachine {
  protected:
@@ -30,50 +30,48 @@ class SavedLaws : public OnSimulatedMachine {
   void add_any_site(joules::profile::CallTable& calls) {
     const std::uint32_t file = calls.add_path(any_text());
     const std::uint32_t function =
-        calls.add_function({any_text(), below(file + 1), {file, below(99)}, below(2) == 0});
+        calls.add_function({any_text(), below(file + 1), {file, below(99)}, below(2) == 0, below(2) == 0});
     const std::uint32_t caller = below(calls.stacks().size());
     calls.add_site({calls.add_frame(caller, function, caller != 0 && below(2) == 0), {file, below(99)}});
   }
 
-  // Returns it with the costs that its slices have in memory.
-  Profile save_any_profile() {
-    Profile profile{.pid = 42,
-                    .start_unix_ns = below(UINT32_MAX),
-                    .domain_names = {"package-0"},
-                    .sampling = {"perf", 1'000'000, below(999), below(9), below(9)},
-                    .filters = {any_text()},
-                    .weights = {up_to(20), NAN, up_to(20), up_to(20), {up_to(40), up_to(40) - 5}}};
+  // Returns it with the costs that its windows have in memory.
+  Result save_any_profile() {
+    Result profile{
+        {.pid = 42,
+         .start_unix_ns = below(UINT32_MAX),
+         .domain_names = {"package-0"},
+         .weights = {up_to(20), NAN, up_to(20), up_to(20), {up_to(40), up_to(40) - 5}},
+         .profile = joules::profile::Profile{.sampling = {"perf", 1'000'000, below(999), below(9), below(9)},
+                                             .filters = {any_text()}}}};
+    joules::profile::CallTable& calls = profile.profile->calls;
     profile.run.command = {any_text(), any_text()};
     profile.run.work = up_to(1e9);
     joules::store::ProfileLogWriter log(path("profile.joules"));
-    std::vector<joules::profile::SliceBlock> blocks;
-    joules::profile::SliceGrouper grouper;
+    joules::attribute::Attributor attributor({.fixed_weights = profile.weights}, joules::attribute::keep_none,
+                                             {});
     joules::detail::DomainData package{"package-0", Kind::package, 0, Quality::measured};
     package.in_total = true;
     std::int64_t now_ns = 0;
     for (auto left = 1 + below(30); left > 0; --left) {
-      add_any_site(profile.calls);
-      joules::profile::Slice slice{now_ns, now_ns + 1 + below(50'000'000), {up_to(2)}};
-      slice.window = {joules::os::to_seconds(slice.end_ns - slice.start_ns), slice.domain_joules[0]};
-      slice.window.other_cpu_seconds = up_to(0.05);
+      add_any_site(calls);
+      joules::attribute::Window window{now_ns, now_ns + 1 + below(50'000'000), up_to(2)};
+      window.domain_joules = {window.joules};
+      window.other_cpu_seconds = up_to(0.05);
       for (auto count = below(4); count > 0; --count) {
-        const std::uint32_t site = below(profile.calls.sites().size());
-        slice.add_activity({profile.calls.fit_path_of(site), below(10'000'000) * 1e-9, site});
+        const std::uint32_t site = below(calls.sites().size());
+        window.add_activity({calls.fit_path_of(site), below(10'000'000) * 1e-9, site});
       }
-      now_ns = slice.end_ns;
-      package.joules += slice.window.joules;
+      now_ns = window.end_ns;
+      package.joules += window.joules;
       profile.run.measurement =
           joules::detail::Access::make({package}, joules::os::to_seconds(now_ns), {}, {});
-      log.add(profile, slice);
+      log.add(profile, window);
       if (below(4) == 0) log.checkpoint(profile);
-      if (grouper.add(slice) || left == 1) blocks.push_back(grouper.take());
+      attributor.add(window);
     }
-    log.finish(profile, true);
-    joules::profile::Books books;
-    for (const joules::profile::SliceBlock& block : blocks)
-      block.split(profile.weights,
-                  [&](const auto& slice, const auto& shares) { books.add(slice.window, 0, shares); });
-    books.close_into(profile);
+    log.finish(profile);
+    profile.book(attributor.finish().ledger());
     return profile;
   }
 
@@ -82,10 +80,10 @@ class SavedLaws : public OnSimulatedMachine {
 
 TEST_F(SavedLaws, AProfileOpensAsItWasSaved) {
   for (int trial = 0; trial < 100; ++trial) {
-    const Profile saved = save_any_profile();
-    const Profile opened = ProfileLog(path("profile.joules")).load();
-    ASSERT_EQ(joules::store::profile_json(opened), joules::store::profile_json(saved)) << trial;
-    ASSERT_TRUE(opened.calls.sites() == saved.calls.sites()) << trial;
+    const Result saved = save_any_profile();
+    const Result opened{load_log(path("profile.joules"))};
+    ASSERT_EQ(joules::store::result_json(opened), joules::store::result_json(saved)) << trial;
+    ASSERT_TRUE(opened.profile->calls.sites() == saved.profile->calls.sites()) << trial;
   }
 }
 
@@ -96,7 +94,7 @@ TEST_F(SavedLaws, AProfileThatIsCutAnywhereIsIncompleteAndBalances) {
     std::filesystem::resize_file(path("profile.joules"),
                                  below(std::filesystem::file_size(path("profile.joules"))));
     joules::profile::Run run;
-    const std::string error = error_of([&] { run = ProfileLog(path("profile.joules")).load().run; });
+    const std::string error = error_of([&] { run = load_log(path("profile.joules")).run; });
     if (error.find("first second") != std::string::npos || error.find("not a profile") != std::string::npos)
       continue;
     ++opened_count;

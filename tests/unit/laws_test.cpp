@@ -36,19 +36,19 @@ TEST(Laws, WrapsLoseNothing) {
 attribute::Block any_block() {
   attribute::BlockBuilder builder;
   for (int count = *rc::gen::inRange(0, 30); count > 0; --count) {
-    attribute::Window window{.seconds = any_up_to(0.02),
+    attribute::Window window{.end_ns = std::llround(any_up_to(0.02) * 1e9),
                              .joules = any_up_to(2),
                              .profiler_cpu_seconds = any_up_to(1e-3),
                              .other_cpu_seconds = any_up_to(0.04) - 0.02};
     for (int left = *rc::gen::inRange(0, 4); left > 0; --left)
       window.activities.push_back({*rc::gen::inRange(0U, 4U), any_up_to(0.01)});
-    window.running_seconds = std::min(window.seconds, window.program_cpu_seconds());
+    window.running_seconds = std::min(window.seconds(), window.program_cpu_seconds());
     builder.add(window);
   }
   return builder.take();
 }
 
-TEST(Laws, TheBooksBalanceInEveryWindow) {
+TEST(Laws, ThePartsAddUpInEveryWindow) {
   EXPECT_TRUE(rc::check([](bool has_baseline) {
     const std::vector<attribute::Block> blocks = {any_block(), any_block(), any_block()};
     attribute::PowerFit fit;

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <random>
 
-#include "region/shares.hpp"
 #include "region/sleep.hpp"
 #include "stats/ratio_estimate.hpp"
 
@@ -46,28 +45,6 @@ TEST(SleepTally, TimeOffTheCpuComesFromWhereTheSleepWasSeenAndThenFromAll) {
   EXPECT_NEAR(cpu_seconds_of(1, 7), 4, 1e-9);
   EXPECT_NEAR(cpu_seconds_of(2, 3), 0, 1e-9);
   EXPECT_NEAR(cpu_seconds_of(1, 3), 2, 1e-9);
-}
-
-TEST(RegionShares, SettlingOldWindowsLosesNothing) {
-  const std::vector<std::uint32_t> names = {0, 1};
-  std::mt19937 random(1);
-  std::uniform_real_distribution<double> cpu_seconds(0, 0.01);
-  region::RegionShares shares(std::nullopt);
-  std::array<double, 2> true_joules{};
-  int settlings = 0;
-  for (int window = 0; window < 3505; ++window) {
-    const double low = cpu_seconds(random);
-    const double high = cpu_seconds(random);
-    true_joules[0] += 5 * low;
-    true_joules[1] += 40 * high;
-    shares.add({.seconds = 0.01, .joules = 5 * low + 40 * high, .activities = {{0, low}, {1, high}}});
-    for (; shares.is_full(); ++settlings) shares.settle(names);
-  }
-  const region::RegionLedger ledger = shares.ledger(names);
-  EXPECT_EQ(settlings, 2);
-  EXPECT_NEAR(ledger.path_joules[0], true_joules[0], 0.01 * true_joules[0]);
-  EXPECT_NEAR(ledger.path_joules[0] + ledger.path_joules[1] + ledger.idle_joules + ledger.other_joules,
-              true_joules[0] + true_joules[1], 1e-6);
 }
 
 }  // namespace

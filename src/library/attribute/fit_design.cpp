@@ -57,7 +57,7 @@ FitDesign::FitDesign(std::span<const Block> blocks, std::span<const std::uint32_
   for (const Block& block : blocks) {
     double block_joules = 0;
     for (const Window& window : block.windows) {
-      program.add(window.program_cpu_seconds() + window.profiler_cpu_seconds, window.seconds);
+      program.add(window.program_cpu_seconds() + window.profiler_cpu_seconds, window.seconds());
       block_joules += window.joules;
     }
     others.add(block.other_cpu_seconds, block.seconds);
@@ -75,15 +75,15 @@ FitDesign::FitDesign(std::span<const Block> blocks, std::span<const std::uint32_
     const double other_cpus = others_vary ? block.other_cpu_seconds / block.seconds : others.mean();
     for (const Window& window : block.windows) {
       const double own_seconds = program_varies ? window.program_cpu_seconds() + window.profiler_cpu_seconds
-                                                : program.mean() * window.seconds;
-      matrix.add(static_column, window.seconds);
-      matrix.add(mean_column, own_seconds + other_cpus * window.seconds);
-      matrix.add(other_column, other_cpus * window.seconds);
-      matrix.add(block_column, window.seconds);
+                                                : program.mean() * window.seconds();
+      matrix.add(static_column, window.seconds());
+      matrix.add(mean_column, own_seconds + other_cpus * window.seconds());
+      matrix.add(other_column, other_cpus * window.seconds());
+      matrix.add(block_column, window.seconds());
       add_activities(window);
       matrix.end_row();
       joules.push_back(window.joules);
-      seconds.push_back(window.seconds);
+      seconds.push_back(window.seconds());
     }
     ++block_column;
   }

@@ -4,6 +4,17 @@
 
 namespace joules::attribute {
 
+struct Cost {
+  double joules = 0;
+  double cpu_seconds = 0;
+
+  Cost& operator+=(const Cost& other) {
+    joules += other.joules;
+    cpu_seconds += other.cpu_seconds;
+    return *this;
+  }
+};
+
 /// Whose joules the machine's were.
 struct Ledger {
   double program = 0;
@@ -11,8 +22,12 @@ struct Ledger {
   double profiler = 0;
   double idle = 0;
   double gpu = 0;
+  /// Each adds up to `program`, and ends with the highest number that ran. A Run keeps neither.
+  std::vector<Cost> by_site;
+  std::vector<Cost> by_task;
 
-  void add(const WindowShares& shares);
+  double cpu_joules() const { return program + other + profiler + idle; }
+  void add(const Window& window, const WindowShares& shares);
 };
 
 }  // namespace joules::attribute

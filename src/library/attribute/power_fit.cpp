@@ -7,14 +7,8 @@
 namespace joules::attribute {
 namespace {
 
-// In activities, with a window counted as four: about 6 MB, and four minutes of one busy thread at worst.
+// By size_of(): about 7 MB, and four minutes of one busy thread at worst.
 constexpr std::size_t max_stored_size = 250'000;
-
-std::size_t size_of(const Block& block) {
-  std::size_t size = 0;
-  for (const Window& window : block.windows) size += 4 + window.activities.size();
-  return size;
-}
 
 void merge_equal_paths(std::vector<Activity>& activities) {
   std::sort(activities.begin(), activities.end(),
@@ -37,9 +31,12 @@ void PowerFit::add(const Block& block) {
   const std::uint64_t key = key_of(blocks_seen_++);
   if (key > key_limit_) return;
   Block kept = block;
-  std::erase_if(kept.windows, [](const Window& window) { return window.seconds <= 0; });
+  std::erase_if(kept.windows, [](const Window& window) { return window.seconds() <= 0; });
   if (kept.windows.empty()) return;
-  for (Window& window : kept.windows) merge_equal_paths(window.activities);
+  for (Window& window : kept.windows) {
+    merge_equal_paths(window.activities);
+    window.domain_joules = std::vector<double>();
+  }
   stored_size_ += size_of(kept);
   blocks_.push_back(std::move(kept));
   keys_.push_back(key);

@@ -14,7 +14,7 @@ std::vector<double> place_other_seconds(const Block& block, const PowerWeights& 
   std::vector<double> placed;
   double implied_seconds = 0;
   for (const Window& window : block.windows) {
-    double spare_joules = window.joules - weights.static_watts * window.seconds -
+    double spare_joules = window.joules - weights.static_watts * window.seconds() -
                           weights.mean_watts * window.profiler_cpu_seconds;
     for (const Activity& activity : window.activities)
       spare_joules -= weights.watts_of(activity.path) * activity.cpu_seconds;
@@ -30,7 +30,7 @@ std::vector<double> place_other_seconds(const Block& block, const PowerWeights& 
       0.0, clocked - implied_seconds - (implied_seconds > clocked / 2 ? other_clock_step_seconds : 0));
   for (std::size_t i = 0; i < placed.size(); ++i) {
     placed[i] = placed[i] * scale +
-                (block.seconds > 0 ? unseen_seconds * block.windows[i].seconds / block.seconds : 0);
+                (block.seconds > 0 ? unseen_seconds * block.windows[i].seconds() / block.seconds : 0);
   }
   return placed;
 }
@@ -38,15 +38,15 @@ std::vector<double> place_other_seconds(const Block& block, const PowerWeights& 
 WindowShares split_window(const Window& window, double other_seconds, const PowerWeights& weights) {
   const double outside_seconds = other_seconds + window.profiler_cpu_seconds;
   const double cpu_seconds = window.program_cpu_seconds() + outside_seconds;
-  if (window.seconds <= 0 || cpu_seconds <= 0) {
+  if (window.seconds() <= 0 || cpu_seconds <= 0) {
     return {.activity_joules = std::vector<double>(window.activities.size()), .idle_joules = window.joules};
   }
   // When others ran is not known: take it as independent of the program.
-  const double idle_seconds = std::max(0.0, window.seconds - window.running_seconds) *
-                              std::max(0.0, 1 - outside_seconds / window.seconds);
+  const double idle_seconds = std::max(0.0, window.seconds() - window.running_seconds) *
+                              std::max(0.0, 1 - outside_seconds / window.seconds());
   const bool has_baseline = !std::isnan(weights.baseline_watts);
   const double static_share_watts =
-      has_baseline ? 0 : weights.static_watts * (window.seconds - idle_seconds) / cpu_seconds;
+      has_baseline ? 0 : weights.static_watts * (window.seconds() - idle_seconds) / cpu_seconds;
   const double least_watts = 0.01 * (weights.mean_watts + static_share_watts) + 1e-12;
   const auto weigh = [&](double watts, double seconds) {
     return std::max(least_watts, watts + static_share_watts) * seconds;
@@ -65,7 +65,7 @@ WindowShares split_window(const Window& window, double other_seconds, const Powe
   }
 
   const double baseline_joules =
-      has_baseline ? std::min(window.joules, weights.baseline_watts * window.seconds) : 0;
+      has_baseline ? std::min(window.joules, weights.baseline_watts * window.seconds()) : 0;
   const double scale = (window.joules - baseline_joules) / total;
   for (double& joules : shares.activity_joules) joules *= scale;
   shares.profiler_joules *= scale;

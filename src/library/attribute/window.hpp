@@ -1,4 +1,4 @@
-// The input of the power fit: what the machine drew between two readings, and what ran meanwhile.
+// The input of attribution: what the machine drew between two readings, and what ran meanwhile.
 #pragma once
 
 #include <cstdint>
@@ -10,23 +10,35 @@ struct Activity {
   /// A call path, or anything else that may draw a power of its own. Numbered from 0; may repeat in a window.
   std::uint32_t path = 0;
   double cpu_seconds = 0;
-  /// The caller's own label, which the fit and the split leave alone.
-  std::uint32_t tag = 0;
+  /// The ledger adds up by each of these: where in the code it was, and who ran it, such as a rank.
+  std::uint32_t site = 0;
+  std::uint32_t task = 0;
 };
 
 struct Window {
-  double seconds = 0;
-  /// CPU + DRAM.
+  /// Since the measurement began.
+  std::int64_t start_ns = 0;
+  std::int64_t end_ns = 0;
+  /// Of the pool that is divided among the activities.
   double joules = 0;
   std::vector<Activity> activities;
-  /// The part of `seconds` in which at least one of the activities ran.
+  /// The time in which at least one of the activities ran.
   double running_seconds = 0;
   double profiler_cpu_seconds = 0;
   /// From a clock that steps every 10 ms: only a block's sum means anything, and one window's may be
   /// negative.
   double other_cpu_seconds = 0;
+  /// Of the GPUs in the total, which are not divided.
+  double gpu_joules = 0;
+  /// Of each readable domain, in name order. NaN where a reading failed.
+  std::vector<double> domain_joules;
 
+  double seconds() const { return static_cast<double>(end_ns - start_ns) * 1e-9; }
   double program_cpu_seconds() const;
+  /// Until it is added here, an activity's time counts as other processes'.
+  void add_activity(const Activity& activity);
+  /// Takes in the window that follows it. Their activities become one.
+  void extend(const Window& next);
 };
 
 inline constexpr double least_block_seconds = 0.095;
@@ -38,6 +50,9 @@ struct Block {
   double seconds = 0;
   double other_cpu_seconds = 0;
 };
+
+/// For bounds on memory: in activities, with a window counted as four.
+std::size_t size_of(const Block& block);
 
 class BlockBuilder {
  public:

@@ -2,12 +2,14 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "joules/joules.hpp"
+#include "text/strings.hpp"
 
 namespace joules::domain {
 
@@ -78,6 +80,15 @@ struct Extent {
 
 /// For each, whether it is in the total. No two that are overlap.
 std::vector<bool> choose_total(std::span<const Extent> extents);
+
+/// The Quality or Kind, up to `last`, that has this name in any letter case.
+template <typename Enum>
+std::optional<Enum> from_name(std::string_view name, Enum last) {
+  for (int value = 0; value <= static_cast<int>(last); ++value) {
+    if (static_cast<Enum>(value) == text::to_lower(text::trim(name))) return static_cast<Enum>(value);
+  }
+  return std::nullopt;
+}
 
 /// The quality of a sum of two values. One that lacks a part is at best a lower bound.
 Quality quality_of_sum(Quality a, Quality b);

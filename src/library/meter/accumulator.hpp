@@ -14,6 +14,7 @@ enum class Gap : std::uint8_t {
   too_late,  ///< two readings were far enough apart to hide a wrap, or a change of power
   froze,
   missed,  ///< the source says that its count lacks some energy
+  closed,  ///< the program closed our descriptors
 };
 
 /// A sensor's running total. An interval is the difference of two.
@@ -36,6 +37,12 @@ class Accumulator {
   void add(const source::Reading& reading, std::int64_t now_ns) noexcept;
   /// The next reading then adds nothing: it may include energy from before an interval began.
   void forget_previous() noexcept { has_previous_ = false; }
+  /// There will be no more readings.
+  void note_closed() noexcept {
+    tally_.live = false;
+    tally_.latest_gap = Gap::closed;
+  }
+
   /// Whether the reading is worth taking again first, because a file caught half written looks the same.
   bool is_decrease(const source::Reading& reading) const noexcept { return reading.count < count_; }
 

@@ -17,7 +17,7 @@ class Intervals {
   Intervals& operator=(const Intervals&) = delete;
   ~Intervals();
 
-  const Machine& machine() const { return *machine_; }
+  Machine& machine() const { return *machine_; }
   bool running() const { return running_; }
 
   /// Neither allocates. Each returns the time of its reading, and requires the opposite state.

@@ -36,6 +36,9 @@ std::string explain_gap(const source::Sensor& sensor, const Sum& sum) {
       return "its counter is frozen: it stopped moving";
     case Gap::missed:
       return "its writer paused, restarted or left a sample without a value";
+    case Gap::closed:
+      return "the program closed the descriptors that Joules reads; close them before the first meter or "
+             "region";
     case Gap::none:
       break;
   }

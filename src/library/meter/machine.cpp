@@ -10,6 +10,9 @@ namespace joules::meter {
 namespace {
 
 constexpr std::int64_t slow_step_ns = 100'000'000;
+// Checking the descriptors costs as much as a counter's read, so a meter in a tight loop does it only this
+// often. A stream is checked every time, because a wrong read of one would take the program's bytes away.
+constexpr std::int64_t descriptor_check_period_ns = 20'000;
 
 // The locks belong to the process, so that fork can take them all and the child finds none held.
 struct Process {
@@ -17,8 +20,8 @@ struct Process {
   std::mutex slow_mutex;
   std::mutex fast_mutex;
   std::shared_ptr<Machine> machine;
-  /// Never destroyed: the numbers of their descriptors may be the program's by now.
-  std::vector<std::shared_ptr<Machine>> abandoned;
+  /// Under fast_mutex. Never destroyed: the numbers of their descriptors may be the program's by now.
+  std::vector<std::unique_ptr<OpenFiles>> abandoned;
   std::atomic<unsigned> generation{1};
 };
 
@@ -54,16 +57,16 @@ std::shared_ptr<Machine> Machine::current() {
   source::Settings settings = source::Settings::from_environment();
   std::unique_lock lock(process().registry_mutex);
   std::shared_ptr<Machine>& shared = process().machine;
-  if (shared && shared->marker_.status().inode != shared->marker_inode_) {
-    process().abandoned.push_back(std::exchange(shared, nullptr));
-  }
-  if (shared && shared->settings() == settings) return shared;
+  const auto suits = [&](const source::Settings& wanted) {
+    return shared && shared->settings() == wanted && shared->owns_descriptors();
+  };
+  if (suits(settings)) return shared;
 
   // Vendors' libraries may fork while they start or shut down, so neither happens under the lock.
   lock.unlock();
   auto other = std::make_shared<Machine>(std::move(settings));
   lock.lock();
-  if (!shared || shared->settings() != other->settings()) shared.swap(other);
+  if (!suits(other->settings())) shared.swap(other);
   std::shared_ptr<Machine> machine = shared;
   lock.unlock();
   return machine;
@@ -71,17 +74,33 @@ std::shared_ptr<Machine> Machine::current() {
 
 Machine::Machine(source::Settings settings)
     : settings_(std::move(settings)),
-      discovery_(source::discover(settings_)),
-      context_(read_context(settings_, discovery_)) {
+      files_(std::make_unique<OpenFiles>(settings_)),
+      context_(read_context(settings_, discovery())) {
   fast_.mutex = &process().fast_mutex;
   slow_.mutex = &process().slow_mutex;
-  for (const auto& sensor : discovery_.sensors) {
+  for (const auto& sensor : discovery().sensors) {
     const Accumulator& accumulator = accumulators_.emplace_back(sensor->channel);
     if (!sensor->channel.problem.empty()) continue;
     Group& group = sensor->channel.slow ? slow_ : fast_;
     group.sensors.push_back(accumulators_.size() - 1);
+    group.has_stream |= sensor->channel.is_stream;
     group.poll_period_ns = std::min(group.poll_period_ns, accumulator.poll_period_ns());
   }
+}
+
+Machine::~Machine() {
+  if (owns_descriptors()) return;
+  const std::lock_guard lock(process().fast_mutex);
+  process().abandoned.push_back(std::move(files_));
+}
+
+bool Machine::owns_descriptors() noexcept {
+  if (!lost_descriptors_ && files_->marker.status().inode != files_->marker_inode) lost_descriptors_ = true;
+  return !lost_descriptors_;
+}
+
+std::optional<source::CpuTime> Machine::read_cpu_time() noexcept {
+  return owns_descriptors() ? files_->cpu_time.read() : std::nullopt;
 }
 
 std::int64_t Machine::read(Moment moment, std::span<Tally> tallies) noexcept {
@@ -99,10 +118,16 @@ std::int64_t Machine::read_group(Group& group, Moment moment, std::int64_t min_a
   const std::int64_t now_ns = os::monotonic_ns();
   const bool is_due = now_ns - group.read_ns >= min_age_ns;
   if (is_due) group.read_ns = now_ns;
+  if (group.has_stream || now_ns - group.checked_ns >= descriptor_check_period_ns) {
+    group.checked_ns = now_ns;
+    owns_descriptors();
+  }
   for (const std::size_t index : group.sensors) {
     Accumulator& accumulator = accumulators_[index];
-    if (is_due) {
-      source::Sensor& sensor = *discovery_.sensors[index];
+    if (lost_descriptors_.load(std::memory_order_relaxed)) {
+      accumulator.note_closed();
+    } else if (is_due) {
+      source::Sensor& sensor = *discovery().sensors[index];
       source::Reading reading = sensor.read(now_ns);
       if (accumulator.is_decrease(reading)) reading = sensor.read(now_ns);
       accumulator.add(reading, now_ns);
@@ -114,7 +139,7 @@ std::int64_t Machine::read_group(Group& group, Moment moment, std::int64_t min_a
 }
 
 double Machine::resolution_seconds(std::size_t sensor) const {
-  const std::lock_guard lock(*(discovery_.sensors[sensor]->channel.slow ? slow_ : fast_).mutex);
+  const std::lock_guard lock(*(discovery().sensors[sensor]->channel.slow ? slow_ : fast_).mutex);
   return accumulators_[sensor].resolution_seconds();
 }
 

@@ -10,11 +10,24 @@
 #include "domain/context.hpp"
 #include "meter/accumulator.hpp"
 #include "os/file.hpp"
+#include "source/cpu/cpu_time.hpp"
 #include "source/discovery.hpp"
 
 namespace joules::meter {
 
 domain::Context read_context(const source::Settings& settings, const source::Discovery& discovery);
+
+/// All of a Machine that holds descriptors.
+struct OpenFiles {
+  explicit OpenFiles(const source::Settings& settings)
+      : discovery(source::discover(settings)), cpu_time(settings) {}
+
+  /// No other file has its inode, so it tells whether the rest are still open.
+  os::File marker = os::File::open_marker();
+  std::uint64_t marker_inode = marker.status().inode;
+  source::Discovery discovery;
+  source::CpuTimeReader cpu_time;
+};
 
 /// The open sensors of this machine and their running totals, shared by every meter of the process.
 /// A background poller keeps the totals up to date while any meter runs.
@@ -23,11 +36,12 @@ class Machine : public std::enable_shared_from_this<Machine> {
   /// The same object for as long as the environment's settings stay the same. Throws Error if they are bad.
   static std::shared_ptr<Machine> current();
   explicit Machine(source::Settings settings);
+  ~Machine();
 
   const source::Settings& settings() const { return settings_; }
-  const source::Discovery& discovery() const { return discovery_; }
+  const source::Discovery& discovery() const { return files_->discovery; }
   const domain::Context& context() const { return context_; }
-  std::size_t sensor_count() const { return discovery_.sensors.size(); }
+  std::size_t sensor_count() const { return discovery().sensors.size(); }
 
   enum class Moment {
     start,      ///< slow sensors first, so that their delay is outside the interval
@@ -38,6 +52,8 @@ class Machine : public std::enable_shared_from_this<Machine> {
   /// Reads the sensors into `tallies`, one for each, and returns the time of the fast ones' reading.
   std::int64_t read(Moment moment, std::span<Tally> tallies) noexcept;
   double resolution_seconds(std::size_t sensor) const;
+  std::optional<source::CpuTime> read_cpu_time() noexcept;
+  bool is_idle_time_exact() const { return files_->cpu_time.is_idle_time_exact(); }
 
   /// The poller lives while there are users, and reads while there are running intervals.
   void add_user();
@@ -53,17 +69,20 @@ class Machine : public std::enable_shared_from_this<Machine> {
     std::vector<std::size_t> sensors;
     std::int64_t poll_period_ns = INT64_MAX;
     std::int64_t read_ns = 0;
+    std::int64_t checked_ns = 0;
+    bool has_stream = false;
   };
 
   std::int64_t read_group(Group& group, Moment moment, std::int64_t min_age_ns,
                           std::span<Tally> tallies) noexcept;
   void poll_while_used() noexcept;
+  /// False once the program has closed our descriptors, as a daemon closes all. Their numbers may be its own
+  /// by now.
+  bool owns_descriptors() noexcept;
 
-  /// Lost together with the counters' descriptors when the program closes all of its own, as a daemon does.
-  os::File marker_ = os::File::open_marker();
-  std::uint64_t marker_inode_ = marker_.status().inode;
   source::Settings settings_;
-  source::Discovery discovery_;
+  std::unique_ptr<OpenFiles> files_;
+  std::atomic<bool> lost_descriptors_{false};
   domain::Context context_;
   std::vector<Accumulator> accumulators_;
   Group fast_;

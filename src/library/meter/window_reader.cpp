@@ -1,6 +1,7 @@
 #include "meter/window_reader.hpp"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "os/system.hpp"
@@ -12,14 +13,22 @@ constexpr std::int64_t longest_window_ns = 1'200'000'000;
 
 }  // namespace
 
+std::vector<std::string> readable_domain_names(const Machine& machine) {
+  std::set<std::string> names;
+  for (const auto& sensor : machine.discovery().sensors) {
+    if (sensor->channel.problem.empty()) names.insert(sensor->channel.name);
+  }
+  return {names.begin(), names.end()};
+}
+
 WindowReader::WindowReader(const std::shared_ptr<Machine>& machine, double cpu_time_period_seconds)
     : intervals_(machine),
-      cpu_time_reader_(machine->settings()),
+      domain_names_(readable_domain_names(*machine)),
       taken_joules_(machine->sensor_count()),
       start_ns_(intervals_.start()),
       taken_ns_(start_ns_),
       read_ns_(start_ns_),
-      cpu_time_(cpu_time_reader_.read().value_or(source::CpuTime{})),
+      cpu_time_(machine->read_cpu_time().value_or(source::CpuTime{})),
       cpu_time_period_seconds_(cpu_time_period_seconds) {}
 
 bool WindowReader::advance(Machine::Moment moment) {
@@ -42,12 +51,10 @@ bool WindowReader::cpu_counters_moved() const {
   return true;
 }
 
-WindowReader::Reading WindowReader::take() {
-  Reading reading{.start_ns = std::exchange(taken_ns_, read_ns_),
-                  .end_ns = read_ns_,
-                  .sensor_joules = std::vector<double>(taken_joules_.size())};
-  attribute::Window& window = reading.window;
-  window.seconds = os::to_seconds(reading.end_ns - reading.start_ns);
+attribute::Window WindowReader::take() {
+  attribute::Window window{.start_ns = std::exchange(taken_ns_, read_ns_) - start_ns_,
+                           .end_ns = read_ns_ - start_ns_,
+                           .domain_joules = std::vector<double>(domain_names_.size())};
 
   const source::Sensors& sensors = intervals_.machine().discovery().sensors;
   for (std::size_t index = 0; index < sensors.size(); ++index) {
@@ -55,33 +62,26 @@ WindowReader::Reading WindowReader::take() {
     if (!channel.problem.empty()) continue;
     const double joules = intervals_.interval_joules(index) - taken_joules_[index];
     taken_joules_[index] = intervals_.interval_joules(index);
-    reading.sensor_joules[index] = joules;
-    if (channel.in_total) (channel.kind == Kind::gpu ? reading.gpu_joules : window.joules) += joules;
+    const auto name = std::lower_bound(domain_names_.begin(), domain_names_.end(), channel.name);
+    window.domain_joules[name - domain_names_.begin()] += intervals_.is_live(index) ? joules : NAN;
+    if (channel.in_total)
+      (domain::pool_of(channel.kind) == domain::Pool::cpu ? window.joules : window.gpu_joules) += joules;
   }
-  cpu_time_age_seconds_ += window.seconds;
+  cpu_time_age_seconds_ += window.seconds();
   if (cpu_time_age_seconds_ >= cpu_time_period_seconds_ || !intervals_.running()) {
     window.other_cpu_seconds = take_busy_seconds(std::exchange(cpu_time_age_seconds_, 0));
   }
-  return reading;
+  return window;
 }
 
 double WindowReader::take_busy_seconds(double elapsed_seconds) {
-  const auto now = cpu_time_reader_.read();
+  const auto now = intervals_.machine().read_cpu_time();
   if (!now) return 0;
   const source::CpuTime before = std::exchange(cpu_time_, *now);
-  if (cpu_time_reader_.is_idle_time_exact())
+  if (intervals_.machine().is_idle_time_exact())
     return intervals_.machine().context().cpu.threads * elapsed_seconds -
            (now->idle_seconds - before.idle_seconds);
   return now->busy_seconds - before.busy_seconds;
-}
-
-attribute::PowerWeights weights_of_estimate(const domain::PowerModel& model, int threads,
-                                            double baseline_watts) {
-  const double cpu_watts = std::max(0.0, model.watts_at(1.0 / threads) - model.watts_at(0));
-  return {.static_watts = model.watts_at(0),
-          .baseline_watts = baseline_watts,
-          .mean_watts = cpu_watts,
-          .other_watts = cpu_watts};
 }
 
 }  // namespace joules::meter

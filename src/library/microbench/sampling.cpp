@@ -1,7 +1,7 @@
 #include "microbench/sampling.hpp"
 
 #include <algorithm>
-#include <condition_variable>
+#include <atomic>
 #include <deque>
 #include <exception>
 #include <mutex>
@@ -53,10 +53,8 @@ class EdgeWatcher {
   EdgeWatcher(const EdgeWatcher&) = delete;
   EdgeWatcher& operator=(const EdgeWatcher&) = delete;
   ~EdgeWatcher() {
-    std::unique_lock lock(shared_->mutex);
     shared_->is_cancelled = true;
-    shared_->changed.notify_all();
-    shared_->changed.wait(lock, [&] { return shared_->has_ended; });
+    while (!shared_->has_ended) os::sleep_ns(100'000);
   }
 
   std::optional<TimedEdge> take_up_to(std::int64_t ns) {
@@ -82,7 +80,6 @@ class EdgeWatcher {
       const std::lock_guard lock(mutex);
       if (!is_cancelled) failure = thrown;
       has_ended = true;
-      changed.notify_all();
     }
 
     [[noreturn]] void watch(EdgeFinder& edges, const SamplingPlan& plan) {
@@ -98,18 +95,20 @@ class EdgeWatcher {
       }
     }
 
-    void sleep_ns(std::int64_t ns) {
-      std::unique_lock lock(mutex);
-      if (changed.wait_for(lock, std::chrono::nanoseconds(ns), [&] { return is_cancelled; }))
-        throw Cancelled{};
+    // In naps, so that it soon hears of the end.
+    void sleep_ns(std::int64_t ns) const {
+      constexpr std::int64_t longest_nap_ns = 10'000'000;
+      for (const std::int64_t end_ns = os::monotonic_ns() + ns; ns > 0 && !is_cancelled;
+           ns = end_ns - os::monotonic_ns())
+        os::sleep_ns(std::min(ns, longest_nap_ns));
+      if (is_cancelled) throw Cancelled{};
     }
 
     std::mutex mutex;
-    std::condition_variable changed;
     std::deque<TimedEdge> timed_edges;
     std::exception_ptr failure;
-    bool is_cancelled = false;
-    bool has_ended = false;
+    std::atomic<bool> is_cancelled{false};
+    std::atomic<bool> has_ended{false};
   };
 
   std::shared_ptr<Shared> shared_ = std::make_shared<Shared>();

@@ -59,7 +59,14 @@ inline constexpr std::size_t max_small_file_bytes = 16 << 20;
 /// The whole file. On failure `error` gets the errno: EFBIG for a file above `max_bytes`.
 std::optional<std::string> read_file(const std::string& path, int* error = nullptr,
                                      std::size_t max_bytes = max_small_file_bytes);
-std::string describe_read_error(int error, std::size_t max_bytes = max_small_file_bytes);
+/// The same as UTF-8, decoded by its byte-order mark alone. Throws Error, which ends with `fix` if there is
+/// one.
+std::string read_text(const std::string& path, std::size_t max_bytes = max_small_file_bytes,
+                      const std::string& fix = "");
+
+/// Likewise up to `max_bytes` of an open file from `offset`, which moves on past them. Returns 0, or the
+/// errno.
+int read_text_at(const File& file, std::uint64_t& offset, std::size_t max_bytes, std::string& text);
 /// Follows links.
 std::optional<FileStatus> status(const std::string& path);
 /// Sorted names, dangling links included. Empty if the folder cannot be read.

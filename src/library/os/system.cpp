@@ -5,6 +5,11 @@
 
 namespace joules::os {
 
+void sleep_ns(std::int64_t ns) {
+  if (Clock* clock = driven_clock) return clock->sleep_ns(ns);
+  sleep_real_ns(ns);
+}
+
 std::string format_utc(std::int64_t unix_time_ns) {
   using namespace std::chrono;
   const sys_seconds time(seconds(unix_time_ns / 1'000'000'000));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <chrono>
 #include <cstdint>
 #include <functional>
@@ -9,8 +10,22 @@
 
 namespace joules::os {
 
+/// Stands in for the monotonic clock, so that a test can drive time.
+class Clock {
+ public:
+  virtual ~Clock() = default;
+  virtual std::int64_t now_ns() noexcept = 0;
+  virtual void sleep_ns(std::int64_t ns) = 0;
+  /// What a new thread is to run in place of `work`, so that it shares this time.
+  virtual std::function<void()> adopt(std::function<void()> work) = 0;
+};
+
+/// Null but in a test.
+inline std::atomic<Clock*> driven_clock{nullptr};
+
 /// CLOCK_MONOTONIC on Linux, which is also the clock of the profiler's samples.
 inline std::int64_t monotonic_ns() noexcept {
+  if (Clock* clock = driven_clock.load(std::memory_order_relaxed)) return clock->now_ns();
   return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 inline std::int64_t unix_ns() noexcept {
@@ -21,6 +36,9 @@ constexpr double to_seconds(std::int64_t ns) noexcept { return static_cast<doubl
 constexpr std::int64_t to_ns(double seconds) noexcept { return static_cast<std::int64_t>(seconds * 1e9); }
 
 void sleep_ns(std::int64_t ns);
+/// For a wait on another process, whose time no test drives.
+void sleep_real_ns(std::int64_t ns);
+
 std::int64_t process_cpu_ns() noexcept;
 /// The step of that clock and of a thread's. Windows adds a whole tick to whatever runs at its end.
 std::int64_t cpu_clock_step_ns() noexcept;

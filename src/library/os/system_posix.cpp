@@ -13,7 +13,7 @@
 
 namespace joules::os {
 
-void sleep_ns(std::int64_t ns) { std::this_thread::sleep_for(std::chrono::nanoseconds(ns)); }
+void sleep_real_ns(std::int64_t ns) { std::this_thread::sleep_for(std::chrono::nanoseconds(ns)); }
 
 std::int64_t process_cpu_ns() noexcept {
   timespec time{};
@@ -55,7 +55,8 @@ bool start_background_thread(std::function<void()> work) noexcept {
   ::pthread_sigmask(SIG_SETMASK, &all, &previous);
   bool started = true;
   try {
-    std::thread(std::move(work)).detach();
+    std::thread(driven_clock != nullptr ? driven_clock.load()->adopt(std::move(work)) : std::move(work))
+        .detach();
   } catch (const std::exception&) {
     started = false;
   }

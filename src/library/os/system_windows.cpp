@@ -10,7 +10,7 @@
 
 namespace joules::os {
 
-void sleep_ns(std::int64_t ns) {
+void sleep_real_ns(std::int64_t ns) {
   if (ns <= 0) return;
   // Sleep ends only on a tick of the clock. This kind of timer came with Windows 10 1803.
   constexpr DWORD high_resolution = 2;
@@ -56,7 +56,8 @@ std::string host_name() {
 bool start_background_thread(std::function<void()> work) noexcept {
   pin_this_module();
   try {
-    std::thread(std::move(work)).detach();
+    std::thread(driven_clock != nullptr ? driven_clock.load()->adopt(std::move(work)) : std::move(work))
+        .detach();
     return true;
   } catch (const std::exception&) {
     return false;

@@ -20,7 +20,8 @@ constexpr std::size_t max_held_windows = 100;
 bool needs_slow_sensors(const meter::Machine& machine) {
   const source::Sensors& sensors = machine.discovery().sensors;
   return std::any_of(sensors.begin(), sensors.end(), [](const auto& sensor) {
-    return sensor->channel.slow && sensor->channel.in_total && sensor->channel.kind != Kind::gpu;
+    return sensor->channel.slow && sensor->channel.in_total &&
+           domain::pool_of(sensor->channel.kind) == domain::Pool::cpu;
   });
 }
 
@@ -43,11 +44,8 @@ bool RegionRecorder::start() {
   if (started_) return false;
   try {
     machine_ = meter::Machine::current();
-    const domain::Context& context = machine_->context();
-    std::optional<attribute::PowerWeights> fixed_weights;
-    if (context.estimate)
-      fixed_weights = meter::weights_of_estimate(*context.estimate, context.cpu.threads, NAN);
-    shares_.emplace(std::move(fixed_weights));
+    attributor_.emplace(attribute::choose_method(machine_->context(), NAN, attribute::Attribution::fit),
+                        attribute::keep_twenty_seconds, [this] { return registry_.name_of_path(); });
     if (needs_slow_sensors(*machine_)) moment_ = meter::Machine::Moment::midway;
     quick_counter_ = find_quick_counter(*machine_);
     reader_.emplace(machine_);
@@ -126,7 +124,7 @@ void RegionRecorder::look(bool note_sleep) {
 void RegionRecorder::hold_window() {
   HeldWindow held{.usage = registry_.take_usage()};
   const std::int64_t process_ns = os::process_cpu_ns();
-  held.window = reader_->take().window;
+  held.window = reader_->take();
   held.window.profiler_cpu_seconds = os::to_seconds(std::exchange(poller_cpu_ns_, 0));
 
   // Threads that never entered a region are what the process's clock has beyond the others'.
@@ -147,10 +145,10 @@ void RegionRecorder::release_windows(std::size_t kept) {
     held.usage.ended_cpu_seconds_of_path[RegionPaths::outside] += held.unmarked_cpu_seconds;
     window.activities = registry_.to_activities(held.usage);
     const double cpu_seconds = window.program_cpu_seconds();
-    window.running_seconds = std::min(window.seconds, cpu_seconds);
+    window.running_seconds = std::min(window.seconds(), cpu_seconds);
     window.other_cpu_seconds -= cpu_seconds + window.profiler_cpu_seconds;
-    shares_->add(std::move(window));
-    if (shares_->is_full()) shares_->settle(registry_.name_of_path());
+    history_.add(window);
+    attributor_->add(std::move(window));
   }
 }
 
@@ -188,8 +186,10 @@ RegionTableData RegionRecorder::table() {
   if (!started_) return {};
   look(false);
   release_windows(0);
-  const RegionLedger ledger = reader_ ? shares_->ledger(registry_.name_of_path()) : RegionLedger{};
-  return make_region_table(registry_.totals(), ledger, cpu_measurement(), misuse_warnings());
+  // A copy is finished, so that the recent windows can still gain from a later fit.
+  const attribute::Ledger ledger =
+      reader_ ? attribute::Attributor(*attributor_).finish().ledger() : attribute::Ledger{};
+  return make_region_table(registry_.totals(), ledger, history_, cpu_measurement(), misuse_warnings());
 }
 
 }  // namespace joules::region

@@ -5,8 +5,8 @@
 #include <mutex>
 #include <optional>
 
+#include "attribute/attributor.hpp"
 #include "meter/window_reader.hpp"
-#include "region/shares.hpp"
 #include "region/table.hpp"
 #include "region/thread_registry.hpp"
 
@@ -54,7 +54,8 @@ class RegionRecorder {
   std::optional<meter::WindowReader> reader_;
   meter::Machine::Moment moment_ = meter::Machine::Moment::fast_only;
   std::optional<std::size_t> quick_counter_;
-  std::optional<RegionShares> shares_;
+  std::optional<attribute::Attributor> attributor_;
+  WindowHistory history_;
   /// They wait until more is known of where threads sleep.
   std::deque<HeldWindow> held_;
   /// Since the latest window.

@@ -1,7 +1,6 @@
 #include "region/table.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <ostream>
 
 #include "domain/measurement.hpp"
@@ -25,18 +24,19 @@ struct Row : RegionRowData {
   double uncounted_seconds = 0;
 };
 
-std::vector<Row> sum_by_name(const region::ThreadRegistry::Totals& totals, std::vector<double> path_joules) {
+std::vector<Row> sum_by_name(const region::ThreadRegistry::Totals& totals,
+                             std::vector<attribute::Cost> path_costs) {
   std::vector<Row> rows(totals.names.size());
   for (std::size_t name = 0; name < rows.size(); ++name) rows[name].name = totals.names[name];
-  path_joules.resize(totals.paths.size());
+  path_costs.resize(totals.paths.size());
   for (std::size_t index = 0; index < totals.paths.size(); ++index) {
     const region::ThreadRegistry::PathTotal& total = totals.paths[index];
     rows[total.path.innermost_name].calls += total.calls;
-    rows[total.path.innermost_name].self_joules += path_joules[index];
+    rows[total.path.innermost_name].self_joules += path_costs[index].joules;
     for (const std::uint32_t name : total.path.open_names) {
       rows[name].seconds += os::to_seconds(std::max<std::int64_t>(0, total.ns));
       rows[name].uncounted_seconds += os::to_seconds(total.untaken_ns);
-      rows[name].joules += path_joules[index];
+      rows[name].joules += path_costs[index].joules;
     }
   }
   return rows;
@@ -55,9 +55,9 @@ void write_readings(text::JsonWriter& json, const region::RegionTableData& table
   json.key("readings").begin_object();
   json.key("start_unix_ns").integer(domain::context_of(table.machine).start_unix_ns);
   json.key("periods").begin_array();
-  for (const region::WindowHistory::Period& period : table.history.periods()) {
-    json.begin_array().number(period.seconds).number(period.joules).number(period.program_cpu_seconds);
-    json.number(period.profiler_cpu_seconds).number(period.other_cpu_seconds).end();
+  for (const attribute::Window& window : table.history.windows()) {
+    json.begin_array().number(window.seconds()).number(window.joules).number(window.program_cpu_seconds());
+    json.number(window.profiler_cpu_seconds).number(window.other_cpu_seconds).end();
   }
   json.end().end();
 }
@@ -65,18 +65,18 @@ void write_readings(text::JsonWriter& json, const region::RegionTableData& table
 }  // namespace
 
 region::RegionTableData region::make_region_table(const ThreadRegistry::Totals& totals,
-                                                  const RegionLedger& ledger, Measurement machine,
+                                                  const attribute::Ledger& ledger,
+                                                  const WindowHistory& history, Measurement machine,
                                                   domain::Warnings warnings) {
   double step_seconds = 0;
   for (const Domain& domain : machine.domains())
     step_seconds = std::max(step_seconds, domain.resolution_seconds());
-  const bool has_value = machine.quality() != Quality::unavailable;
 
-  std::vector<Row> rows = sum_by_name(totals, ledger.path_joules);
+  std::vector<Row> rows = sum_by_name(totals, ledger.by_site);
   std::stable_sort(rows.begin(), rows.end(), [](const Row& a, const Row& b) { return a.joules > b.joules; });
   RegionTableData table{.warnings = std::move(warnings), .machine = std::move(machine)};
   if (!is_forked_child()) table.rank = meter::find_rank();
-  if (table.rank) table.history = ledger.history;
+  if (table.rank) table.history = history;
   bool some_lack_steps = false;
   for (Row& row : rows) {
     row.quality = judge_row(row, table.machine.quality(), step_seconds);
@@ -84,12 +84,7 @@ region::RegionTableData region::make_region_table(const ThreadRegistry::Totals& 
     if (row.quality == Quality::unavailable) row.joules = row.self_joules = NAN;
     table.rows.push_back(detail::Access::wrap<RegionRow, RegionRowData>(std::move(row)));
   }
-  if (has_value) {
-    table.program_joules = std::accumulate(ledger.path_joules.begin(), ledger.path_joules.end(), 0.0);
-    table.other_joules = ledger.other_joules;
-    table.recorder_joules = ledger.recorder_joules;
-    table.idle_joules = ledger.idle_joules;
-  }
+  if (table.machine.quality() != Quality::unavailable) table.ledger = ledger;
 
   domain::append(table.warnings, domain::warnings_of(table.machine));
   if (table.machine.quality() == Quality::estimated)
@@ -149,12 +144,11 @@ std::string RegionTable::to_json() const {
   }
   json.end();
   json.key("ledger").begin_object();
-  json.key("machine").number(data_->program_joules + data_->other_joules + data_->recorder_joules +
-                             data_->idle_joules);
-  json.key("program").number(data_->program_joules);
-  json.key("other").number(data_->other_joules);
-  json.key("profiler").number(data_->recorder_joules);
-  json.key("idle").number(data_->idle_joules);
+  json.key("machine").number(data_->ledger.cpu_joules());
+  json.key("program").number(data_->ledger.program);
+  json.key("other").number(data_->ledger.other);
+  json.key("profiler").number(data_->ledger.profiler);
+  json.key("idle").number(data_->ledger.idle);
   json.end();
   domain::write_measurement(json, data_->machine);
   if (data_->rank) {

@@ -5,10 +5,12 @@
 #include <string>
 #include <vector>
 
+#include "attribute/ledger.hpp"
 #include "domain/rank.hpp"
+#include "domain/warning.hpp"
 #include "joules/region.hpp"
-#include "region/shares.hpp"
 #include "region/thread_registry.hpp"
+#include "region/window_history.hpp"
 
 namespace joules::detail {
 
@@ -27,10 +29,7 @@ struct RegionTableData {
   std::vector<std::string> warning_texts;
   /// The domains that the rows are shares of, since the first region.
   Measurement machine;
-  double program_joules = NAN;
-  double other_joules = NAN;
-  double recorder_joules = NAN;
-  double idle_joules = NAN;
+  attribute::Ledger ledger{NAN, NAN, NAN, NAN};
   /// The history is kept only for a rank.
   std::optional<domain::Rank> rank;
   region::WindowHistory history;
@@ -42,7 +41,8 @@ namespace joules::region {
 
 using detail::RegionTableData;
 
-RegionTableData make_region_table(const ThreadRegistry::Totals& totals, const RegionLedger& ledger,
-                                  Measurement machine, domain::Warnings warnings);
+RegionTableData make_region_table(const ThreadRegistry::Totals& totals, const attribute::Ledger& ledger,
+                                  const WindowHistory& history, Measurement machine,
+                                  domain::Warnings warnings);
 
 }  // namespace joules::region

@@ -88,7 +88,7 @@ std::vector<attribute::Activity> ThreadRegistry::to_activities(const Usage& usag
   }
   std::vector<attribute::Activity> activities;
   activities.reserve(cpu_seconds_of_path.size());
-  for (const auto& [path, cpu_seconds] : cpu_seconds_of_path) activities.push_back({path, cpu_seconds});
+  for (const auto& [path, cpu_seconds] : cpu_seconds_of_path) activities.push_back({path, cpu_seconds, path});
   return activities;
 }
 

@@ -22,7 +22,7 @@ class CounterFile final : public Sensor {
     Reading reading = read_once();
     // A host that publishes a counter by rewriting a file leaves it empty for a moment.
     for (int retries = 0; reading.error == empty_file && !failing_ && retries < 10; ++retries) {
-      os::sleep_ns(200'000);
+      os::sleep_real_ns(200'000);
       reading = read_once();
     }
     failing_ = reading.error != 0;

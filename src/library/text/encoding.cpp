@@ -49,11 +49,15 @@ std::string decode_utf16(std::string_view bytes, bool little_endian) {
 
 }  // namespace
 
-std::string decode_file(std::string_view bytes) {
-  if (bytes.starts_with("\xEF\xBB\xBF")) return std::string(bytes.substr(3));
-  if (bytes.starts_with("\xFF\xFE")) return decode_utf16(bytes.substr(2), true);
-  if (bytes.starts_with("\xFE\xFF")) return decode_utf16(bytes.substr(2), false);
-  return std::string(bytes);
+std::string_view byte_order_mark(std::string_view bytes) {
+  for (const std::string_view mark : {"\xEF\xBB\xBF", "\xFF\xFE", "\xFE\xFF"}) {
+    if (bytes.starts_with(mark)) return mark;
+  }
+  return {};
+}
+
+std::string decode(std::string_view bytes, std::string_view mark) {
+  return mark.size() == 2 ? decode_utf16(bytes, mark == "\xFF\xFE") : std::string(bytes);
 }
 
 void append_utf8(std::string& out, char32_t code_point) {

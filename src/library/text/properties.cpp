@@ -46,8 +46,7 @@ Property split_entry(std::string_view entry, int line) {
 
 }  // namespace
 
-std::vector<Property> parse_properties(std::string_view file_bytes) {
-  const std::string content = decode_file(file_bytes);
+std::vector<Property> parse_properties(std::string_view content) {
   const std::vector<std::string_view> all = lines(content);
   std::vector<Property> properties;
   for (std::size_t index = 0; index < all.size(); ++index) {

@@ -14,6 +14,6 @@ struct Property {
 
 /// Reads Java's properties syntax: `=`, `:` or white space after the key, `#` and `!` comments, backslash
 /// escapes and continued lines. Values lose trailing white space. Any text is accepted.
-std::vector<Property> parse_properties(std::string_view file_bytes);
+std::vector<Property> parse_properties(std::string_view content);
 
 }  // namespace joules::text

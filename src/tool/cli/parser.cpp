@@ -45,17 +45,31 @@ void add_flag(CLI::App& app, const Flag& flag) {
       ->allow_extra_args(false);
 }
 
+const Flag* find_valued_flag(const Command& command, std::string_view name) {
+  for (const Flag& flag : command.flags) {
+    const auto names = text::split(flag.names, ',');
+    if (!flag.value_name.empty() && std::count(names.begin(), names.end(), name) > 0) return &flag;
+  }
+  return nullptr;
+}
+
+// Short flags may be joined, as in -qF 100, and the first value may be joined to its flag, as in -qF100.
+int count_values_after(const Command& command, std::string_view word) {
+  if (const Flag* flag = find_valued_flag(command, word)) return flag->value_count;
+  for (std::size_t at = 1; word.starts_with('-') && !word.starts_with("--") && at < word.size(); ++at) {
+    if (const Flag* flag = find_valued_flag(command, std::string{'-', word[at]}))
+      return flag->value_count - (at + 1 < word.size() ? 1 : 0);
+  }
+  return 0;
+}
+
 // Where the measured command's own words begin, which CLI11 must not see: after "--", or at the first word
 // that is neither a flag nor a flag's value.
 int find_operands(const Command& command, int argc, const char* const* argv) {
   for (int index = 2; index < argc; ++index) {
     const std::string_view word = argv[index];
     if (word == "--" || (command.operands.is_command_line && !word.starts_with('-'))) return index;
-    for (const Flag& flag : command.flags) {
-      const auto names = text::split(flag.names, ',');
-      if (!flag.value_name.empty() && std::count(names.begin(), names.end(), word) > 0)
-        index += flag.value_count;
-    }
+    index += count_values_after(command, word);
   }
   return argc;
 }

@@ -7,10 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "attribute/ledger.hpp"
-#include "domain/rank.hpp"
-#include "domain/warning.hpp"
-#include "joules/joules.hpp"
+#include "profile/recording.hpp"
 
 namespace joules::cluster {
 
@@ -77,6 +74,11 @@ struct Job {
   double mean_rank_joules() const;
   /// The hungriest rank's joules over the mean.
   double imbalance() const;
+};
+
+/// What a report shows: one machine's recording, or with `job` the sum of a job's.
+struct Result : profile::Recording {
+  std::optional<Job> job;
 };
 
 /// Such as "4 ranks on 2 nodes".

@@ -10,9 +10,7 @@ namespace joules::cluster {
 
 JobMerger::JobMerger(std::string launcher, std::string name, int rank_count, JobTimelineBuilder* timeline)
     : job_{.launcher = std::move(launcher), .name = std::move(name), .rank_count = rank_count},
-      timeline_(timeline) {
-  merged_.run.ledger = {NAN, NAN, NAN, NAN};
-}
+      timeline_(timeline) {}
 
 void JobMerger::enter_node(const std::string& host) {
   if (host != host_) close_node();
@@ -20,7 +18,7 @@ void JobMerger::enter_node(const std::string& host) {
 }
 
 void JobMerger::add(RankRecording recording) {
-  const profile::Profile& own = recording.profile;
+  const profile::Recording& own = recording;
   enter_node(own.run.rank->host);
   warnings_.add(recording);
   if (!context_) {
@@ -34,14 +32,13 @@ void JobMerger::add(RankRecording recording) {
     if (std::count(context_->sources.begin(), context_->sources.end(), source) == 0)
       context_->sources.push_back(source);
   }
-  profile::Sampling& sampling = merged_.sampling;
-  if (sampling.sampler.empty()) {
-    sampling = own.sampling;
-    merged_.filters = own.filters;
-  } else {
-    sampling.total += own.sampling.total;
-    sampling.lost += own.sampling.lost;
-    sampling.truncated += own.sampling.truncated;
+  if (own.profile && !std::exchange(has_profile_, true)) {
+    profile_.sampling = own.profile->sampling;
+    profile_.filters = own.profile->filters;
+  } else if (own.profile) {
+    profile_.sampling.total += own.profile->sampling.total;
+    profile_.sampling.lost += own.profile->sampling.lost;
+    profile_.sampling.truncated += own.profile->sampling.truncated;
   }
   if (own.run.exit_status && merged_.run.exit_status.value_or(0) == 0)
     merged_.run.exit_status = own.run.exit_status;
@@ -57,16 +54,15 @@ void JobMerger::add_lost(const domain::Rank& rank, const std::string& reason) {
 
 void JobMerger::close_node() {
   if (node_.is_empty() && lost_on_node_.empty()) return;
-  const std::vector<std::uint32_t> sites = merged_.calls.add_all(node_.calls());
+  const std::vector<std::uint32_t> sites = profile_.calls.add_all(node_.calls());
   if (timeline_ != nullptr) timeline_->begin_node(sites);
   NodeResult result{.row = {.host = host_, .ledger = {NAN, NAN, NAN, NAN, NAN}, .seconds = NAN}};
   if (!node_.is_empty()) {
     // The errors cost twice as much as the fit, and a few nodes' stand for all.
-    const bool with_errors =
-        !merged_.sampling.sampler.empty() && timeline_ == nullptr && std::popcount(job_.nodes.size()) <= 1;
+    const bool with_errors = has_profile_ && timeline_ == nullptr && std::popcount(job_.nodes.size()) <= 1;
     result = node_.merge(with_errors, timeline_);
-    add_costs(result.profile, sites);
-    add_totals(result.profile.run);
+    add_costs(result.recording, sites);
+    add_totals(result.recording.run);
   }
   node_ = {};
   for (const RegionTotal& region : result.regions) add_region(region);
@@ -84,17 +80,16 @@ void JobMerger::close_node() {
   job_.nodes.push_back(std::move(result.row));
 }
 
-void JobMerger::add_costs(const profile::Profile& node, const std::vector<std::uint32_t>& sites) {
-  if (node.attribution == profile::Attribution::time) merged_.attribution = profile::Attribution::time;
-  for (auto site = static_cast<std::uint32_t>(merged_.costs.size()); site < merged_.calls.sites().size();
-       ++site)
-    merged_.costs.push_back({site});
-  path_errors_.resize(merged_.calls.leaf_of_fit_path().size());
-  for (const auto& [site, cost] : node.costs) {
-    merged_.costs[sites[site]].cost += {std::isnan(cost.joules) ? 0 : cost.joules, cost.cpu_seconds};
-    const std::uint32_t path = node.calls.fit_path_of(site);
+void JobMerger::add_costs(const profile::Recording& node, const std::vector<std::uint32_t>& sites) {
+  const profile::Profile& own = *node.profile;
+  if (own.attribution == profile::Attribution::time) profile_.attribution = own.attribution;
+  ledger_.by_site.resize(profile_.calls.sites().size());
+  path_errors_.resize(profile_.calls.leaf_of_fit_path().size());
+  for (const auto& [site, cost] : own.costs) {
+    ledger_.by_site[sites[site]] += {std::isnan(cost.joules) ? 0 : cost.joules, cost.cpu_seconds};
+    const std::uint32_t path = own.calls.fit_path_of(site);
     if (path >= node.weights.path_errors_watts.size()) continue;
-    PathErrors& errors = path_errors_[merged_.calls.fit_path_of(sites[site])];
+    PathErrors& errors = path_errors_[profile_.calls.fit_path_of(sites[site])];
     errors.cpu_seconds += cost.cpu_seconds;
     for (std::size_t draw = 0; draw < errors.joules.size(); ++draw)
       errors.joules[draw] += node.weights.path_errors_watts[path][draw] * cost.cpu_seconds;
@@ -109,19 +104,17 @@ void JobMerger::add_totals(const profile::Run& node) {
     if (is_new) continue;
     domain::add_part(sum, detail::Access::data(domain));
   }
-  attribute::Ledger& ledger = merged_.run.ledger;
-  domain::add_known(ledger.program, node.ledger.program);
-  domain::add_known(ledger.other, node.ledger.other);
-  domain::add_known(ledger.profiler, node.ledger.profiler);
-  domain::add_known(ledger.idle, node.ledger.idle);
-  merged_.run.program_cpu_seconds += node.program_cpu_seconds;
+  domain::add_known(ledger_.program, node.ledger.program);
+  domain::add_known(ledger_.other, node.ledger.other);
+  domain::add_known(ledger_.profiler, node.ledger.profiler);
+  domain::add_known(ledger_.idle, node.ledger.idle);
 
-  if (!node.baseline) baseline_.reset();
-  if (!baseline_) return;
+  if (!node.baseline) idle_.reset();
+  if (!idle_) return;
   const double seconds = node.measurement.seconds();
-  baseline_->watts += node.baseline->watts * seconds;
-  baseline_->cpu_watts += node.baseline->cpu_watts * seconds;
-  baseline_->margin_watts = std::hypot(baseline_->margin_watts, node.baseline->margin_watts * seconds);
+  idle_->joules += node.baseline->watts * seconds;
+  idle_->cpu_joules += node.baseline->cpu_watts * seconds;
+  idle_->margin_joules = std::hypot(idle_->margin_joules, node.baseline->margin_watts * seconds);
 }
 
 void JobMerger::add_region(const RegionTotal& region) {
@@ -175,7 +168,7 @@ bool JobMerger::name_lacking_ranks(domain::Warnings& warnings) {
   return !job_.missing_ranks.empty() || !killed.empty();
 }
 
-profile::Profile JobMerger::finish() {
+Result JobMerger::finish() {
   close_node();
   if (!context_) {
     throw Error("no rank of job " + text::quoted(job_.name) + " left a result (" +
@@ -195,14 +188,11 @@ profile::Profile JobMerger::finish() {
   run.measurement = detail::Access::make(std::move(domains), seconds, {}, *context_);
   if (lacks_ranks)
     run.measurement = domain::as_lower_bound(run.measurement, "a rank is missing or was killed");
-  run.set_ledger(run.ledger);
-  if (baseline_)
-    run.baseline = {baseline_->watts / seconds, baseline_->margin_watts / seconds,
-                    baseline_->cpu_watts / seconds};
-  for (profile::SiteCost& part : merged_.costs) {
-    if (std::isnan(run.ledger.program)) part.cost.joules = NAN;
-  }
+  if (idle_)
+    run.baseline = {idle_->joules / seconds, idle_->margin_joules / seconds, idle_->cpu_joules / seconds};
   close_errors();
+  if (has_profile_) merged_.profile = std::move(profile_);
+  merged_.book(ledger_);
 
   for (auto& [name, region] : regions_) {
     if (lacks_ranks) region.quality = std::max(region.quality, Quality::incomplete);

@@ -21,7 +21,7 @@ class JobMerger {
   /// For a rank that began, and left nothing to count.
   void add_lost(const domain::Rank& rank, const std::string& reason);
   /// Throws Error if all ranks were lost.
-  profile::Profile finish();
+  Result finish();
 
  private:
   /// Summed over the nodes that have them.
@@ -32,14 +32,18 @@ class JobMerger {
 
   void enter_node(const std::string& host);
   void close_node();
-  void add_costs(const profile::Profile& node, const std::vector<std::uint32_t>& sites);
+  void add_costs(const profile::Recording& node, const std::vector<std::uint32_t>& sites);
   void add_totals(const profile::Run& node);
   void add_region(const RegionTotal& region);
   void close_errors();
   /// Returns whether there is any.
   bool name_lacking_ranks(domain::Warnings& warnings);
 
-  profile::Profile merged_;
+  Result merged_;
+  /// It goes into the result if any rank had a profile.
+  profile::Profile profile_;
+  bool has_profile_ = false;
+  attribute::Ledger ledger_{NAN, NAN, NAN, NAN};
   Job job_;
   JobTimelineBuilder* timeline_;
   JobWarnings warnings_;
@@ -49,8 +53,13 @@ class JobMerger {
   std::vector<RankRow> lost_on_node_;
   std::map<std::string, detail::DomainData> domains_;
   std::map<std::string, RegionTotal> regions_;
-  /// Until the end, its watts are joules.
-  std::optional<profile::Baseline> baseline_ = profile::Baseline{};
+  /// Nodes run for different times, so their idle power is added up as energy. Nothing once a node lacks it.
+  struct IdleEnergy {
+    double joules = 0;
+    double margin_joules = 0;
+    double cpu_joules = 0;
+  };
+  std::optional<IdleEnergy> idle_ = IdleEnergy{0, 0, 0};
   std::vector<PathErrors> path_errors_;
 };
 

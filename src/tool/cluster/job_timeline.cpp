@@ -13,14 +13,13 @@ constexpr std::int64_t least_job_span_ns = 20'000'000;
 
 }  // namespace
 
-JobTimelineBuilder::JobTimelineBuilder(const profile::Profile& merged, std::size_t span_count)
-    : merged_(merged) {
+JobTimelineBuilder::JobTimelineBuilder(const Result& merged, std::size_t span_count) : merged_(merged) {
   std::int64_t length_ns = 0;
   for (const RankRow& rank : merged.job->ranks) {
     if (!std::isnan(rank.seconds))
       length_ns = std::max(length_ns, os::to_ns(rank.start_seconds + rank.seconds) + 2);
   }
-  const std::size_t values_per_span = merged.job->nodes.size() + merged.costs.size();
+  const std::size_t values_per_span = merged.job->nodes.size() + merged.site_count();
   span_count = std::min({span_count, max_job_timeline_values / values_per_span,
                          static_cast<std::size_t>(length_ns / least_job_span_ns)});
   span_count = std::max<std::size_t>(span_count, 1);
@@ -66,14 +65,13 @@ void JobTimelineBuilder::add_energy(const std::string& domain, const TimedJoules
   });
 }
 
-void JobTimelineBuilder::add_work(std::int64_t start_ns, std::int64_t end_ns, const attribute::Window& window,
-                                  const attribute::WindowShares& shares) {
-  spread(start_ns, end_ns, [&](std::size_t span, double fraction) {
+void JobTimelineBuilder::add_work(const attribute::Window& window, const attribute::WindowShares& shares) {
+  spread(window.start_ns, window.end_ns, [&](std::size_t span, double fraction) {
     for (std::size_t i = 0; i < window.activities.size(); ++i) {
       const profile::Cost cost{fraction * shares.activity_joules[i],
                                fraction * window.activities[i].cpu_seconds};
       timeline_.spans[span].program_joules += cost.joules;
-      costs_[span][sites_[window.activities[i].tag]] += cost;
+      costs_[span][merged_.profile ? sites_[window.activities[i].site] : 0] += cost;
     }
   });
 }

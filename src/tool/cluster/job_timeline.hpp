@@ -13,20 +13,19 @@ class JobTimelineBuilder final : public NodeObserver {
  public:
   /// `merged` came from an earlier merge of the same ranks, and must outlive this. There are at most
   /// `span_count` spans, and fewer where nodes or sites are very many.
-  JobTimelineBuilder(const profile::Profile& merged, std::size_t span_count);
+  JobTimelineBuilder(const Result& merged, std::size_t span_count);
 
   /// `sites` are the job's, for each of the node's.
   void begin_node(std::vector<std::uint32_t> sites);
   void add_energy(const std::string& domain, const TimedJoules& piece) override;
-  void add_work(std::int64_t start_ns, std::int64_t end_ns, const attribute::Window& window,
-                const attribute::WindowShares& shares) override;
+  void add_work(const attribute::Window& window, const attribute::WindowShares& shares) override;
   profile::Timeline take();
 
  private:
   template <typename Add>
   void spread(std::int64_t start_ns, std::int64_t end_ns, Add add);
 
-  const profile::Profile& merged_;
+  const Result& merged_;
   std::int64_t span_ns_ = 1;
   profile::Timeline timeline_;
   std::vector<std::unordered_map<std::uint32_t, profile::Cost>> costs_;

@@ -25,20 +25,20 @@ void JobWarnings::add(int rank, const domain::Warning& warning) {
 }
 
 void JobWarnings::add(const RankRecording& recording) {
-  const profile::Profile& profile = recording.profile;
-  const domain::Rank& rank = *profile.run.rank;
+  const std::optional<profile::Profile>& profile = recording.profile;
+  const domain::Rank& rank = *recording.run.rank;
   ++rank_count_;
-  for (const domain::Warning& warning : profile.run.warnings) add(rank.number, warning);
+  for (const domain::Warning& warning : recording.run.warnings) add(rank.number, warning);
 
   const auto note = [&](const char* condition, const std::string& value) {
     conditions_[condition][value.empty() ? "none" : value].push_back(rank.number);
   };
-  note("sources", text::join(profile.run.context().sources, " + "));
-  note("baselines", profile.run.baseline ? "measured" : "");
-  note("samplers", profile.sampling.sampler);
-  if (!profile.sampling.sampler.empty()) {
-    note("attributions", profile.attribution == profile::Attribution::fit ? "fit" : "time");
-    note("filters", text::join(profile.filters, ", "));
+  note("sources", text::join(recording.run.context().sources, " + "));
+  note("baselines", recording.run.baseline ? "measured" : "");
+  note("samplers", profile ? profile->sampling.sampler : "");
+  if (profile) {
+    note("attributions", profile->attribution == profile::Attribution::fit ? "fit" : "time");
+    note("filters", text::join(profile->filters, ", "));
   }
 
   const std::int64_t offset_ns = rank.unix_ns - rank.monotonic_ns;

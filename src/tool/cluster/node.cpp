@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "os/system.hpp"
-#include "profile/accounting.hpp"
 
 namespace joules::cluster {
 namespace {
@@ -19,10 +18,6 @@ const std::string& identity_of(const detail::DomainData& domain) {
   return domain.uuid.empty() ? domain.name : domain.uuid;
 }
 
-bool ended_by_signal(std::optional<int> exit_status) {
-  return exit_status && *exit_status > 128 && *exit_status <= 128 + 64;
-}
-
 }  // namespace
 
 const detail::DomainData* Node::SavedRank::domain(const std::string& name) const {
@@ -33,11 +28,12 @@ const detail::DomainData* Node::SavedRank::domain(const std::string& name) const
 }
 
 void Node::add(RankRecording recording) {
-  std::vector<std::uint32_t> sites = profile_.calls.add_all(std::exchange(recording.profile.calls, {}));
-  const profile::Profile& own = recording.profile;
-  if (own.attribution == profile::Attribution::time) profile_.attribution = profile::Attribution::time;
-  const std::int64_t start_ns = own.run.rank->to_monotonic_ns(own.start_unix_ns);
-  if (!ranks_.empty()) recording.profile.weights = {};
+  std::optional<profile::Profile>& own = recording.profile;
+  std::vector<std::uint32_t> sites = merged_.profile->calls.add_all(
+      own ? std::exchange(own->calls, {}) : profile::whole_program(recording.run).calls);
+  if (own && own->attribution == profile::Attribution::time) merged_.profile->attribution = own->attribution;
+  const std::int64_t start_ns = recording.run.rank->to_monotonic_ns(recording.start_unix_ns);
+  if (!ranks_.empty()) recording.weights = {};
   ranks_.push_back({std::move(recording), std::move(sites), start_ns});
 }
 
@@ -45,25 +41,24 @@ void Node::lay_out_members() {
   std::stable_sort(ranks_.begin(), ranks_.end(), [](const SavedRank& a, const SavedRank& b) {
     return a.start_monotonic_ns < b.start_monotonic_ns;
   });
-  leaf_of_path_ = profile_.calls.leaf_of_fit_path();
+  leaf_of_path_ = calls().leaf_of_fit_path();
   std::vector<RankInterval> candidates;
   for (const SavedRank& rank : ranks_) {
     const std::int64_t start_ns = rank.start_monotonic_ns - ranks_.front().start_monotonic_ns;
     candidates.push_back(
         {static_cast<std::uint32_t>(members_.size()), start_ns, start_ns + rank.recording.end_ns});
     NodeMember& member =
-        members_.emplace_back(NodeMember{start_ns, candidates.back().end_ns, rank.recording.read_slices});
+        members_.emplace_back(NodeMember{start_ns, candidates.back().end_ns, rank.recording.read_windows});
     for (const std::uint32_t site : rank.sites) {
-      std::uint32_t path = profile_.calls.fit_path_of(site);
+      std::uint32_t path = calls().fit_path_of(site);
       // Without samples, all that can have a power of its own is the rank. But region tables are not read at
       // the same moments, and the blur would make all ranks but the leader look frugal.
-      if (rank.recording.profile.sampling.sampler.empty() && rank.recording.regions.empty() &&
-          ranks_.size() > 1) {
+      if (!rank.recording.profile && rank.recording.regions.empty() && ranks_.size() > 1) {
         const std::uint32_t leaf = leaf_of_path_[path];
         path = static_cast<std::uint32_t>(leaf_of_path_.size());
         leaf_of_path_.push_back(leaf);
       }
-      member.activity_of_site.push_back({.path = path, .tag = site});
+      member.activity_of_site.push_back({.path = path, .site = site, .task = candidates.back().member});
     }
   }
   leaders_ = cover_time(std::move(candidates));
@@ -86,7 +81,7 @@ void Node::choose_counters() {
   for (const RankInterval& interval : leaders_) lead_of_member[interval.member] = &interval;
   for (std::uint32_t index = 0; index < ranks_.size(); ++index) {
     NodeMember& member = members_[index];
-    for (const std::string& name : ranks_[index].recording.profile.domain_names) {
+    for (const std::string& name : ranks_[index].recording.domain_names) {
       const detail::DomainData* data = ranks_[index].domain(name);
       member.counter_of_domain.push_back(no_counter);
       if (data == nullptr) continue;
@@ -122,20 +117,7 @@ void Node::choose_baseline() {
     if (gpus.size() < own_count) gpu_watts += gpus.empty() ? own->watts - own->cpu_watts : NAN;
   }
   lowest->watts = lowest->cpu_watts + gpu_watts;
-  profile_.run.baseline = lowest;
-}
-
-void Node::fit(bool with_errors) {
-  const RankRecording& first = ranks_.front().recording;
-  if (ranks_.size() == 1 && first.has_weights) {
-    profile_.weights = first.profile.weights;
-    return;
-  }
-  attribute::PowerFit power_fit;
-  if (profile::is_fitted(profile_))
-    join_ranks(members_, leaders_, counters_,
-               {[&](const NodeBlock& joined) { power_fit.add(joined.block); }});
-  profile_.weights = profile::find_weights(profile_, power_fit, leaf_of_path_, with_errors);
+  merged_.run.baseline = lowest;
 }
 
 detail::DomainData Node::describe_counter(std::uint32_t counter, double joules, bool has_gap) const {
@@ -159,12 +141,13 @@ detail::DomainData Node::describe_counter(std::uint32_t counter, double joules, 
   return merged;
 }
 
-void Node::add_rank_rows(const std::vector<profile::Cost>& costs, NodeResult& result) const {
-  const bool has_energy = !std::isnan(profile_.run.ledger.program);
+void Node::add_rank_rows(std::vector<profile::Cost> costs, NodeResult& result) const {
+  costs.resize(ranks_.size());
+  const bool has_energy = !std::isnan(merged_.run.ledger.program);
   for (std::size_t index = 0; index < ranks_.size(); ++index) {
     const RankRecording& recording = ranks_[index].recording;
-    const profile::Run& run = recording.profile.run;
-    const bool is_killed = recording.is_cut_short || ended_by_signal(run.exit_status);
+    const profile::Run& run = recording.run;
+    const bool is_killed = recording.is_cut_short || run.was_killed;
     const double joules = has_energy ? costs[index].joules : NAN;
     result.row.ranks.push_back(run.rank->number);
     result.ranks.push_back({.number = run.rank->number,
@@ -192,23 +175,19 @@ NodeResult Node::merge(bool with_errors, NodeObserver* observer) {
   lay_out_members();
   choose_counters();
   choose_baseline();
-  profile_.run.measurement = ranks_.front().run().measurement;
-  fit(with_errors);
-
-  profile::Books books;
-  std::vector<profile::Cost> member_costs(members_.size());
-  const auto add_block = [&](const NodeBlock& joined) {
-    const std::vector<attribute::WindowShares> shares = attribute::split(joined.block, profile_.weights);
-    for (std::size_t i = 0; i < shares.size(); ++i) {
-      const attribute::Window& window = joined.block.windows[i];
-      const NodeBlock::Place& place = joined.places[i];
-      books.add(window, 0, shares[i]);
-      for (std::size_t at = 0; at < window.activities.size(); ++at)
-        member_costs[place.member_of_activity[at]] +=
-            {shares[i].activity_joules[at], window.activities[at].cpu_seconds};
-      if (observer != nullptr) observer->add_work(place.start_ns, place.end_ns, window, shares[i]);
-    }
+  merged_.run.measurement = ranks_.front().run().measurement;
+  const auto feed = [&](const decltype(NodeVisitor::energy)& see_energy) {
+    return [this, see_energy](attribute::Attributor& attributor) {
+      join_ranks(members_, leaders_, counters_,
+                 {[&](attribute::Block block) { attributor.add(std::move(block)); }, see_energy});
+    };
   };
+  if (ranks_.size() == 1 && ranks_.front().recording.has_weights) {
+    merged_.weights = ranks_.front().recording.weights;
+  } else {
+    profile::fit(merged_, feed({}), leaf_of_path_, with_errors);
+  }
+
   std::vector<double> counter_joules(counters_.size());
   std::vector<bool> has_gap(counters_.size());
   const auto add_energy = [&](std::uint32_t counter, const TimedJoules& piece) {
@@ -216,7 +195,9 @@ NodeResult Node::merge(bool with_errors, NodeObserver* observer) {
     if (piece.joules > 0) counter_joules[counter] += piece.joules;
     if (observer != nullptr) observer->add_energy(domains_[counter].name, piece);
   };
-  join_ranks(members_, leaders_, counters_, {add_block, add_energy});
+  const attribute::Ledger ledger = profile::replay(
+      merged_, feed(add_energy),
+      observer != nullptr ? std::bind_front(&NodeObserver::add_work, observer) : attribute::Visitor());
 
   NodeResult result{.row = {.host = ranks_.front().run().rank->host}};
   NodeRow& row = result.row;
@@ -228,16 +209,15 @@ NodeResult Node::merge(bool with_errors, NodeObserver* observer) {
   }
   for (const RankInterval& interval : leaders_)
     row.seconds += os::to_seconds(interval.end_ns - interval.start_ns);
-  profile::Run& run = profile_.run;
+  profile::Run& run = merged_.run;
   run.measurement = detail::Access::make(std::move(domains), row.seconds, {}, run.context());
-  books.close_into(profile_);
+  merged_.book(ledger);
   row.joules = run.measurement.joules();
   row.quality = run.measurement.quality();
   row.ledger = run.ledger;
-  row.is_shared = run.ledger.other > least_neighbours_share * (run.ledger.program + run.ledger.other +
-                                                               run.ledger.profiler + run.ledger.idle);
-  add_rank_rows(member_costs, result);
-  result.profile = std::move(profile_);
+  row.is_shared = run.ledger.other > least_neighbours_share * run.ledger.cpu_joules();
+  add_rank_rows(ledger.by_task, result);
+  result.recording = std::move(merged_);
   return result;
 }
 

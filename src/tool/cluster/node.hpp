@@ -10,8 +10,8 @@
 namespace joules::cluster {
 
 struct NodeResult {
-  /// Its measurement has the domains of the total only.
-  profile::Profile profile;
+  /// It always has a profile. Its measurement has the domains of the total only.
+  profile::Recording recording;
   NodeRow row;
   std::vector<RankRow> ranks;
   /// Each rank's, scaled to its share.
@@ -23,8 +23,7 @@ class NodeObserver {
  public:
   virtual ~NodeObserver() = default;
   virtual void add_energy(const std::string& domain, const TimedJoules& piece) = 0;
-  virtual void add_work(std::int64_t start_ns, std::int64_t end_ns, const attribute::Window& window,
-                        const attribute::WindowShares& shares) = 0;
+  virtual void add_work(const attribute::Window& window, const attribute::WindowShares& shares) = 0;
 };
 
 class Node {
@@ -32,7 +31,7 @@ class Node {
   void add(RankRecording recording);
   bool is_empty() const { return ranks_.empty(); }
   /// That of all ranks so far.
-  const profile::CallTable& calls() const { return profile_.calls; }
+  const profile::CallTable& calls() const { return merged_.profile->calls; }
   /// After the last rank. `with_errors` asks for those of the fitted powers. The observer may be null.
   NodeResult merge(bool with_errors, NodeObserver* observer);
 
@@ -43,18 +42,17 @@ class Node {
     std::vector<std::uint32_t> sites;
     std::int64_t start_monotonic_ns = 0;
 
-    const profile::Run& run() const { return recording.profile.run; }
+    const profile::Run& run() const { return recording.run; }
     const detail::DomainData* domain(const std::string& name) const;
   };
 
   void lay_out_members();
   void choose_counters();
   void choose_baseline();
-  void fit(bool with_errors);
   detail::DomainData describe_counter(std::uint32_t counter, double joules, bool has_gap) const;
-  void add_rank_rows(const std::vector<profile::Cost>& costs, NodeResult& result) const;
+  void add_rank_rows(std::vector<profile::Cost> costs, NodeResult& result) const;
 
-  profile::Profile profile_;
+  profile::Recording merged_{.profile = profile::Profile{}};
   std::vector<SavedRank> ranks_;
   /// In the order of `ranks_`.
   std::vector<NodeMember> members_;

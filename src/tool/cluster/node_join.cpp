@@ -13,23 +13,25 @@ namespace {
 // How far one rank's CPU time may lie in the block beside the right one.
 constexpr double misplaced_seconds_per_rank = 0.03;
 
-// A member's slices on the node's clock. The machine's CPU time was read once a block, and is spread over it.
+// A member's windows on the node's clock. The machine's CPU time was read once a block, and is spread over
+// it.
 class MemberCursor {
  public:
-  explicit MemberCursor(const NodeMember& member) : read_(member.read_slices()), offset_ns_(member.start_ns) {
+  explicit MemberCursor(const NodeMember& member)
+      : read_(member.read_windows()), offset_ns_(member.start_ns) {
     read_block();
   }
 
   bool has_ended() const { return block_.empty(); }
-  const profile::Slice& slice() const { return block_.front(); }
-  bool slice_ends_block() const { return block_.size() == 1; }
+  const attribute::Window& window() const { return block_.front(); }
+  bool window_ends_block() const { return block_.size() == 1; }
 
-  /// The fraction of the slice that lies before `until_ns` and was not taken yet.
+  /// The fraction of the window that lies before `until_ns` and was not taken yet.
   double take(std::int64_t until_ns) {
-    const double reached = until_ns >= slice().end_ns
+    const double reached = until_ns >= window().end_ns
                                ? 1
-                               : static_cast<double>(until_ns - slice().start_ns) /
-                                     static_cast<double>(slice().end_ns - slice().start_ns);
+                               : static_cast<double>(until_ns - window().start_ns) /
+                                     static_cast<double>(window().end_ns - window().start_ns);
     return reached - std::exchange(taken_, reached);
   }
 
@@ -43,20 +45,21 @@ class MemberCursor {
   void read_block() {
     double seconds = 0;
     double other_cpu_seconds = 0;
-    for (std::optional<profile::Slice> next; seconds < attribute::least_block_seconds && (next = read_());) {
+    for (std::optional<attribute::Window> next;
+         seconds < attribute::least_block_seconds && (next = read_());) {
       next->start_ns += offset_ns_;
       next->end_ns += offset_ns_;
-      seconds += next->window.seconds;
-      other_cpu_seconds += next->window.other_cpu_seconds;
+      seconds += next->seconds();
+      other_cpu_seconds += next->other_cpu_seconds;
       block_.push_back(std::move(*next));
     }
-    for (profile::Slice& each : block_)
-      each.window.other_cpu_seconds = seconds > 0 ? other_cpu_seconds * each.window.seconds / seconds : 0;
+    for (attribute::Window& each : block_)
+      each.other_cpu_seconds = seconds > 0 ? other_cpu_seconds * each.seconds() / seconds : 0;
   }
 
-  SliceReader read_;
+  WindowCursor read_;
   std::int64_t offset_ns_;
-  std::deque<profile::Slice> block_;
+  std::deque<attribute::Window> block_;
   double taken_ = 0;
 };
 
@@ -73,22 +76,21 @@ class RankJoiner {
     std::int64_t now_ns = leader.start_ns;
     for (auto cursor = cursors_.find(leader.member); cursor != cursors_.end();
          cursor = cursors_.find(leader.member)) {
-      const bool ends_block = cursor->second.slice_ends_block();
-      const std::int64_t end_ns = std::max(now_ns, cursor->second.slice().end_ns);
+      const bool ends_block = cursor->second.window_ends_block();
+      const std::int64_t end_ns = std::max(now_ns, cursor->second.window().end_ns);
       add_window(leader.member, std::exchange(now_ns, end_ns), end_ns);
-      if (ends_block && open_.block.seconds >= attribute::least_block_seconds / 2) close_block();
+      if (ends_block && open_.seconds >= attribute::least_block_seconds / 2) close_block();
     }
   }
 
   void close_block() {
-    if (open_.block.windows.empty()) return;
+    if (open_.windows.empty()) return;
     // A shortfall is owed by the next block, as in attribute::BlockBuilder.
-    const double other_seconds = open_.block.other_cpu_seconds + owed_seconds_;
+    const double other_seconds = open_.other_cpu_seconds + owed_seconds_;
     const auto rank_count = static_cast<double>(std::max<std::size_t>(1, cursors_.size()));
     owed_seconds_ = std::clamp(other_seconds, -misplaced_seconds_per_rank * rank_count, 0.0);
-    open_.block.other_cpu_seconds = std::max(0.0, other_seconds);
-    visit_.block(open_);
-    open_ = {};
+    open_.other_cpu_seconds = std::max(0.0, other_seconds);
+    visit_.block(std::exchange(open_, {}));
   }
 
  private:
@@ -101,46 +103,44 @@ class RankJoiner {
 
   void add_window(std::uint32_t leader, std::int64_t start_ns, std::int64_t end_ns) {
     open_members_until(end_ns);
-    attribute::Window& window = open_.block.windows.emplace_back();
-    window.seconds = os::to_seconds(end_ns - start_ns);
-    open_.places.push_back({start_ns, end_ns});
+    attribute::Window& window = open_.windows.emplace_back(attribute::Window{start_ns, end_ns});
     // In order of their start, which is the order that the relays need.
     for (auto& [member, cursor] : cursors_) {
-      while (!cursor.has_ended() && std::min(cursor.slice().start_ns + 1, cursor.slice().end_ns) <= end_ns) {
-        add_work(member, cursor.slice().window, cursor.take(end_ns), member == leader);
-        if (cursor.slice().end_ns > end_ns) break;
-        add_energy(member, cursor.slice());
+      while (!cursor.has_ended() &&
+             std::min(cursor.window().start_ns + 1, cursor.window().end_ns) <= end_ns) {
+        add_work(member, cursor.window(), cursor.take(end_ns), member == leader);
+        if (cursor.window().end_ns > end_ns) break;
+        add_energy(member, cursor.window());
         cursor.advance();
       }
     }
     std::erase_if(cursors_, [](const auto& entry) { return entry.second.has_ended(); });
-    window.running_seconds = std::min(window.running_seconds, window.seconds);
-    open_.block.seconds += window.seconds;
-    open_.block.other_cpu_seconds += window.other_cpu_seconds;
+    window.running_seconds = std::min(window.running_seconds, window.seconds());
+    open_.seconds += window.seconds();
+    open_.other_cpu_seconds += window.other_cpu_seconds;
   }
 
   void add_work(std::uint32_t member, const attribute::Window& own, double fraction, bool leads) {
-    attribute::Window& window = open_.block.windows.back();
+    attribute::Window& window = open_.windows.back();
     double cpu_seconds = own.profiler_cpu_seconds * fraction;
     window.profiler_cpu_seconds += cpu_seconds;
     window.running_seconds += own.running_seconds * fraction;
     for (const attribute::Activity& activity : own.activities) {
-      window.activities.push_back(members_[member].activity_of_site[activity.tag]);
+      window.activities.push_back(members_[member].activity_of_site[activity.site]);
       cpu_seconds += window.activities.back().cpu_seconds = activity.cpu_seconds * fraction;
     }
-    open_.places.back().member_of_activity.resize(window.activities.size(), member);
     // The leader took the other ranks for other processes.
     window.other_cpu_seconds += leads ? own.other_cpu_seconds * fraction : -cpu_seconds;
   }
 
-  void add_energy(std::uint32_t member, const profile::Slice& slice) {
-    for (std::size_t domain = 0; domain < slice.domain_joules.size(); ++domain) {
+  void add_energy(std::uint32_t member, const attribute::Window& window) {
+    for (std::size_t domain = 0; domain < window.domain_joules.size(); ++domain) {
       const std::uint32_t counter = members_[member].counter_of_domain[domain];
       if (counter == no_counter) continue;
       const auto piece =
-          relays_[counter].add(member, {slice.start_ns, slice.end_ns, slice.domain_joules[domain]});
+          relays_[counter].add(member, {window.start_ns, window.end_ns, window.domain_joules[domain]});
       if (!piece) continue;
-      if (!counters_[counter].is_gpu && piece->joules > 0) open_.block.windows.back().joules += piece->joules;
+      if (!counters_[counter].is_gpu && piece->joules > 0) open_.windows.back().joules += piece->joules;
       if (visit_.energy) visit_.energy(counter, *piece);
     }
   }
@@ -151,7 +151,7 @@ class RankJoiner {
   std::vector<CounterRelay> relays_;
   std::uint32_t opened_count_ = 0;
   std::map<std::uint32_t, MemberCursor> cursors_;
-  NodeBlock open_;
+  attribute::Block open_;
   double owed_seconds_ = -attribute::other_clock_step_seconds;
 };
 

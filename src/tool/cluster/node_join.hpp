@@ -16,8 +16,8 @@ inline constexpr std::uint32_t no_counter = UINT32_MAX;
 struct NodeMember {
   std::int64_t start_ns = 0;
   std::int64_t end_ns = 0;
-  std::function<SliceReader()> read_slices;
-  /// For each of the rank's sites, the node's as a tag, and its path in the fit.
+  std::function<WindowCursor()> read_windows;
+  /// For each of the rank's sites, the node's site and its path in the fit.
   std::vector<attribute::Activity> activity_of_site;
   /// For each of the rank's domains.
   std::vector<std::uint32_t> counter_of_domain;
@@ -28,25 +28,14 @@ struct NodeCounter {
   std::vector<RankInterval> intervals;
 };
 
-struct NodeBlock {
-  struct Place {
-    std::int64_t start_ns = 0;
-    std::int64_t end_ns = 0;
-    std::vector<std::uint32_t> member_of_activity;
-  };
-
-  attribute::Block block;
-  /// One for each of its windows.
-  std::vector<Place> places;
-};
-
 struct NodeVisitor {
-  std::function<void(const NodeBlock&)> block;
+  /// An activity's task is its member.
+  std::function<void(attribute::Block)> block;
   /// Each counter's energy, in pieces that never overlap. NaN where a reading failed. May be empty.
   std::function<void(std::uint32_t counter, const TimedJoules&)> energy;
 };
 
-/// The windows are the slices of the members in `leaders`. `members` are in order of their start, and only
+/// The windows are those of the members in `leaders`. `members` are in order of their start, and only
 /// those that run at the same time are read at the same time.
 void join_ranks(std::span<const NodeMember> members, std::span<const RankInterval> leaders,
                 std::span<const NodeCounter> counters, const NodeVisitor& visit);

@@ -1,27 +1,19 @@
 #pragma once
 
-#include <functional>
-#include <optional>
-#include <vector>
-
 #include "cluster/job.hpp"
-#include "profile/profile.hpp"
-#include "profile/slice.hpp"
 
 namespace joules::cluster {
 
-/// Gives the next slice, or nothing after the last. An activity's tag is its site; its path is not set.
-using SliceReader = std::function<std::optional<profile::Slice>()>;
+/// Gives the next window, or nothing after the last. Its activities have a site, and no path yet.
+using WindowCursor = std::function<std::optional<attribute::Window>()>;
 
-/// What one rank saved. Its slices stay in its file.
-struct RankRecording {
-  /// Without costs. Its run has a rank.
-  profile::Profile profile;
+/// What one rank, or a program outside any job, saved. It has no costs yet, and its windows stay in its file.
+struct RankRecording : profile::Recording {
   bool has_weights = false;
   bool is_cut_short = false;
-  /// That of its last slice.
+  /// That of its last window.
   std::int64_t end_ns = 0;
-  std::function<SliceReader()> read_slices;
+  std::function<WindowCursor()> read_windows;
   std::vector<RegionTotal> regions;
 };
 

@@ -6,16 +6,17 @@
 
 namespace joules::compare {
 
-ProfileChange compare_profiles(const profile::Profile& before, const profile::Profile& after) {
+ProfileChange compare_profiles(const cluster::Result& before, const cluster::Result& after) {
   domain::Warnings warnings = find_unlike_conditions({{.runs = {before.run}}, {.runs = {after.run}}});
   const auto warn_if = [&](bool differs, const std::string& what, const char* detail = "") {
     if (differs)
       warnings.push_back({"unlike_conditions:" + what, "the profiles' " + what + " differ" + detail +
                                                            ", and that alone may explain a difference"});
   };
-  warn_if(before.attribution != after.attribution, "attributions", " (fit; time)");
-  warn_if(before.sampling.sampler != after.sampling.sampler, "samplers");
-  warn_if(before.filters != after.filters, "filters", " (give both the same with --filter)");
+  warn_if(before.profile->attribution != after.profile->attribution, "attributions", " (fit; time)");
+  warn_if(before.profile->sampling.sampler != after.profile->sampling.sampler, "samplers");
+  warn_if(before.profile->filters != after.profile->filters, "filters",
+          " (give both the same with --filter)");
   warn_if(std::abs(before.run.work - after.run.work) > 0, "amounts of work");
   warn_if(before.run.exit_status != after.run.exit_status, "exit statuses");
   for (const domain::Warning& warning : before.run.warnings)
@@ -24,8 +25,8 @@ ProfileChange compare_profiles(const profile::Profile& before, const profile::Pr
   for (const domain::Warning& warning : after.run.warnings) {
     if (!domain::contains(warnings, warning)) warnings.push_back({warning.code, "after: " + warning.text});
   }
-  return {before, after, find_difference(before, after, profile::Scope::all),
-          find_difference(before, after, profile::Scope::app), std::move(warnings)};
+  return {before, after, find_difference(*before.profile, *after.profile, profile::Scope::all),
+          find_difference(*before.profile, *after.profile, profile::Scope::app), std::move(warnings)};
 }
 
 }  // namespace joules::compare

@@ -3,13 +3,14 @@
 
 #include <string>
 
+#include "cluster/job.hpp"
 #include "profile/difference.hpp"
 
 namespace joules::compare {
 
 struct ProfileChange {
-  const profile::Profile& before;
-  const profile::Profile& after;
+  const cluster::Result& before;
+  const cluster::Result& after;
   profile::Difference all;
   profile::Difference app;
   /// Each profile's own, and whatever else differs between the two.
@@ -20,6 +21,7 @@ struct ProfileChange {
   }
 };
 
-ProfileChange compare_profiles(const profile::Profile& before, const profile::Profile& after);
+/// Both have a profile.
+ProfileChange compare_profiles(const cluster::Result& before, const cluster::Result& after);
 
 }  // namespace joules::compare

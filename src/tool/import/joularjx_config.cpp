@@ -116,13 +116,9 @@ class Reader {
 }  // namespace
 
 JoularJxConfig read_joularjx_config(const std::string& path, const store::FolderContents& defaults) {
-  int error = 0;
-  const auto content = os::read_file(path, &error, max_config_bytes);
-  if (!content)
-    throw Error("cannot read the settings " + text::quoted(path) + ": " +
-                os::describe_read_error(error, max_config_bytes) + "; name a config.properties");
+  const std::string content = os::read_text(path, max_config_bytes, "name a config.properties");
   Reader reader(path, defaults);
-  for (const text::Property& property : text::parse_properties(*content)) reader.read(property);
+  for (const text::Property& property : text::parse_properties(content)) reader.read(property);
   return reader.finish();
 }
 

@@ -74,7 +74,8 @@ void add_stacks(profile::Profile& profile, const Totals& all, const Totals& app)
 
 // A file is joularJX-PID-METHOD-evolution.csv, with a row for each cycle. A cycle can take well over its
 // nominal second, and its number is then not watts but still joules.
-profile::Timeline read_evolution(const std::string& folder, profile::Profile& profile) {
+profile::Timeline read_evolution(const std::string& folder, profile::Recording& recording) {
+  const profile::Profile& profile = *recording.profile;
   constexpr std::string_view suffix = "-evolution.csv";
   std::map<std::string, std::uint32_t> function_of_file_name;
   for (std::uint32_t function = 0; function < profile.calls.functions().size(); ++function) {
@@ -101,23 +102,23 @@ profile::Timeline read_evolution(const std::string& folder, profile::Profile& pr
   profile::Timeline timeline;
   if (by_second.empty()) return timeline;
   const std::int64_t first_ns = by_second.begin()->first * os::second_ns;
-  if (profile.start_unix_ns == 0 || profile.start_unix_ns > first_ns) profile.start_unix_ns = first_ns;
+  if (recording.start_unix_ns == 0 || recording.start_unix_ns > first_ns) recording.start_unix_ns = first_ns;
   for (auto& [second, span] : by_second) {
     span.start_ns = timeline.spans.empty() ? 0 : timeline.spans.back().end_ns;
-    span.end_ns = (second + 1) * os::second_ns - profile.start_unix_ns;
+    span.end_ns = (second + 1) * os::second_ns - recording.start_unix_ns;
     timeline.spans.push_back(std::move(span));
   }
   return timeline;
 }
 
 // PID-timestamp, perhaps with the application's name in front.
-void read_folder_name(const std::string& name, profile::Profile& profile) {
+void read_folder_name(const std::string& name, profile::Recording& recording) {
   const std::vector<std::string_view> parts = text::split(name, '-');
   if (parts.size() < 2) return;
   const std::uint64_t unix_ms = text::parse_unsigned(parts.back()).value_or(0);
   if (static_cast<double>(unix_ms) < latest_unix_seconds * 1000)
-    profile.start_unix_ns = static_cast<std::int64_t>(unix_ms) * 1'000'000;
-  profile.pid = static_cast<int>(text::parse_unsigned(parts[parts.size() - 2]).value_or(0) % (1U << 31U));
+    recording.start_unix_ns = static_cast<std::int64_t>(unix_ms) * 1'000'000;
+  recording.pid = static_cast<int>(text::parse_unsigned(parts[parts.size() - 2]).value_or(0) % (1U << 31U));
 }
 
 domain::Warnings warnings_of(const profile::Profile& profile, const Totals& all, const Totals& app) {
@@ -125,7 +126,7 @@ domain::Warnings warnings_of(const profile::Profile& profile, const Totals& all,
       {"time_shares",
        "JoularJX divides energy by sample counts, and keeps neither CPU time nor the machine's total"}};
   const double slack_joules = rounding_joules * static_cast<double>(all.methods.size() + all.stacks.size());
-  const double joules = profile.run.ledger.program;
+  const double joules = profile.total.joules;
   if (all.stacks.empty()) {
     warnings.push_back(
         {"no_call_trees", "it has no call trees; set enable-call-trees-consumption=true to see callers"});
@@ -148,17 +149,19 @@ domain::Warnings warnings_of(const profile::Profile& profile, const Totals& all,
 
 bool is_joularjx_folder(const std::string& path) { return os::status(path + "/all/total").has_value(); }
 
-std::pair<profile::Profile, profile::Timeline> read_joularjx_folder(const std::string& path) {
+std::pair<profile::Recording, profile::Timeline> read_joularjx_folder(const std::string& path) {
   const Totals all(path + "/all");
   const Totals app(path + "/app");
   if (all.best().empty())
     throw Error(text::quoted(path) + " has no rows under all/total; JoularJX writes them when the JVM exits");
-  profile::Profile profile{.sampling = {.sampler = "joularjx"}, .attribution = profile::Attribution::time};
+  profile::Recording recording;
+  profile::Profile& profile =
+      recording.profile.emplace(profile::Profile{{.sampler = "joularjx"}, profile::Attribution::time});
   std::error_code ignored;
   const std::string name = os::from_path(std::filesystem::canonical(os::to_path(path), ignored).filename());
-  read_folder_name(name, profile);
+  read_folder_name(name, recording);
   add_stacks(profile, all, app);
-  profile::Timeline timeline = read_evolution(path + "/all/evolution", profile);
+  profile::Timeline timeline = read_evolution(path + "/all/evolution", recording);
 
   const double joules = sum_of(all.best());
   const detail::DomainData domain{.name = "jvm",
@@ -168,13 +171,15 @@ std::pair<profile::Profile, profile::Timeline> read_joularjx_folder(const std::s
                                   .reason = "only the JVM's share of the machine",
                                   .source = "joularjx",
                                   .in_total = true};
-  profile.run = {.command = {"JoularJX", name},
-                 .measurement = detail::Access::make(
-                     {domain}, NAN, {}, {.sources = {domain.source}, .start_unix_ns = profile.start_unix_ns}),
-                 .ledger = {joules, NAN, NAN, NAN, 0},
-                 .program_cpu_seconds = NAN};
-  profile.run.warnings = warnings_of(profile, all, app);
-  return {std::move(profile), std::move(timeline)};
+  profile.total = {joules, NAN};
+  recording.run = {
+      .command = {"JoularJX", name},
+      .measurement = detail::Access::make(
+          {domain}, NAN, {}, {.sources = {domain.source}, .start_unix_ns = recording.start_unix_ns}),
+      .ledger = {joules, NAN, NAN, NAN, 0},
+      .program_cpu_seconds = NAN};
+  recording.run.warnings = warnings_of(profile, all, app);
+  return {std::move(recording), std::move(timeline)};
 }
 
 }  // namespace joules::import

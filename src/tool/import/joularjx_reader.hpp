@@ -1,4 +1,4 @@
-// Result folders in the layout that JoularJX writes and JoularJX Reader opens.
+// Result folders that JoularJX wrote.
 #pragma once
 
 #include <string>
@@ -10,6 +10,6 @@ namespace joules::import {
 bool is_joularjx_folder(const std::string& path);
 
 /// The profile has no CPU time, and the timeline no stacks. Throws Error, naming the file and the line.
-std::pair<profile::Profile, profile::Timeline> read_joularjx_folder(const std::string& path);
+std::pair<profile::Recording, profile::Timeline> read_joularjx_folder(const std::string& path);
 
 }  // namespace joules::import

@@ -3,12 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "import/sheet_number.hpp"
+#include "import/sheet.hpp"
 #include "joules/joules.hpp"
 #include "os/file.hpp"
 #include "profile/call_table.hpp"
 #include "store/input_limits.hpp"
-#include "text/csv.hpp"
 #include "text/encoding.hpp"
 #include "text/number.hpp"
 #include "text/strings.hpp"
@@ -31,56 +30,32 @@ bool looks_numeric(std::string_view cell) {
 }
 
 // Semicolons also join frames, so the number is the last field and the name is all before it.
-std::vector<PairRow> split_rows(const std::string& content, char separator) {
-  std::vector<PairRow> rows;
-  text::CsvReader reader(content, separator);
-  for (text::CsvRecord record; rows.size() <= max_pair_rows && reader.read(record);) {
-    std::vector<std::string> fields;
-    for (const std::string& field : record.fields) {
-      if (!text::trim(field).empty()) fields.emplace_back(text::trim(field));
-    }
-    if (fields.empty()) continue;
-    PairRow& row = rows.emplace_back(PairRow{.line = record.line});
-    if (fields.size() > 1) {
-      row.number = fields.back();
-      fields.pop_back();
-    }
-    // Java formats 1.5 as 1,5000 in many locales, and JoularJX does not quote it.
-    if (separator == ',' && fields.size() > 1 && text::parse_unsigned(fields.back()) &&
-        text::parse_unsigned(row.number)) {
-      row.number = fields.back() + "." + row.number;
-      fields.pop_back();
-    }
-    row.name = text::join(fields, {&separator, 1});
+PairRow split_row(const text::CsvRecord& record, char separator) {
+  std::vector<std::string> fields = record.fields;
+  std::erase(fields, "");
+  PairRow row{.line = record.line};
+  if (fields.size() > 1) {
+    row.number = fields.back();
+    fields.pop_back();
   }
-  return rows;
-}
-
-std::vector<PairRow> split_by_best_separator(const std::string& content) {
-  std::vector<PairRow> best;
-  std::ptrdiff_t most = -1;
-  for (const char separator : {'\t', '|', ';', ','}) {
-    if (separator != ',' && content.find(separator) == std::string::npos) continue;
-    std::vector<PairRow> rows = split_rows(content, separator);
-    const auto count =
-        std::count_if(rows.begin(), rows.end(), [](const PairRow& row) { return looks_numeric(row.number); });
-    const bool is_last_resort = separator == ',' && most == 0;
-    if (count <= most && !is_last_resort) continue;
-    most = count;
-    best = std::move(rows);
+  // Java formats 1.5 as 1,5000 in many locales, and JoularJX does not quote it.
+  if (separator == ',' && fields.size() > 1 && text::parse_unsigned(fields.back()) &&
+      text::parse_unsigned(row.number)) {
+    row.number = fields.back() + "." + row.number;
+    fields.pop_back();
   }
-  return best;
+  row.name = text::join(fields, {&separator, 1});
+  return row;
 }
 
 }  // namespace
 
 std::vector<NamedValue> read_pair_table(const std::string& path) {
-  int error = 0;
-  const std::optional<std::string> bytes = os::read_file(path, &error, max_file_bytes);
-  if (!bytes)
-    throw Error("cannot read " + text::printable(path) + ": " +
-                os::describe_read_error(error, max_file_bytes));
-  std::vector<PairRow> rows = split_by_best_separator(text::decode_file(*bytes));
+  Sheet sheet(os::read_text(path, max_file_bytes),
+              [](const text::CsvRecord& record) { return looks_numeric(split_row(record, ';').number); });
+  std::vector<PairRow> rows;
+  for (text::CsvRecord record; rows.size() <= max_pair_rows && sheet.read(record);)
+    rows.push_back(split_row(record, sheet.separator()));
   if (rows.size() > max_pair_rows) {
     throw Error(text::printable(path) + " has more than the limit of " + std::to_string(max_pair_rows) +
                 " rows; remove the smallest");
@@ -91,13 +66,12 @@ std::vector<NamedValue> read_pair_table(const std::string& path) {
   });
   if (first != rows.end()) rows.erase(rows.begin(), first);
 
-  SheetNumbers numbers;
-  for (const PairRow& row : rows) numbers.observe(row.number);
+  for (const PairRow& row : rows) sheet.observe(row.number);
   std::vector<NamedValue> values;
   double sum = 0;
   for (PairRow& row : rows) {
     try {
-      const double value = numbers.parse(row.number);
+      const double value = sheet.number(row.number);
       if (std::isnan(value)) throw Error("it has no number; mend or remove that line");
       if (value < 0 || value > 1e12)
         throw Error(text::quoted(row.number) + " is no energy; mend or remove that line");

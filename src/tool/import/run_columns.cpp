@@ -1,34 +1,15 @@
 #include "import/run_columns.hpp"
 
 #include <algorithm>
+#include <set>
 
+#include "domain/catalogue.hpp"
 #include "text/strings.hpp"
 
 namespace joules::import {
 namespace {
 
 using Role = RunColumn::Role;
-
-struct DomainName {
-  std::string_view stem;
-  Kind kind;
-  bool is_numbered = true;
-};
-
-constexpr DomainName known_domain_names[] = {{"package-", Kind::package},
-                                             {"dram-", Kind::dram},
-                                             {"core-", Kind::part},
-                                             {"uncore-", Kind::part},
-                                             {"nvidia_gpu_", Kind::gpu},
-                                             {"amd_gpu_", Kind::gpu},
-                                             {"intel_gpu_", Kind::gpu},
-                                             {"apple_gpu_", Kind::gpu},
-                                             {"amd_apu_", Kind::part},
-                                             {"intel_igpu_", Kind::part},
-                                             {"psys-", Kind::machine},
-                                             {"psys", Kind::machine, false},
-                                             {"external", Kind::machine, false},
-                                             {"estimated-cpu", Kind::package, false}};
 
 constexpr std::pair<std::string_view, Role> plain_columns[] = {{"time", Role::seconds},
                                                                {"duration", Role::seconds},
@@ -48,13 +29,13 @@ constexpr std::pair<std::string_view, Role> plain_columns[] = {{"time", Role::se
                                                                {"watts", Role::ignored},
                                                                {"netjoules", Role::ignored},
                                                                {"co2grams", Role::ignored},
-                                                               {"kind", Role::ignored},
+                                                               {"kind", Role::row_kind},
                                                                {"source", Role::ignored}};
 
 constexpr std::pair<std::string_view, Role> domain_suffixes[] = {{"", Role::domain_energy},
-                                                                 {"joules", Role::domain_energy},
-                                                                 {"quality", Role::domain_quality},
-                                                                 {"intotal", Role::domain_in_total}};
+                                                                 {"_joules", Role::domain_energy},
+                                                                 {"_quality", Role::domain_quality},
+                                                                 {"_in_total", Role::domain_in_total}};
 
 // In lower case, and without the gaps between words.
 std::string squeezed(std::string_view name) {
@@ -63,15 +44,45 @@ std::string squeezed(std::string_view name) {
   return key;
 }
 
-std::optional<std::pair<std::string, Kind>> find_domain(std::string_view key) {
-  for (const DomainName& name : known_domain_names) {
-    const std::string stem = squeezed(name.stem);
+// The catalogue's spelling; empty if it has no such domain.
+std::string find_domain(std::string_view key) {
+  for (const domain::Family* family : domain::families) {
+    const std::string stem = squeezed(family->stem);
     if (!key.starts_with(stem)) continue;
-    const std::string_view number = key.substr(stem.size());
-    if (number.empty() != name.is_numbered && std::all_of(number.begin(), number.end(), text::is_digit))
-      return std::pair(std::string(name.stem).append(number), name.kind);
+    std::string name = std::string(family->stem).append(key.substr(stem.size()));
+    if (&domain::family_of(name) == family) return name;
   }
-  return std::nullopt;
+  return "";
+}
+
+// Such as "npu-0" or "ascend_gpu_1", with no unit or other word that would say what the column holds.
+bool is_spelled_like_a_domain(const std::string& heading) {
+  const std::size_t number_at = heading.find_last_not_of("0123456789") + 1;
+  return number_at > 1 && number_at < heading.size() &&
+         text::contains("-_", heading.substr(number_at - 1, 1)) &&
+         heading.find_first_not_of("abcdefghijklmnopqrstuvwxyz_-") == number_at;
+}
+
+RunColumn classify_column(const std::string& heading, const std::set<std::string>& declared_domains) {
+  RunColumn column{.heading = heading};
+  const std::string key = squeezed(heading);
+  if ((key.starts_with("package") || key.starts_with("dram") || text::contains(key, "gpu")) &&
+      !is_spelled_like_a_domain(heading))
+    column.role = Role::energy_in_unknown_unit;
+  for (const auto& [name, role] : plain_columns) {
+    if (key == name) column.role = role;
+  }
+  // Windows' meters have names that their makers chose, and are in no total.
+  if (text::to_lower(heading).starts_with("emi-")) column.role = Role::ignored;
+  for (const auto& [suffix, role] : domain_suffixes) {
+    if (!key.ends_with(squeezed(suffix))) continue;
+    std::string name = find_domain(key.substr(0, key.size() - squeezed(suffix).size()));
+    const std::string stem = heading.substr(0, heading.size() - suffix.size());
+    if (name.empty() && !suffix.empty() && declared_domains.contains(stem)) name = stem;
+    if (name.empty()) continue;
+    column = {role, heading, name, suffix.empty() ? domain::family_of(name).csv_units_per_joule : 1};
+  }
+  return column;
 }
 
 }  // namespace
@@ -81,31 +92,23 @@ bool RunColumn::is_numeric() const {
          (role >= Role::total_joules && role <= Role::exit_status);
 }
 
-RunColumn classify_column(std::string_view heading) {
-  RunColumn column{.heading = std::string(text::trim(heading))};
-  const std::string key = squeezed(heading);
-  if (key.starts_with("package") || key.starts_with("dram") || text::contains(key, "gpu"))
-    column.role = Role::energy_in_unknown_unit;
-  for (const auto& [name, role] : plain_columns) {
-    if (key == name) column.role = role;
+std::vector<RunColumn> classify_columns(const std::vector<std::string>& headings) {
+  // A file that says whether a domain counts needs no catalogue, so a later version's domains are read too.
+  constexpr std::string_view in_total = "_in_total";
+  std::set<std::string> declared_domains;
+  for (const std::string& heading : headings) {
+    if (text::to_lower(heading).ends_with(in_total))
+      declared_domains.insert(heading.substr(0, heading.size() - in_total.size()));
   }
-  if (is_of_unknown_extent(column.heading)) column.role = Role::ignored;
-  for (const auto& [suffix, role] : domain_suffixes) {
-    const auto domain =
-        key.ends_with(suffix) ? find_domain(key.substr(0, key.size() - suffix.size())) : std::nullopt;
-    if (!domain) continue;
-    column.role = role;
-    column.domain = domain->first;
-    if (suffix.empty()) column.units_per_joule = column.domain.starts_with("nvidia_gpu_") ? 1e3 : 1e6;
-  }
-  return column;
+  std::vector<RunColumn> columns;
+  columns.reserve(headings.size());
+  for (const std::string& heading : headings) columns.push_back(classify_column(heading, declared_domains));
+  return columns;
 }
 
-std::optional<Kind> kind_of_domain(std::string_view name) {
-  const auto domain = find_domain(squeezed(name));
-  return domain ? std::optional(domain->second) : std::nullopt;
+std::string domain_name_of(std::string_view cell) {
+  const std::string known = find_domain(squeezed(cell));
+  return known.empty() ? text::to_lower(cell) : known;
 }
-
-bool is_of_unknown_extent(std::string_view name) { return text::to_lower(name).starts_with("emi-"); }
 
 }  // namespace joules::import

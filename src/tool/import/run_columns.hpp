@@ -27,6 +27,7 @@ struct RunColumn {
     exit_status,
     /// The rest are those of Measurement::to_csv, which has a row for each domain.
     row_domain,
+    row_kind,
     row_quality,
     row_in_total,
   };
@@ -40,11 +41,9 @@ struct RunColumn {
   bool is_numeric() const;
 };
 
-RunColumn classify_column(std::string_view heading);
+std::vector<RunColumn> classify_columns(const std::vector<std::string>& headings);
 
-/// Nothing unless `name` is one of Joules' names for a domain.
-std::optional<Kind> kind_of_domain(std::string_view name);
-/// Such a domain has a name that its maker chose, and is in no metric.
-bool is_of_unknown_extent(std::string_view name);
+/// In the catalogue's spelling, if it has one.
+std::string domain_name_of(std::string_view cell);
 
 }  // namespace joules::import

@@ -7,7 +7,7 @@
 
 #include "domain/measurement.hpp"
 #include "import/run_columns.hpp"
-#include "import/sheet_number.hpp"
+#include "import/sheet.hpp"
 #include "store/input_limits.hpp"
 #include "text/csv.hpp"
 #include "text/encoding.hpp"
@@ -22,11 +22,7 @@ using text::CsvRecord;
 using Role = RunColumn::Role;
 using Header = std::vector<RunColumn>;
 
-constexpr std::size_t max_lines_above_header = 10'000;
 constexpr std::size_t max_table_cells = 2'000'000;
-constexpr const char* doubtful_gpus_warning =
-    "the CSV does not say which GPUs were in the total, so all count, also one that was hidden from the job "
-    "or that a whole-machine meter contains; remove such columns, or compare the runs' JSON";
 
 /// A header, and the rows up to the next one.
 struct Section {
@@ -39,8 +35,7 @@ struct Section {
   }
   std::string cell(const CsvRecord& row, Role role, const std::string& domain = "") const {
     for (std::size_t index = 0; index < std::min(header.size(), row.fields.size()); ++index) {
-      if (header[index].role == role && header[index].domain == domain)
-        return std::string(text::trim(row.fields[index]));
+      if (header[index].role == role && header[index].domain == domain) return row.fields[index];
     }
     return "";
   }
@@ -48,8 +43,7 @@ struct Section {
 
 std::optional<Section> as_header(const CsvRecord& record) {
   if (std::any_of(record.fields.begin(), record.fields.end(), text::parse_double)) return std::nullopt;
-  Section section;
-  for (const std::string& field : record.fields) section.header.push_back(classify_column(field));
+  Section section{classify_columns(record.fields)};
   const bool has_energy = section.has(Role::domain_energy) || section.has(Role::row_domain) ||
                           (section.has(Role::seconds) && section.has(Role::energy_in_unknown_unit));
   // What a machine without any energy source saves.
@@ -59,38 +53,11 @@ std::optional<Section> as_header(const CsvRecord& record) {
   return has_energy || has_only_time ? std::optional(std::move(section)) : std::nullopt;
 }
 
-// A spreadsheet may save thousands of empty columns and rows.
-bool read_filled(text::CsvReader& reader, CsvRecord& record) {
-  while (reader.read(record)) {
-    std::size_t used = record.fields.size();
-    while (used > 0 && text::trim(record.fields[used - 1]).empty()) --used;
-    record.fields.resize(std::min(record.fields.size(), std::max(used, store::max_saved_domains)));
-    if (used > 0) return true;
-  }
-  return false;
-}
-
-std::optional<char> find_separator(std::string_view content) {
-  std::optional<char> best;
-  std::size_t most_columns = 0;
-  for (const char separator : {',', ';', '\t', '|'}) {
-    text::CsvReader reader(content, separator);
-    for (CsvRecord record; read_filled(reader, record) && record.line <= max_lines_above_header;) {
-      if (!as_header(record)) continue;
-      if (record.fields.size() > most_columns) best = separator;
-      most_columns = std::max(most_columns, record.fields.size());
-      break;
-    }
-  }
-  return best;
-}
-
 Quality parse_quality(const std::string& name, Quality fallback) {
-  if (name.empty()) return fallback;
-  for (int value = 0; value <= static_cast<int>(Quality::unavailable); ++value) {
-    if (static_cast<Quality>(value) == text::to_lower(name)) return static_cast<Quality>(value);
-  }
-  throw Error(text::quoted(name) + " is no quality; write one such as measured or estimated");
+  const std::optional<Quality> quality =
+      name.empty() ? fallback : domain::from_name(name, Quality::unavailable);
+  if (!quality) throw Error(text::quoted(name) + " is no quality; write one such as measured or estimated");
+  return *quality;
 }
 
 bool parse_in_total(const std::string& cell, bool fallback) {
@@ -101,22 +68,15 @@ bool parse_in_total(const std::string& cell, bool fallback) {
   throw Error(text::quoted(cell) + " does not say whether a domain is in the total; write true or false");
 }
 
-// A table does not say, so these are the vendors' figures. 0 if there is none.
-double documented_step_seconds(const std::string& name, Kind kind) {
-  if (kind == Kind::gpu) return name.starts_with("nvidia_gpu_") ? 0.1 : 0;
-  return kind == Kind::part || name == "estimated-cpu" || name == "external" ? 0 : 0.001;
-}
-
 DomainData make_domain(const std::string& name, double joules, double seconds, const std::string& quality) {
-  const std::optional<Kind> kind = kind_of_domain(name);
-  if (!kind) throw Error(text::quoted(name) + " is no known domain; compare the JSON of these runs");
-  DomainData domain{
-      .name = name,
-      .kind = *kind,
-      .joules = joules,
-      .quality = parse_quality(quality, name == "estimated-cpu" ? Quality::estimated : Quality::measured),
-      .source = "csv",
-      .resolution_seconds = documented_step_seconds(name, *kind)};
+  const domain::Family& family = domain::family_of(name);
+  DomainData domain{.name = name,
+                    .kind = family.kind,
+                    .joules = joules,
+                    .quality = parse_quality(
+                        quality, &family == &domain::estimated_cpu ? Quality::estimated : Quality::measured),
+                    .source = "csv",
+                    .resolution_seconds = family.step_seconds};
   if (quality.empty() && domain.resolution_seconds > 0) {
     if (seconds < 2 * domain.resolution_seconds) {
       domain.quality = Quality::unresolved;
@@ -133,41 +93,46 @@ DomainData make_domain(const std::string& name, double joules, double seconds, c
   return domain;
 }
 
-// For a table that does not say. A whole-machine meter stands in only where there is no package, and then
-// contains the DRAM.
-void choose_total(std::vector<DomainData>& domains) {
-  const auto has = [&](Kind kind) {
-    return std::any_of(domains.begin(), domains.end(),
-                       [&](const auto& domain) { return domain.kind == kind; });
-  };
-  const bool has_stand_in = !has(Kind::package) && has(Kind::machine);
-  for (DomainData& domain : domains) {
-    domain.in_total = domain.kind == Kind::gpu || domain.kind == Kind::package ||
-                      domain.kind == (has_stand_in ? Kind::machine : Kind::dram);
+// One of several may have been hidden from the job, and an external meter may or may not contain any.
+bool has_doubtful_gpus(const Measurement& measurement) {
+  int gpus = 0;
+  bool has_external = false;
+  for (const Domain& each : measurement.domains()) {
+    gpus += each.kind() == Kind::gpu ? 1 : 0;
+    has_external |= each.in_total() && each.name() == domain::external.stem;
   }
+  return gpus > (has_external ? 0 : 1);
 }
 
-// One of several may have been hidden from the job, and a whole-machine meter may contain any.
-bool has_doubtful_gpus(const std::vector<DomainData>& domains) {
-  int gpus = 0;
-  bool has_stand_in = false;
+std::set<std::string> readable_names(const std::vector<DomainData>& domains) {
+  std::set<std::string> names;
   for (const DomainData& domain : domains) {
-    gpus += domain.kind == Kind::gpu ? 1 : 0;
-    has_stand_in |= domain.kind == Kind::machine && domain.in_total;
+    if (domain.quality != Quality::unavailable) names.insert(domain.name);
   }
-  return gpus > (has_stand_in ? 0 : 1);
+  return names;
+}
+
+std::vector<bool> count_by_name(const std::vector<DomainData>& domains,
+                                const std::set<std::string>& readable) {
+  std::vector<domain::Extent> extents;
+  for (const DomainData& each : domains) {
+    const domain::Family& family = domain::family_of(each.name);
+    extents.push_back({each.kind, readable.contains(each.name), &family == &domain::estimated_cpu,
+                       family.covers_dram, family.covers_gpus});
+  }
+  return domain::choose_total(extents);
 }
 
 class TableReader {
  public:
-  explicit TableReader(std::string file_name) : file_name_(std::move(file_name)) {}
+  TableReader(Sheet& sheet, std::string file_name) : sheet_(sheet), file_name_(std::move(file_name)) {}
 
-  compare::Trial read(text::CsvReader reader, bool ends_within_a_line) {
+  compare::Trial read(bool ends_within_a_line) {
     std::vector<Section> sections;
     try {
       std::size_t rows = 0;
       std::size_t cells = 0;
-      for (CsvRecord record; read_filled(reader, record);) {
+      for (CsvRecord record; sheet_.read(record);) {
         line_ = record.line;
         store::check_count(record.fields.size(), store::max_saved_domains, "columns",
                            "remove those that are no runs'");
@@ -194,7 +159,7 @@ class TableReader {
   void sort_in(const CsvRecord& record, std::vector<Section>& sections) {
     std::vector<std::string> filled;
     for (const std::string& field : record.fields) {
-      if (!text::trim(field).empty()) filled.push_back(text::to_lower(text::trim(field)));
+      if (!field.empty()) filled.push_back(text::to_lower(field));
     }
     if (auto section = as_header(record)) {
       check_header(section->header);
@@ -258,19 +223,19 @@ class TableReader {
     std::size_t named = header.size();
     while (header[named - 1].heading.empty()) --named;
     std::size_t used = record.fields.size();
-    while (text::trim(record.fields[used - 1]).empty()) --used;
+    while (record.fields[used - 1].empty()) --used;
     if (used > named || record.fields.size() < named) {
       throw Error("it has " + std::to_string(used) + " cells under a header of " + std::to_string(named) +
                   "; complete or remove the line, and save decimal commas with semicolons between the cells");
     }
     for (std::size_t index = 0; index < named; ++index) {
-      if (header[index].is_numeric()) numbers_.observe(record.fields[index]);
+      if (header[index].is_numeric()) sheet_.observe(record.fields[index]);
     }
     section.rows.push_back(record);
   }
 
   double number(const Section& section, const CsvRecord& row, Role role) const {
-    return numbers_.parse(section.cell(row, role));
+    return sheet_.number(section.cell(row, role));
   }
 
   void add_run(std::vector<DomainData> domains, const Section& section, const CsvRecord& row) {
@@ -281,6 +246,13 @@ class TableReader {
         .ledger = {number(section, row, Role::program_joules), NAN, NAN, NAN, NAN},
         .program_cpu_seconds = NAN,
         .work = number(section, row, Role::work)};
+    run.is_total_inferred = !section.has(Role::domain_in_total) && !section.has(Role::row_domain);
+    if (run.is_total_inferred && has_doubtful_gpus(run.measurement)) {
+      run.warnings.push_back({"doubtful_gpus",
+                              "the CSV does not say which GPUs were in the total, so all count, also one "
+                              "that was hidden from the job, unless an external meter stands in, which is "
+                              "taken to contain them; compare the runs' JSON"});
+    }
     if (const double status = number(section, row, Role::exit_status); std::abs(status) <= INT_MAX)
       run.exit_status = static_cast<int>(status);
     if (const double watts = number(section, row, Role::baseline_watts); watts >= 0)
@@ -292,6 +264,16 @@ class TableReader {
     trial_.series.back().add(std::move(run), place() + " (row " + std::to_string(number) + ")");
   }
 
+  void note_if_unknown(DomainData& domain, std::optional<Kind> stated_kind) {
+    if (&domain::family_of(domain.name) != &domain::unknown_family) return;
+    domain.kind = stated_kind.value_or(domain.in_total ? Kind::machine : Kind::part);
+    if (stated_kind || !domain.in_total || !unknown_headings_.insert(domain.name).second) return;
+    trial_.warnings.push_back(
+        {"unknown_domain:" + domain.name, place() + ": this version does not know the domain " +
+                                              text::quoted(domain.name) +
+                                              ", so it is in the total and in no metric of one kind"});
+  }
+
   void read_run_rows(const Section& section) {
     for (const CsvRecord& row : section.rows) {
       line_ = row.line;
@@ -300,18 +282,17 @@ class TableReader {
         const RunColumn& column = section.header[index];
         if (column.role != Role::domain_energy) continue;
         domains.push_back(make_domain(
-            column.domain, numbers_.parse(row.fields[index]) / column.units_per_joule,
+            column.domain, sheet_.number(row.fields[index]) / column.units_per_joule,
             number(section, row, Role::seconds), section.cell(row, Role::domain_quality, column.domain)));
       }
-      choose_total(domains);
-      const bool is_doubtful = !section.has(Role::domain_in_total) && has_doubtful_gpus(domains);
-      for (DomainData& domain : domains) {
-        const std::string cell = section.cell(row, Role::domain_in_total, domain.name);
-        domain.in_total = parse_in_total(cell, domain.in_total);
+      const std::vector<bool> usually_counts = count_by_name(domains, readable_names(domains));
+      for (std::size_t index = 0; index < domains.size(); ++index) {
+        DomainData& domain = domains[index];
+        domain.in_total =
+            parse_in_total(section.cell(row, Role::domain_in_total, domain.name), usually_counts[index]);
+        note_if_unknown(domain, std::nullopt);
       }
       add_run(std::move(domains), section, row);
-      if (is_doubtful)
-        trial_.series.back().runs.back().warnings.push_back({"doubtful_gpus", doubtful_gpus_warning});
     }
   }
 
@@ -319,41 +300,50 @@ class TableReader {
     std::vector<DomainData> domains;
     for (const CsvRecord& row : section.rows) {
       line_ = row.line;
-      const std::string name = text::to_lower(section.cell(row, Role::row_domain));
+      const std::string name = domain_name_of(section.cell(row, Role::row_domain));
       if (name == "total") {
         if (!domains.empty()) add_run(std::exchange(domains, {}), section, row);
         continue;
       }
-      if (is_of_unknown_extent(name)) continue;
       domains.push_back(make_domain(name, number(section, row, Role::total_joules),
                                     number(section, row, Role::seconds),
                                     section.cell(row, Role::row_quality)));
       domains.back().in_total = parse_in_total(section.cell(row, Role::row_in_total), false);
+      note_if_unknown(domains.back(), domain::from_name(section.cell(row, Role::row_kind), Kind::part));
     }
     if (!domains.empty()) throw Error("no row named total ends this measurement; save it again");
   }
 
+  Sheet& sheet_;
   std::string file_name_;
   std::size_t line_ = 0;
-  SheetNumbers numbers_;
   std::set<std::string> unknown_headings_;
   compare::Trial trial_;
 };
 
 }  // namespace
 
-compare::Trial read_runs_csv(std::string_view bytes, const std::string& file_name) {
-  // Files that were joined keep their byte-order marks.
-  const std::string content = text::replace_all(text::decode_file(bytes), "\xEF\xBB\xBF", "");
-  const std::optional<char> separator = find_separator(content);
-  if (!separator) {
+void infer_totals(std::span<profile::Run> runs) {
+  std::set<std::string> readable;
+  for (const profile::Run& run : runs) readable.merge(readable_names(domain::domains_of(run.measurement)));
+  for (profile::Run& run : runs) {
+    if (!run.is_total_inferred) continue;
+    std::vector<DomainData> domains = domain::domains_of(run.measurement);
+    const std::vector<bool> in_total = count_by_name(domains, readable);
+    for (std::size_t index = 0; index < domains.size(); ++index) domains[index].in_total = in_total[index];
+    run.measurement = detail::Access::make(std::move(domains), run.measurement.seconds(), {}, {});
+  }
+}
+
+compare::Trial read_runs_csv(std::string_view content, const std::string& file_name) {
+  Sheet sheet(content, [](const CsvRecord& row) { return as_header(row) ? row.fields.size() : 0; });
+  if (!sheet.has_scored()) {
     throw Error(
         text::quoted(file_name) +
         " has no header with columns such as Time and package-0; give runs as JSON from Joules, or as "
         "CSV from `joules run`, CPPJoules or pyJoules");
   }
-  return TableReader(file_name).read({content, *separator},
-                                     !content.ends_with('\n') && !content.ends_with('\r'));
+  return TableReader(sheet, file_name).read(!content.ends_with('\n') && !content.ends_with('\r'));
 }
 
 }  // namespace joules::import

@@ -8,7 +8,6 @@
 #include "os/file.hpp"
 #include "store/comparison_json.hpp"
 #include "store/input_limits.hpp"
-#include "text/encoding.hpp"
 #include "text/strings.hpp"
 
 namespace joules::import {
@@ -35,14 +34,8 @@ std::vector<std::string> files_of(const std::string& operand) {
 }
 
 Trial read_file(const std::string& path) {
-  int error = 0;
-  const auto bytes = os::read_file(path, &error, store::max_saved_bytes);
-  if (!bytes) {
-    throw Error("cannot read " + text::quoted(path) + ": " +
-                os::describe_read_error(error, store::max_saved_bytes) +
-                "; --from takes files or folders of saved runs");
-  }
-  const std::string content = text::decode_file(*bytes);
+  const std::string content =
+      os::read_text(path, store::max_saved_bytes, "--from takes files or folders of saved runs");
   const bool is_json = text::trim(content).starts_with('{') || text::to_lower(path).ends_with(".json");
   return is_json ? store::read_runs_json(content, path) : read_runs_csv(content, path);
 }
@@ -132,7 +125,10 @@ Trial read_saved_runs(const std::vector<std::string>& operands) {
     throw Error("a comparison needs two sets of runs; try `joules compare --from old.csv new.csv`");
   store::check_count(trial.series.size(), store::max_saved_series, "sets of runs", "compare a part of them");
   std::vector<std::string> names;
-  for (Series& series : trial.series) series.name = compare::distinct_name(series.name, names);
+  for (Series& series : trial.series) {
+    series.name = compare::distinct_name(series.name, names);
+    infer_totals(series.runs);
+  }
   return trial;
 }
 

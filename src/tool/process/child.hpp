@@ -37,6 +37,7 @@ struct ChildEnd {
   int exit_status = 0;
   /// With the children that it waited for.
   double cpu_seconds = 0;
+  bool was_killed = false;
 };
 
 /// The words that make this system's shell run the command line after them.

@@ -127,7 +127,7 @@ std::optional<ChildEnd> reap_process(int pid, bool block) {
   rusage usage{};
   if (::wait4(pid, &status, block ? 0 : WNOHANG, &usage) != pid) return std::nullopt;
   return ChildEnd{WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status),
-                  to_seconds(usage.ru_utime) + to_seconds(usage.ru_stime)};
+                  to_seconds(usage.ru_utime) + to_seconds(usage.ru_stime), WIFSIGNALED(status)};
 }
 
 }  // namespace joules::process

@@ -3,7 +3,6 @@
 #include <cerrno>
 #include <cmath>
 
-#include "text/encoding.hpp"
 #include "text/number.hpp"
 #include "text/strings.hpp"
 
@@ -26,11 +25,13 @@ WorkFile::WorkFile(Launch& launch) {
 
 double WorkFile::read(domain::Warnings& warnings) const {
   if (!file_) return NAN;
-  int error = 0;
-  const std::string content = text::decode_file(os::read_file(file_->path(), &error).value_or(""));
-  if (error != 0 && error != ENOENT)
-    warnings.push_back({"unreadable_work", "JOULES_WORK is ignored: " + os::describe_read_error(error) +
+  std::string content;
+  try {
+    if (os::status(file_->path())) content = os::read_text(file_->path());
+  } catch (const Error& error) {
+    warnings.push_back({"unreadable_work", "JOULES_WORK is ignored: " + std::string(error.what()) +
                                                "; write only the sum to it"});
+  }
   if (text::trim(content).empty()) return NAN;
   double work = 0;
   for (const std::string_view line : text::lines(content)) {

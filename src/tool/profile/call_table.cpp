@@ -1,5 +1,7 @@
 #include "profile/call_table.hpp"
 
+#include "text/strings.hpp"
+
 namespace joules::profile {
 
 std::uint32_t CallTable::add_path(std::string_view path) {
@@ -11,13 +13,33 @@ std::uint32_t CallTable::add_path(std::string_view path) {
 std::uint32_t CallTable::add_function(Function function) {
   const auto next = static_cast<std::uint32_t>(functions_.size());
   const std::uint32_t first = first_of_name_.try_emplace(function.name, next).first->second;
-  const bool is_first = first == next || functions_[first].module == function.module;
+  const bool is_first_row = first == next || functions_[first].local_file() == function.local_file();
+  const std::uint32_t row =
+      is_first_row ? first : later_rows_.try_emplace({first, function.local_file()}, next).first->second;
+  const bool leads_row = row == next || functions_[row].module == function.module;
   const std::uint32_t number =
-      is_first ? first : later_namesakes_.try_emplace({first, function.module}, next).first->second;
+      leads_row ? row : later_namesakes_.try_emplace({row, function.module}, next).first->second;
   if (number != next) return number;
-  namesakes_.push_back(first);
+  if (row == next && function.local_file() != 0)
+    ++rows_by_base_name_[{first, std::string(text::base_name(paths_[function.local_file()]))}];
+  namesakes_.push_back(row);
   functions_.push_back(std::move(function));
   return number;
+}
+
+bool CallTable::is_ambiguous(const std::string& name) const {
+  const auto first = later_rows_.empty() ? first_of_name_.end() : first_of_name_.find(name);
+  if (first == first_of_name_.end()) return false;
+  const auto later = later_rows_.lower_bound({first->second, 0});
+  return later != later_rows_.end() && later->first.first == first->second;
+}
+
+std::string CallTable::label_of(std::uint32_t function, bool with_file) const {
+  const Function& named = functions_[function];
+  if (named.local_file() == 0 || !(with_file || is_ambiguous(named.name))) return named.name;
+  const std::string base_name(text::base_name(paths_[named.local_file()]));
+  const bool is_enough = rows_by_base_name_.at({first_of_name_.at(named.name), base_name}) == 1;
+  return named.name + " [" + (is_enough ? base_name : paths_[named.local_file()]) + "]";
 }
 
 std::uint32_t CallTable::add_site(const Site& site) {
@@ -40,8 +62,9 @@ std::vector<std::uint32_t> CallTable::add_all(const CallTable& other) {
   std::vector<std::uint32_t> function_here;
   function_here.reserve(other.functions_.size());
   for (const Function& function : other.functions_) {
-    function_here.push_back(add_function({function.name, path_here[function.module],
-                                          line_here(function.definition), function.is_application}));
+    function_here.push_back(
+        add_function({function.name, path_here[function.module], line_here(function.definition),
+                      function.is_application, function.is_local}));
   }
   std::vector<std::uint32_t> stack_here = {Trie::root};
   for (std::uint32_t stack = 1; stack < other.stacks_.size(); ++stack) {
@@ -54,13 +77,6 @@ std::vector<std::uint32_t> CallTable::add_all(const CallTable& other) {
     site_here.push_back(
         add_site({stack_here[site.stack], line_here(site.line), line_here(site.application_line)}));
   return site_here;
-}
-
-CallTable CallTable::of_whole_program(std::string name) {
-  CallTable calls;
-  const std::uint32_t program = calls.add_function({.name = std::move(name), .is_application = true});
-  calls.add_site({calls.add_frame(Trie::root, program, false)});
-  return calls;
 }
 
 }  // namespace joules::profile

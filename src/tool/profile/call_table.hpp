@@ -30,6 +30,10 @@ struct Function {
   SourceLine definition;
   /// What `app` holds when no filter is given.
   bool is_application = false;
+  /// `static`, or in an anonymous namespace, so that another file may have one of the same name.
+  bool is_local = false;
+
+  std::uint32_t local_file() const { return is_local ? definition.file : 0; }
 };
 
 /// Where a sample was taken.
@@ -45,8 +49,8 @@ struct Site {
 
 class CallTable {
  public:
-  /// Each returns the number of an equal entry, or of the new one. Functions are equal if name and module
-  /// are.
+  /// Each returns the number of an equal entry, or of the new one. Functions are equal if name, module and
+  /// local file are.
   std::uint32_t add_path(std::string_view path);
   std::uint32_t add_function(Function function);
   std::uint32_t add_frame(std::uint32_t caller_stack, std::uint32_t function, bool is_inlined) {
@@ -55,8 +59,6 @@ class CallTable {
   std::uint32_t add_site(const Site& site);
   /// Returns the number here of each of the other table's sites.
   std::vector<std::uint32_t> add_all(const CallTable& other);
-  /// For a program that was not sampled: one function, which is the only site.
-  static CallTable of_whole_program(std::string name);
 
   /// Of source files and modules. Entry 0 is empty.
   const std::vector<std::string>& paths() const { return paths_; }
@@ -66,7 +68,11 @@ class CallTable {
   const Trie& stacks() const { return stacks_; }
   std::uint32_t function_of(std::uint32_t stack) const { return stacks_.key(stack) / 2; }
   bool is_inlined(std::uint32_t stack) const { return stacks_.key(stack) % 2 == 1; }
-  /// The first function of the same name, under which views show both.
+  /// Whether the name is that of several rows, because some are local to a file.
+  bool is_ambiguous(const std::string& name) const;
+  /// The name, and for a local function whose name is ambiguous its file: "helper [a.c]".
+  std::string label_of(std::uint32_t function, bool with_file = false) const;
+  /// The first function of the same name and local file, in whose row views show both.
   std::uint32_t namesake_of(std::uint32_t function) const { return namesakes_[function]; }
 
   /// The power fit's unit: a stack without the inlined frames at its end. Numbered from 0.
@@ -84,7 +90,10 @@ class CallTable {
 
   std::map<std::string, std::uint32_t, std::less<>> path_numbers_ = {{"", 0}};
   std::unordered_map<std::string, std::uint32_t> first_of_name_;
-  /// By the first of their name, and their module.
+  /// These two are by the first function of their name, and their local file.
+  std::map<std::pair<std::uint32_t, std::uint32_t>, std::uint32_t> later_rows_;
+  std::map<std::pair<std::uint32_t, std::string>, int> rows_by_base_name_;
+  /// By the first function of their row, and their module.
   std::map<std::pair<std::uint32_t, std::uint32_t>, std::uint32_t> later_namesakes_;
   std::map<Site, std::uint32_t> site_numbers_;
   std::unordered_map<std::uint32_t, std::uint32_t> fit_path_of_stack_;

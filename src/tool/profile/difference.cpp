@@ -21,6 +21,16 @@ std::string lasting_name(const std::string& name) {
   return is_address ? "[" + name.substr(0, address) + "]" : text::without_lambda_numbers(name);
 }
 
+// A name needs its file on both sides, even if only one of them sampled two functions that have it.
+Flame flame_beside(const Profile& profile, const Profile& other, Scope scope) {
+  Flame flame = make_flame(profile, scope);
+  for (std::uint32_t function = 0; function < profile.calls.functions().size(); ++function) {
+    if (other.calls.is_ambiguous(profile.calls.functions()[function].name))
+      flame.names[function] = profile.calls.label_of(function, true);
+  }
+  return flame;
+}
+
 using Renamings = std::unordered_map<std::string, std::string>;
 
 // A function that only one of the builds inlines has two spellings. They are matched where nothing else fits.
@@ -115,8 +125,8 @@ Change judge(double gain_joules, double noise) {
 }  // namespace
 
 Difference find_difference(const Profile& before, const Profile& after, Scope scope) {
-  Flame old_flame = make_flame(before, scope);
-  Flame new_flame = make_flame(after, scope);
+  Flame old_flame = flame_beside(before, after, scope);
+  Flame new_flame = flame_beside(after, before, scope);
   Names names(find_respelled(old_flame, new_flame));
   Trie tree;
   const Side old_side(before, std::move(old_flame), names, tree);

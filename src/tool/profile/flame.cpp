@@ -4,6 +4,8 @@
 #include <numeric>
 #include <utility>
 
+#include "joules/joules.hpp"
+
 namespace joules::profile {
 namespace {
 
@@ -67,7 +69,8 @@ void Flame::add_up() {
 
 Flame make_flame(const Profile& profile, Scope scope) {
   Flame flame;
-  for (const Function& function : profile.calls.functions()) flame.names.push_back(function.name);
+  for (std::uint32_t function = 0; function < profile.calls.functions().size(); ++function)
+    flame.names.push_back(profile.calls.label_of(function));
   const auto outside = static_cast<std::uint32_t>(flame.names.size());
   flame.names.emplace_back(outside_app_name);
 

@@ -28,7 +28,7 @@ double Run::carbon_grams() const { return measurement.joules() / joules_per_kwh 
 Quality Run::program_quality() const { return domain::pool_in(measurement, domain::Pool::cpu).quality(); }
 
 void Run::set_ledger(const attribute::Ledger& counted) {
-  ledger = counted;
+  ledger = {counted.program, counted.other, counted.profiler, counted.idle, counted.gpu};
   if (program_quality() == Quality::unavailable)
     ledger.program = ledger.other = ledger.profiler = ledger.idle = NAN;
   const Measurement gpus = domain::pool_in(measurement, domain::Pool::gpu);

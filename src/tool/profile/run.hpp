@@ -27,7 +27,11 @@ struct Run {
   std::vector<std::string> command;
   /// 128 + N after signal N. Nothing if the program ran on, or was not our child.
   std::optional<int> exit_status;
+  /// By a signal, which an exit status such as 130 does not prove.
+  bool was_killed = false;
   Measurement measurement;
+  /// It came from a table that does not say which domains were in the total.
+  bool is_total_inferred = false;
   /// The CPU's entries are NaN if no CPU domain has a value.
   attribute::Ledger ledger;
   double program_cpu_seconds = 0;

@@ -33,6 +33,13 @@ void join(Span& span, const Span& next) {
 
 }  // namespace
 
+void Timeline::scale_program(double factor) {
+  for (Span& span : spans) {
+    span.program_joules *= factor;
+    for (SiteCost& part : span.costs) part.cost.joules *= factor;
+  }
+}
+
 std::vector<double> Timeline::domain_watts(std::size_t domain) const {
   std::vector<double> watts;
   double seconds = 0;
@@ -58,21 +65,21 @@ std::vector<double> Timeline::node_watts(std::size_t node) const {
   return watts;
 }
 
-TimelineBuilder::TimelineBuilder(const Profile& profile, std::size_t span_count)
-    : least_span_ns_(std::llround(std::fmin(std::fmax(profile.run.measurement.seconds(), 1e-3), 1e9) * 1e9 /
+TimelineBuilder::TimelineBuilder(const Recording& recording, std::size_t span_count)
+    : least_span_ns_(std::llround(std::fmin(std::fmax(recording.run.measurement.seconds(), 1e-3), 1e9) * 1e9 /
                                   static_cast<double>(span_count))),
-      has_energy_(profile.run.program_quality() != Quality::unavailable),
-      max_cost_count_(profile.calls.sites().size() + spare_cost_count) {}
+      has_energy_(recording.run.program_quality() != Quality::unavailable),
+      max_cost_count_(recording.site_count() + spare_cost_count) {}
 
-void TimelineBuilder::add(const Slice& slice, const attribute::WindowShares& shares) {
+void TimelineBuilder::add(const attribute::Window& window, const attribute::WindowShares& shares) {
   if (!std::exchange(is_span_open_, true))
-    timeline_.spans.push_back({.start_ns = slice.start_ns, .program_joules = has_energy_ ? 0 : NAN});
+    timeline_.spans.push_back({.start_ns = window.start_ns, .program_joules = has_energy_ ? 0 : NAN});
   Span& span = timeline_.spans.back();
-  extend(span, slice.end_ns, slice.domain_joules);
+  extend(span, window.end_ns, window.domain_joules);
   for (std::size_t i = 0; i < shares.activity_joules.size(); ++i) {
-    const attribute::Activity& activity = slice.window.activities[i];
+    const attribute::Activity& activity = window.activities[i];
     span.program_joules += shares.activity_joules[i];
-    span.costs.push_back({activity.tag, {shares.activity_joules[i], activity.cpu_seconds}});
+    span.costs.push_back({activity.site, {shares.activity_joules[i], activity.cpu_seconds}});
   }
   if (span.end_ns - span.start_ns >= least_span_ns_) close_span();
 }

@@ -1,19 +1,17 @@
-// A profile's slices, joined into few enough spans to draw.
+// A recording's windows, joined into few enough spans to draw.
 #pragma once
 
 #include <map>
 #include <vector>
 
-#include "attribute/split.hpp"
-#include "profile/profile.hpp"
-#include "profile/slice.hpp"
+#include "profile/recording.hpp"
 
 namespace joules::profile {
 
 struct Span {
   std::int64_t start_ns = 0;
   std::int64_t end_ns = 0;
-  /// In the order of Profile::domain_names. NaN where a reading failed.
+  /// In the order of Recording::domain_names. NaN where a reading failed.
   std::vector<double> domain_joules;
   double program_joules = 0;
   std::vector<SiteCost> costs;
@@ -28,6 +26,7 @@ struct Timeline {
   /// Of a job: for each node, for each span. NaN where none of its ranks ran.
   std::vector<std::vector<double>> node_joules;
 
+  void scale_program(double factor);
   /// For each span. A counter that stood still shares its next step with the spans that it missed.
   std::vector<double> domain_watts(std::size_t domain) const;
   std::vector<double> program_watts() const;
@@ -37,9 +36,9 @@ struct Timeline {
 /// Makes at most about `span_count` spans, and fewer where their costs would be too many to keep.
 class TimelineBuilder {
  public:
-  /// The profile needs its run and its sites, but not yet its costs.
-  TimelineBuilder(const Profile& profile, std::size_t span_count);
-  void add(const Slice& slice, const attribute::WindowShares& shares);
+  /// The recording needs its run and its sites, but not yet its costs.
+  TimelineBuilder(const Recording& recording, std::size_t span_count);
+  void add(const attribute::Window& window, const attribute::WindowShares& shares);
   Timeline take();
 
  private:

@@ -19,8 +19,8 @@ double margin_joules(const Cost& self, const ErrorDraws& errors_joules, const Pr
     variance += error * error / static_cast<double>(errors_joules.size());
   if (self.cpu_seconds > 0 && profile.sampling.period_ns > 0) {
     const double samples = self.cpu_seconds / os::to_seconds(profile.sampling.period_ns);
-    variance += self.joules * self.joules / samples *
-                std::max(0.0, 1 - self.cpu_seconds / profile.run.program_cpu_seconds);
+    variance +=
+        self.joules * self.joules / samples * std::max(0.0, 1 - self.cpu_seconds / profile.total.cpu_seconds);
   }
   return std::isnan(self.joules + self.cpu_seconds) ? NAN : deviations_in_margin * std::sqrt(variance);
 }
@@ -97,7 +97,7 @@ void View::add_totals(std::vector<FunctionCost>& by_function) {
 std::vector<FunctionCost> View::functions() {
   std::vector<FunctionCost> rows(profile_.calls.functions().size());
   std::vector<ErrorDraws> errors_joules(rows.size());
-  const std::vector<ErrorDraws>& errors_watts = profile_.weights.path_errors_watts;
+  const std::vector<ErrorDraws>& errors_watts = profile_.path_errors_watts;
   for (const auto& [site, cost] : profile_.costs) {
     const auto function = function_of_site(site);
     if (!function) continue;
@@ -124,7 +124,7 @@ std::vector<FunctionCost> View::functions() {
 }
 
 double View::outside_joules() {
-  double joules = std::isnan(profile_.run.ledger.program) ? NAN : 0;
+  double joules = std::isnan(profile_.total.joules) ? NAN : 0;
   for (const auto& [site, cost] : profile_.costs) joules += function_of_site(site) ? 0 : cost.joules;
   return joules;
 }

@@ -39,7 +39,8 @@ struct FunctionCost {
   double mean_watts() const { return self.joules / self.cpu_seconds; }
 };
 
-/// Functions of one name are one function here. The profile must outlive the view, and may grow meanwhile.
+/// Namesakes in several modules are one function here. The profile must outlive the view, and may grow
+/// meanwhile.
 class View {
  public:
   View(const Profile& profile, Scope scope) : profile_(profile), scope_(scope) {}

@@ -20,16 +20,16 @@ BuilderThread::BuilderThread(ProfileBuilder& builder) : builder_(builder), threa
 
 BuilderThread::~BuilderThread() { join(); }
 
-void BuilderThread::hand_over(Readings& readings) {
+void BuilderThread::hand_over(Delivery& delivery) {
   {
     const std::lock_guard lock(mutex_);
     if (backlog_bytes_ > max_backlog_bytes) {
-      drop_stacks(readings.batch);
+      drop_stacks(delivery.batch);
       fell_behind_ = true;
     }
-    backlog_bytes_ += readings.batch.size_bytes();
+    backlog_bytes_ += delivery.batch.size_bytes();
     backlog_.push_back(
-        std::exchange(readings, {.batch = std::exchange(spare_, {}), .start_ns = readings.start_ns}));
+        std::exchange(delivery, {.batch = std::exchange(spare_, {}), .start_ns = delivery.start_ns}));
   }
   wake_.notify_one();
 }
@@ -39,18 +39,18 @@ void BuilderThread::work() {
   for (;;) {
     wake_.wait(lock, [&] { return is_finishing_ || !backlog_.empty(); });
     if (backlog_.empty()) return;
-    Readings readings = std::move(backlog_.front());
+    Delivery delivery = std::move(backlog_.front());
     backlog_.pop_front();
     lock.unlock();
     try {
-      if (!exception_) builder_.add(readings);
+      if (!exception_) builder_.add(delivery);
     } catch (...) {
       exception_ = std::current_exception();
     }
     lock.lock();
-    backlog_bytes_ -= readings.batch.size_bytes();
-    readings.batch.clear();
-    spare_ = std::move(readings.batch);
+    backlog_bytes_ -= delivery.batch.size_bytes();
+    delivery.batch.clear();
+    spare_ = std::move(delivery.batch);
   }
 }
 

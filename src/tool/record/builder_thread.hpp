@@ -19,9 +19,9 @@ class BuilderThread {
   BuilderThread& operator=(const BuilderThread&) = delete;
   ~BuilderThread();
 
-  /// Takes the content, and leaves `readings` empty. Never waits: past a backlog, samples keep only their
+  /// Takes the content, and leaves `delivery` empty. Never waits: past a backlog, samples keep only their
   /// leaf.
-  void hand_over(Readings& readings);
+  void hand_over(Delivery& delivery);
   /// Waits for the backlog, and throws what the builder threw.
   void finish();
   bool fell_behind() const { return fell_behind_; }
@@ -33,7 +33,7 @@ class BuilderThread {
   ProfileBuilder& builder_;
   std::mutex mutex_;
   std::condition_variable wake_;
-  std::deque<Readings> backlog_;
+  std::deque<Delivery> backlog_;
   std::size_t backlog_bytes_ = 0;
   /// A used batch, whose memory is already paged in.
   sample::Batch spare_;

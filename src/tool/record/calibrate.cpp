@@ -6,6 +6,7 @@
 #include <random>
 #include <thread>
 
+#include "domain/measurement.hpp"
 #include "os/system.hpp"
 #include "record/preparation.hpp"
 #include "text/units.hpp"
@@ -56,7 +57,7 @@ domain::CurvePoint measure_load(const Setup& setup, double busy_cpus, double sec
   const std::int64_t cpu_before_ns = os::process_cpu_ns();
   const SteadyPower power = watch_power(setup.machine, seconds);
   const double own_cpus = os::to_seconds(os::process_cpu_ns() - cpu_before_ns) / power.measurement.seconds();
-  if (const Quality quality = profile::Run{.measurement = power.measurement}.program_quality();
+  if (const Quality quality = domain::pool_in(power.measurement, domain::Pool::cpu).quality();
       quality != Quality::measured) {
     throw Error(std::string("cannot calibrate: CPU energy was ") + to_string(quality) +
                 " under load; see `joules doctor`");

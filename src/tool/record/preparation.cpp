@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "domain/measurement.hpp"
+#include "meter/window_reader.hpp"
 #include "os/system.hpp"
-#include "record/machine_watch.hpp"
 #include "text/units.hpp"
 
 namespace joules::record {
@@ -50,16 +50,6 @@ void measure_baseline(Setup& setup) {
 
 }  // namespace
 
-profile::Run Setup::begin_run(const Measurement& measurement) const {
-  profile::Run run{.measurement = measurement,
-                   .baseline = baseline,
-                   .work = options.work,
-                   .carbon_grams_per_kwh = options.carbon_grams_per_kwh,
-                   .warnings = domain::warnings_of(measurement)};
-  domain::append(run.warnings, warnings);
-  return run;
-}
-
 Setup prepare(const MeasureOptions& options) {
   source::Settings settings = source::Settings::from_environment();
   if (settings.power_file.empty()) settings.power_file = options.power_file;
@@ -93,18 +83,15 @@ Measurement probe(const std::shared_ptr<meter::Machine>& machine) {
 }
 
 SteadyPower watch_power(const std::shared_ptr<meter::Machine>& machine, double seconds) {
-  MachineWatch watch(machine);
-  // Slices end on the counter's steps, so a part made of whole slices holds whole steps.
-  const auto watch_part = [&](double least_seconds) {
-    attribute::Window part;
-    while (part.seconds < least_seconds) {
+  meter::WindowReader reader(machine, attribute::least_block_seconds);
+  // Windows end on the counter's steps, so a part made of whole windows holds whole steps.
+  auto watch_part = [&, end_ns = std::int64_t{0}](double least_seconds) mutable {
+    attribute::Window part{.start_ns = end_ns, .end_ns = end_ns};
+    while (part.seconds() < least_seconds) {
       os::sleep_ns(25'000'000);
-      const auto slice = watch.poll();
-      if (!slice) continue;
-      part.seconds += slice->window.seconds;
-      part.joules += slice->window.joules;
-      part.other_cpu_seconds += slice->window.other_cpu_seconds + slice->window.profiler_cpu_seconds;
+      if (reader.advance(meter::Machine::Moment::midway)) part.extend(reader.take());
     }
+    end_ns = part.end_ns;
     return part;
   };
   watch_part(1e-3);  // starts somewhere inside a step
@@ -112,19 +99,15 @@ SteadyPower watch_power(const std::shared_ptr<meter::Machine>& machine, double s
   double watched_seconds = 0;
   while (watched_seconds < seconds || power.cpu_watts.count() < 4) {
     const attribute::Window part = watch_part(0.25);
-    power.cpu_watts.add(part.joules / part.seconds);
+    power.cpu_watts.add(part.joules / part.seconds());
     power.busy_cpus += part.other_cpu_seconds;
-    watched_seconds += part.seconds;
+    watched_seconds += part.seconds();
   }
   power.busy_cpus = std::max(0.0, power.busy_cpus / watched_seconds);
-  watch.finish();
-  power.measurement = watch.result();
+  reader.stop();
+  power.measurement = reader.intervals().result();
   // A GPU's counter steps too slowly for the parts.
-  for (const Domain& domain : power.measurement.domains()) {
-    if (domain.in_total() && domain.kind() == Kind::gpu && !std::isnan(domain.joules())) {
-      power.gpu_watts += domain.joules() / power.measurement.seconds();
-    }
-  }
+  power.gpu_watts = std::fmax(0, domain::pool_in(power.measurement, domain::Pool::gpu).watts());
   return power;
 }
 

@@ -29,11 +29,6 @@ struct Setup {
   std::optional<profile::Baseline> baseline;
   MeasureOptions options;
   domain::Warnings warnings;
-
-  /// Of CPU + DRAM; NaN if there is none.
-  double baseline_cpu_watts() const { return baseline ? baseline->cpu_watts : NAN; }
-  /// A run that holds the measurement and this set-up, and lacks the command's part.
-  profile::Run begin_run(const Measurement& measurement) const;
 };
 
 /// Opens the sources, then checks them and measures idle power as the options ask. Throws Error.

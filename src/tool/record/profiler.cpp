@@ -5,9 +5,6 @@
 #include "os/system.hpp"
 #include "process/proc.hpp"
 #include "process/process_tree.hpp"
-#include "record/builder_thread.hpp"
-#include "record/machine_watch.hpp"
-#include "sample/sampler.hpp"
 #include "text/encoding.hpp"
 #include "text/strings.hpp"
 #include "text/units.hpp"
@@ -35,7 +32,7 @@ std::string find_on_path(const std::string& program) {
 std::int64_t counter_lag_ns(const meter::Machine& machine) {
   for (const auto& sensor : machine.discovery().sensors) {
     const source::Channel& channel = sensor->channel;
-    if (channel.in_total && channel.kind != Kind::gpu)
+    if (channel.in_total && domain::pool_of(channel.kind) == domain::Pool::cpu)
       return std::min(os::to_ns(channel.resolution_seconds), tick_ns) / 2;
   }
   return 0;
@@ -50,9 +47,7 @@ bool is_urgent(const sample::Batch& batch) {
          std::any_of(batch.events.begin(), batch.events.end(), is_mapping);
 }
 
-void add_sampling_warnings(profile::Profile& profile, bool fell_behind) {
-  const profile::Sampling& sampling = profile.sampling;
-  domain::Warnings& warnings = profile.run.warnings;
+void add_sampling_warnings(const profile::Sampling& sampling, bool fell_behind, domain::Warnings& warnings) {
   const auto share = [&](std::uint64_t count) {
     return text::percent(static_cast<double>(count) / static_cast<double>(sampling.total + sampling.lost));
   };
@@ -74,15 +69,14 @@ void add_sampling_warnings(profile::Profile& profile, bool fell_behind) {
 
 }  // namespace
 
-Profiler::Profiler(const Setup& setup, ProfileOptions options) : setup_(setup), options_(std::move(options)) {
+Profiler::Profiler(const Setup& setup, ProfileOptions options, Sinks sinks)
+    : Recorder(setup, std::move(sinks)), options_(std::move(options)) {
   if (options_.pid != 0) {
     attach();
   } else {
     launch();
   }
 }
-
-Profiler::~Profiler() = default;
 
 void Profiler::attach() {
   const std::string pid = std::to_string(options_.pid);
@@ -153,84 +147,54 @@ std::int64_t Profiler::choose_window_ns() const {
   return std::clamp(least_samples_in_a_window * sampler_->period_ns(), shortest_ns, os::second_ns);
 }
 
-profile::Profile Profiler::describe() const {
+profile::Recording Profiler::run() {
   const bool is_estimated = setup_.machine->context().estimate.has_value();
-  return {.run = {.command = options_.command, .baseline = setup_.baseline},
-          .pid = options_.pid,
-          .start_unix_ns = os::unix_ns(),
-          .domain_names = MachineWatch::domain_names(*setup_.machine),
-          .sampling = {.sampler = sampler_->name(), .period_ns = sampler_->period_ns()},
-          .attribution = is_estimated ? profile::Attribution::time : options_.attribution,
-          .filters = options_.filters};
+  profile::Profile profile{.sampling = {.sampler = sampler_->name(), .period_ns = sampler_->period_ns()},
+                           .attribution = is_estimated ? profile::Attribution::time : options_.attribution,
+                           .filters = options_.filters};
+  RecordingBuilder& builder =
+      begin({.run = {.command = options_.command}, .pid = options_.pid, .profile = std::move(profile)});
+  builder_thread_.emplace(
+      profile_builder_.emplace(builder, options_.debug_folders, counter_lag_ns(*setup_.machine)));
+  profile::Recording recording = record({.window_ns = choose_window_ns(),
+                                         .retry_ns = tick_ns,
+                                         .collect_ns = 2 * tick_ns,
+                                         .delay_seconds = options_.delay_seconds,
+                                         .duration_seconds = options_.duration_seconds});
+  add_warnings(recording);
+  // The debug information is let go before the results need memory of their own.
+  builder_thread_.reset();
+  profile_builder_.reset();
+  builder_.reset();
+  return recording;
 }
 
-profile::Profile Profiler::record(ProfileObserver& observer) {
-  ProfileBuilder builder(describe(), options_.debug_folders, counter_lag_ns(*setup_.machine), observer);
-  BuilderThread builder_thread(builder);
-  Readings readings;
-  std::optional<MachineWatch> watch;
-  const auto start_watch = [&] {
-    builder_thread.hand_over(readings);
-    readings.start_ns = watch.emplace(setup_.machine).start_ns();
-  };
-  if (options_.delay_seconds == 0) start_watch();
-  if (child_) child_->release();
-
-  const std::int64_t begin_ns = os::monotonic_ns() + os::to_ns(options_.delay_seconds);
-  const std::int64_t end_ns = begin_ns + os::to_ns(std::min(options_.duration_seconds, 1e9));
-  const std::int64_t window_ns = choose_window_ns();
-  std::int64_t next_slice_ns = begin_ns + window_ns;
-  std::int64_t next_checkpoint_ns = begin_ns + os::second_ns;
-  std::int64_t next_hand_over_ns = 0;
-  for (std::int64_t now_ns = os::monotonic_ns();
-       now_ns < end_ns &&
-       wait_until(std::min({now_ns + 2 * tick_ns, next_slice_ns, watch ? end_ns : begin_ns}));) {
-    now_ns = os::monotonic_ns();
-    if (!watch && now_ns >= begin_ns) start_watch();
-    if (now_ns >= next_slice_ns) {
-      auto slice = watch->poll();
-      next_slice_ns = slice ? watch->aligned_ns(now_ns + window_ns, window_ns)
-                            : watch->aligned_ns(now_ns + tick_ns, tick_ns);
-      if (slice) readings.slices.push_back({std::move(*slice)});
-      if (slice && now_ns >= next_checkpoint_ns) {
-        readings.slices.back().so_far = watch->result();
-        next_checkpoint_ns += (1 + (now_ns - next_checkpoint_ns) / os::second_ns) * os::second_ns;
-      }
-    }
-    sampler_->drain(readings.batch);
-    readings.complete_until_ns = now_ns;
-    if (now_ns >= next_hand_over_ns || is_urgent(readings.batch)) {
-      builder_thread.hand_over(readings);
-      next_hand_over_ns = now_ns + hand_over_period_ns;
-    }
-  }
-  const bool ended_during_delay = !watch;
-  if (ended_during_delay) start_watch();
-  profile::Slice last = watch->finish();
-  readings.slices.push_back({std::move(last), watch->result()});
-  sampler_->stop(readings.batch);
-  readings.complete_until_ns = 0;
-  builder_thread.hand_over(readings);
-  builder_thread.finish();
-
-  profile::Profile profile = builder.finish();
-  failure_ = builder.failure();
-  add_outcome(profile, os::to_seconds(builder.unsampled_ns()));
-  if (end_) process::warn_of_survivors(builder.process_ids(), profile.run.warnings);
-  if (ended_during_delay)
-    profile.run.warnings.push_back({"ended_before_delay", "the program ended before --delay did"});
-  add_sampling_warnings(profile, builder_thread.fell_behind());
-  return profile;
+void Profiler::start(std::int64_t start_ns) {
+  builder_thread_->hand_over(delivery_);
+  delivery_.start_ns = start_ns;
 }
 
-void Profiler::add_outcome(profile::Profile& profile, double unsampled_seconds) const {
-  profile::Run run = setup_.begin_run(profile.run.measurement);
-  run.command = options_.command;
-  run.ledger = profile.run.ledger;
-  run.program_cpu_seconds = profile.run.program_cpu_seconds;
-  domain::append(run.warnings, profile.run.warnings);
-  if (end_) run.exit_status = end_->exit_status;
-  if (work_file_ && std::isnan(run.work)) run.work = work_file_->read(run.warnings);
+void Profiler::add(Reading reading) {
+  if (!delivery_.readings.emplace_back(std::move(reading)).is_last) return;
+  sampler_->stop(delivery_.batch);
+  delivery_.complete_until_ns = 0;
+  builder_thread_->hand_over(delivery_);
+  builder_thread_->finish();
+  profile_builder_->finish();
+}
+
+void Profiler::collect(std::int64_t now_ns) {
+  sampler_->drain(delivery_.batch);
+  delivery_.complete_until_ns = now_ns;
+  if (now_ns < next_hand_over_ns_ && !is_urgent(delivery_.batch)) return;
+  builder_thread_->hand_over(delivery_);
+  next_hand_over_ns_ = now_ns + hand_over_period_ns;
+}
+
+void Profiler::add_warnings(profile::Recording& recording) const {
+  profile::Run& run = recording.run;
+  const profile::Sampling& sampling = recording.profile->sampling;
+  const double unsampled_seconds = os::to_seconds(profile_builder_->unsampled_ns());
   if (run.context().estimate)
     run.warnings.push_back({"time_shares",
                             "an estimate follows CPU time alone, so these are time shares: they cannot show "
@@ -244,12 +208,13 @@ void Profiler::add_outcome(profile::Profile& profile, double unsampled_seconds) 
          "some CPU time was not sampled: " + text::seconds(unsampled_seconds) +
              " lies under [unsampled], and " + text::seconds(unseen_seconds) +
              " counts as other processes'; short threads and processes escape" +
-             (profile.sampling.sampler == "signal"
+             (sampling.sampler == "signal"
                   ? " the signal sampler, as do children that are static, run as another user "
                     "or have a cleared environment"
                   : " unless -F is higher")});
   }
-  profile.run = std::move(run);
+  if (end_) process::warn_of_survivors(profile_builder_->process_ids(), run.warnings);
+  add_sampling_warnings(sampling, builder_thread_->fell_behind(), run.warnings);
 }
 
 int Profiler::wait_for_exit_status() {

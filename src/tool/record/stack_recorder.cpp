@@ -20,9 +20,9 @@ const StackRecorder::KnownLocation& StackRecorder::know(const symbols::Location&
   };
   for (const symbols::Frame& frame : location) {
     const symbols::Function& function = *frame.function;
-    known.functions.push_back(
-        calls_.add_function({function.name, calls_.add_path(function.module),
-                             line_of(function.file, function.line), function.is_application}));
+    known.functions.push_back(calls_.add_function({function.name, calls_.add_path(function.module),
+                                                   line_of(function.file, function.line),
+                                                   function.is_application, function.is_local}));
     known.line = line_of(frame.file, frame.line);
     if (function.is_application) known.application_line = known.line;
     known.has_application |= function.is_application;

@@ -11,13 +11,13 @@ std::string command_title(const profile::Run& run) {
   return text::shorten(text::printable(text::shell_command(run.command)), 90);
 }
 
-std::string provenance(const profile::Profile& profile) {
-  const bool is_fitted = profile.attribution == profile::Attribution::fit;
-  std::string line = std::string(to_string(profile.run.program_quality())) + ", from " +
-                     text::printable(text::join(profile.run.context().sources, " + "));
-  if (profile.job) line += "; " + cluster::job_size_text(*profile.job);
-  if (profile.sampling.sampler.empty()) return line;
-  return line + (is_fitted ? "; power fitted for each function" : "; shares are time shares");
+std::string provenance(const Result& result) {
+  std::string line = std::string(to_string(result.run.program_quality())) + ", from " +
+                     text::printable(text::join(result.run.context().sources, " + "));
+  if (result.job) line += "; " + cluster::job_size_text(*result.job);
+  if (!result.profile) return line;
+  return line + (result.profile->attribution == profile::Attribution::fit ? "; power fitted for each function"
+                                                                          : "; shares are time shares");
 }
 
 std::size_t WattsScale::colour_of(double watts) const {

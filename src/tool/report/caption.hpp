@@ -5,14 +5,17 @@
 #include <optional>
 #include <string>
 
+#include "cluster/job.hpp"
 #include "profile/flame.hpp"
 
 namespace joules::report {
 
+using cluster::Result;
+
 /// Printable, and short enough for a title.
 std::string command_title(const profile::Run& run);
 /// The energy's quality and source, and how it was divided.
-std::string provenance(const profile::Profile& profile);
+std::string provenance(const Result& result);
 
 /// Falling in lightness, so that the order holds without colour vision and in print. From the fifth on they
 /// need white text.

@@ -61,7 +61,7 @@ compare::Comparison analyse_as_recorded(compare::Trial trial, const json& docume
 compare::Trial read_runs_json(std::string_view content, const std::string& file_name) {
   compare::Trial trial;
   saved_json::reading(file_name, saved_json::export_fix, [&] {
-    std::istringstream stream(saved_json::checked_text(content));
+    std::istringstream stream{std::string(saved_json::checked_text(content))};
     for (nlohmann::json document; !(stream >> std::ws).eof();) {
       stream >> document;
       if (!document.is_array()) {

@@ -1,6 +1,12 @@
+// A result's folder: its name, and the files in it.
 #pragma once
 
+#include "profile/recording.hpp"
+
 namespace joules::store {
+
+inline constexpr const char* profile_log_name = "profile.joules";
+inline constexpr const char* summary_name = "summary.json";
 
 /// Which CSV files a profile's folder gets, besides total/methods.
 struct FolderContents {
@@ -15,5 +21,9 @@ struct FolderContents {
   bool call_trees = true;
   bool evolution = true;
 };
+
+/// Makes appName-PID-start_timestamp in `parent`, or for a rank appName-HOST-rankN-PID-start_timestamp.
+std::string make_folder(const std::string& parent, const profile::Recording& recording,
+                        const std::optional<domain::Rank>& rank);
 
 }  // namespace joules::store

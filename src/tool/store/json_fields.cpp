@@ -19,8 +19,7 @@ const json& typed(const json& object, const char* key, bool (json::*has_type)() 
 
 }  // namespace
 
-std::string checked_text(std::string_view bytes) {
-  std::string content = text::decode_file(bytes);
+std::string_view checked_text(std::string_view content) {
   std::size_t depth = 0;
   std::size_t values = 0;
   bool is_in_string = false;

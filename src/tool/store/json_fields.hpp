@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "joules/joules.hpp"
+#include "domain/catalogue.hpp"
 #include "text/encoding.hpp"
 #include "text/strings.hpp"
 
@@ -15,8 +15,9 @@ namespace joules::store::saved_json {
 
 using nlohmann::json;
 
-/// As UTF-8. A parsed document takes up to a hundred times the room of its text, so it is sized up first.
-std::string checked_text(std::string_view bytes);
+/// Returns `content`. A parsed document takes up to a hundred times the room of its text, so it is sized up
+/// first.
+std::string_view checked_text(std::string_view content);
 
 /// A key that is absent reads as null, as does any key of something that is no object.
 const json& member(const json& object, const char* key);
@@ -36,9 +37,7 @@ template <typename Enum>
 Enum enumerator(const json& object, const char* key, Enum last) {
   require(object, key);
   const std::string name = string(object, key);
-  for (int value = 0; value <= static_cast<int>(last); ++value) {
-    if (static_cast<Enum>(value) == text::to_lower(text::trim(name))) return static_cast<Enum>(value);
-  }
+  if (const std::optional<Enum> value = domain::from_name(name, last)) return *value;
   throw Error(text::quoted(name) + " is no known " + key);
 }
 

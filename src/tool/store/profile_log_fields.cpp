@@ -2,9 +2,8 @@
 
 #include <algorithm>
 
-#include "os/system.hpp"
-#include "store/comparison_json.hpp"
 #include "store/input_limits.hpp"
+#include "store/run_json.hpp"
 
 namespace joules::store::schema {
 namespace {
@@ -13,11 +12,55 @@ bool is_bounded(double value) { return std::abs(value) <= max_saved_number; }
 bool is_amount(double value) { return value >= 0 && is_bounded(value); }
 bool is_amount_or_unknown(double value) { return is_amount(value) || std::isnan(value); }
 
-// A division by one that is almost 0 would overflow.
-double read_real(protozero::pbf_reader& message) {
-  const double value = message.get_double();
-  return std::abs(value) < least_saved_number ? 0 : value;
-}
+// A message's values by field. One that is absent, or of the wrong wire type, reads as the default.
+template <typename Field>
+class Fields {
+ public:
+  explicit Fields(protozero::pbf_reader message) : whole_(message) {
+    for (; message.next(); message.skip()) {
+      if (message.tag() < latest_.size()) latest_[message.tag()] = message;
+    }
+  }
+
+  template <typename Integer>
+  Integer integer(Field field, Integer fallback = {}) const {
+    protozero::pbf_reader value = at(field);
+    return value.wire_type() == Wire::varint ? static_cast<Integer>(value.get_uint64()) : fallback;
+  }
+
+  double real(Field field, double fallback = 0) const {
+    protozero::pbf_reader value = at(field);
+    const double number = value.wire_type() == Wire::fixed64 ? value.get_double() : fallback;
+    // A division by one that is almost 0 would overflow.
+    return std::abs(number) < least_saved_number ? 0 : number;
+  }
+
+  template <typename Get>
+  auto packed(Field field, Get get) const {
+    protozero::pbf_reader value = at(field);
+    return value.wire_type() == Wire::length_delimited ? to_vector((value.*get)())
+                                                       : decltype(to_vector((value.*get)())){};
+  }
+
+  std::string string(Field field) const {
+    protozero::pbf_reader value = at(field);
+    return value.wire_type() == Wire::length_delimited ? value.get_string() : "";
+  }
+
+  std::vector<std::string> strings(Field field) const {
+    std::vector<std::string> values;
+    for (Message<Field> message(whole_.data()); message.next(field, Wire::length_delimited);)
+      values.push_back(message.get_string());
+    return values;
+  }
+
+ private:
+  using Wire = protozero::pbf_wire_type;
+  protozero::pbf_reader at(Field field) const { return latest_.at(static_cast<std::size_t>(field)); }
+
+  protozero::pbf_reader whole_;
+  std::array<protozero::pbf_reader, 16> latest_;
+};
 
 }  // namespace
 
@@ -26,30 +69,14 @@ void read_path(const std::string& path, profile::CallTable& calls) {
   require(calls.add_path(path) == expected, "a path is defined twice");
 }
 
-void read_function(Message<Function> message, profile::CallTable& calls) {
-  using Field = Function;
-  profile::Function function;
-  while (message.next()) {
-    switch (message.tag_and_type()) {
-      case bytes(Field::name):
-        function.name = message.get_string();
-        break;
-      case number(Field::module):
-        function.module = message.get_uint32();
-        break;
-      case number(Field::file):
-        function.definition.file = message.get_uint32();
-        break;
-      case number(Field::line):
-        function.definition.line = message.get_uint32();
-        break;
-      case number(Field::is_application):
-        function.is_application = message.get_uint32() != 0;
-        break;
-      default:
-        message.skip();
-    }
-  }
+void read_function(protozero::pbf_reader message, profile::CallTable& calls) {
+  const Fields<Function> fields(message);
+  profile::Function function{
+      fields.string(Function::name),
+      fields.integer<std::uint32_t>(Function::module),
+      {fields.integer<std::uint32_t>(Function::file), fields.integer<std::uint32_t>(Function::line)},
+      fields.integer<bool>(Function::is_application),
+      fields.integer<bool>(Function::is_local)};
   require(std::max(function.module, function.definition.file) < calls.paths().size(),
           "a function names an unknown file");
   const std::size_t expected = calls.functions().size();
@@ -84,159 +111,77 @@ void read_sites(const std::vector<std::uint32_t>& numbers, profile::CallTable& c
   }
 }
 
-profile::Slice read_slice(Message<Slice> message, std::size_t domain_count, std::size_t site_count) {
-  using Field = Slice;
-  profile::Slice slice;
-  attribute::Window& window = slice.window;
-  std::vector<std::uint64_t> pairs;
-  while (message.next()) {
-    switch (message.tag_and_type()) {
-      case number(Field::start_ns):
-        slice.start_ns = message.get_int64();
-        break;
-      case number(Field::end_ns):
-        slice.end_ns = message.get_int64();
-        break;
-      case bytes(Field::domain_joules):
-        slice.domain_joules = to_vector(message.get_packed_double());
-        break;
-      case real(Field::gpu_joules):
-        slice.gpu_joules = read_real(message);
-        break;
-      case real(Field::joules):
-        window.joules = read_real(message);
-        break;
-      case real(Field::running_seconds):
-        window.running_seconds = read_real(message);
-        break;
-      case real(Field::profiler_cpu_seconds):
-        window.profiler_cpu_seconds = read_real(message);
-        break;
-      case real(Field::other_cpu_seconds):
-        window.other_cpu_seconds = read_real(message);
-        break;
-      case bytes(Field::activities):
-        pairs = to_vector(message.get_packed_uint64());
-        break;
-      default:
-        message.skip();
-    }
-  }
-  require(0 <= slice.start_ns && slice.start_ns <= slice.end_ns && slice.domain_joules.size() == domain_count,
-          "a slice is malformed");
-  require(is_amount(window.joules) && is_bounded(slice.gpu_joules) && is_amount(window.running_seconds) &&
+attribute::Window read_window(protozero::pbf_reader message, std::size_t domain_count,
+                              std::size_t site_count) {
+  const Fields<Window> fields(message);
+  attribute::Window window{
+      .start_ns = fields.integer<std::int64_t>(Window::start_ns),
+      .end_ns = fields.integer<std::int64_t>(Window::end_ns),
+      .joules = fields.real(Window::joules),
+      .running_seconds = fields.real(Window::running_seconds),
+      .profiler_cpu_seconds = fields.real(Window::profiler_cpu_seconds),
+      .other_cpu_seconds = fields.real(Window::other_cpu_seconds),
+      .gpu_joules = fields.real(Window::gpu_joules),
+      .domain_joules = fields.packed(Window::domain_joules, &protozero::pbf_reader::get_packed_double)};
+  const std::vector<std::uint64_t> pairs =
+      fields.packed(Window::activities, &protozero::pbf_reader::get_packed_uint64);
+  require(
+      0 <= window.start_ns && window.start_ns <= window.end_ns && window.domain_joules.size() == domain_count,
+      "a window is malformed");
+  require(is_amount(window.joules) && is_bounded(window.gpu_joules) && is_amount(window.running_seconds) &&
               is_amount(window.profiler_cpu_seconds) && is_bounded(window.other_cpu_seconds) &&
-              std::all_of(slice.domain_joules.begin(), slice.domain_joules.end(),
+              std::all_of(window.domain_joules.begin(), window.domain_joules.end(),
                           [](double joules) { return is_bounded(joules) || std::isnan(joules); }),
-          "a slice holds an impossible number");
-  window.seconds = os::to_seconds(slice.end_ns - slice.start_ns);
+          "a window holds an impossible number");
   window.activities.reserve(pairs.size() / 2);
   for (std::size_t at = 0; at + 2 <= pairs.size(); at += 2) {
-    require(pairs[at] < site_count, "a slice names an unknown site");
-    require(pairs[at + 1] <= max_recording_ns, "a slice holds an impossible time");
+    require(pairs[at] < site_count, "a window names an unknown site");
+    require(pairs[at + 1] <= max_recording_ns, "a window holds an impossible time");
     window.activities.push_back(
         {0, static_cast<double>(pairs[at + 1]) * 1e-9, static_cast<std::uint32_t>(pairs[at])});
   }
-  return slice;
+  return window;
 }
 
-std::int64_t read_end_ns(Message<Slice> message, std::int64_t previous_end_ns) {
-  std::int64_t start_ns = 0;
-  std::int64_t end_ns = 0;
-  while (message.next()) {
-    if (message.tag_and_type() == number(Slice::start_ns)) {
-      start_ns = message.get_int64();
-    } else if (message.tag_and_type() == number(Slice::end_ns)) {
-      end_ns = message.get_int64();
-    } else {
-      message.skip();
-    }
-  }
-  require(previous_end_ns <= start_ns && start_ns <= end_ns, "the slices are out of order");
+std::int64_t read_end_ns(protozero::pbf_reader message, std::int64_t previous_end_ns) {
+  const Fields<Window> fields(message);
+  const auto start_ns = fields.integer<std::int64_t>(Window::start_ns);
+  const auto end_ns = fields.integer<std::int64_t>(Window::end_ns);
+  require(previous_end_ns <= start_ns && start_ns <= end_ns, "the windows are out of order");
   require(end_ns <= max_recording_ns, "it is longer than the limit of three years");
   return end_ns;
 }
 
-void read_state(Message<State> message, const std::string& path, profile::Profile& profile) {
-  using Field = State;
-  while (message.next()) {
-    switch (message.tag_and_type()) {
-      case bytes(Field::run_json):
-        profile.run = read_run(message.get_string(), path);
-        break;
-      case number(Field::pid):
-        profile.pid = static_cast<int>(message.get_int64());
-        break;
-      case number(Field::start_unix_ns):
-        profile.start_unix_ns = message.get_int64();
-        break;
-      case bytes(Field::domain_name):
-        profile.domain_names.push_back(message.get_string());
-        break;
-      case bytes(Field::sampler):
-        profile.sampling.sampler = message.get_string();
-        break;
-      case number(Field::period_ns):
-        profile.sampling.period_ns = message.get_int64();
-        break;
-      case number(Field::samples):
-        profile.sampling.total = message.get_uint64();
-        break;
-      case number(Field::lost_samples):
-        profile.sampling.lost = message.get_uint64();
-        break;
-      case number(Field::truncated_samples):
-        profile.sampling.truncated = message.get_uint64();
-        break;
-      case number(Field::attribution_is_time):
-        profile.attribution =
-            message.get_uint32() != 0 ? profile::Attribution::time : profile::Attribution::fit;
-        break;
-      case bytes(Field::filter):
-        profile.filters.push_back(message.get_string());
-        break;
-      case real(Field::baseline_cpu_watts):
-        if (!profile.run.baseline) profile.run.baseline.emplace();
-        profile.run.baseline->cpu_watts = read_real(message);
-        break;
-      default:
-        message.skip();
-    }
-  }
-  require(0 <= profile.start_unix_ns && profile.start_unix_ns <= max_unix_ns, "its start is no time");
-  require(profile.domain_names.size() <= max_saved_domains, "it has more than the limit of 512 domains");
-  require(!profile.run.baseline || is_amount_or_unknown(profile.run.baseline->cpu_watts),
-          "its baseline is no power");
+void read_state(protozero::pbf_reader message, const std::string& path, profile::Recording& recording) {
+  const Fields<State> fields(message);
+  profile::Run& run = recording.run = read_run(fields.string(State::run_json), path);
+  const int status = run.exit_status.value_or(0);
+  run.was_killed = fields.integer(State::was_killed, status > 128 && status <= 128 + 64);
+  if (run.baseline) run.baseline->cpu_watts = fields.real(State::baseline_cpu_watts, NAN);
+  recording.pid = fields.integer<int>(State::pid);
+  recording.start_unix_ns = fields.integer<std::int64_t>(State::start_unix_ns);
+  recording.domain_names = fields.strings(State::domain_name);
+  profile::Profile& profile = *recording.profile;
+  profile.sampling = {fields.string(State::sampler), fields.integer<std::int64_t>(State::period_ns),
+                      fields.integer<std::uint64_t>(State::samples),
+                      fields.integer<std::uint64_t>(State::lost_samples),
+                      fields.integer<std::uint64_t>(State::truncated_samples)};
+  if (fields.integer<bool>(State::attribution_is_time)) profile.attribution = profile::Attribution::time;
+  profile.filters = fields.strings(State::filter);
+  if (profile.sampling.sampler.empty()) recording.profile.reset();
+  require(0 <= recording.start_unix_ns && recording.start_unix_ns <= max_unix_ns, "its start is no time");
+  require(recording.domain_names.size() <= max_saved_domains, "it has more than the limit of 512 domains");
+  require(!run.baseline || is_amount_or_unknown(run.baseline->cpu_watts), "its baseline is no power");
 }
 
-attribute::PowerWeights read_weights(Message<Weights> message) {
-  using Field = Weights;
-  attribute::PowerWeights weights;
-  std::vector<float> errors;
-  while (message.next()) {
-    switch (message.tag_and_type()) {
-      case real(Field::static_watts):
-        weights.static_watts = read_real(message);
-        break;
-      case real(Field::baseline_watts):
-        weights.baseline_watts = read_real(message);
-        break;
-      case real(Field::mean_watts):
-        weights.mean_watts = read_real(message);
-        break;
-      case real(Field::other_watts):
-        weights.other_watts = read_real(message);
-        break;
-      case bytes(Field::path_watts):
-        weights.path_watts = to_vector(message.get_packed_double());
-        break;
-      case bytes(Field::path_errors_watts):
-        errors = to_vector(message.get_packed_float());
-        break;
-      default:
-        message.skip();
-    }
-  }
+attribute::PowerWeights read_weights(protozero::pbf_reader message) {
+  const Fields<Weights> fields(message);
+  attribute::PowerWeights weights{
+      fields.real(Weights::static_watts, 1), fields.real(Weights::baseline_watts, NAN),
+      fields.real(Weights::mean_watts), fields.real(Weights::other_watts),
+      fields.packed(Weights::path_watts, &protozero::pbf_reader::get_packed_double)};
+  const std::vector<float> errors =
+      fields.packed(Weights::path_errors_watts, &protozero::pbf_reader::get_packed_float);
   require(is_amount(weights.static_watts) && is_amount_or_unknown(weights.baseline_watts) &&
               is_amount(weights.mean_watts) && is_amount(weights.other_watts) &&
               std::all_of(weights.path_watts.begin(), weights.path_watts.end(), is_bounded),

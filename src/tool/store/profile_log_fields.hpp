@@ -6,8 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "profile/profile.hpp"
-#include "profile/slice.hpp"
+#include "profile/recording.hpp"
 #include "store/profile_log_schema.hpp"
 
 namespace joules::store::schema {
@@ -19,10 +18,6 @@ using Message = protozero::pbf_message<Field>;
 template <typename Field>
 constexpr std::uint32_t number(Field field) {
   return protozero::tag_and_type(field, protozero::pbf_wire_type::varint);
-}
-template <typename Field>
-constexpr std::uint32_t real(Field field) {
-  return protozero::tag_and_type(field, protozero::pbf_wire_type::fixed64);
 }
 template <typename Field>
 constexpr std::uint32_t bytes(Field field) {
@@ -46,16 +41,18 @@ auto to_vector(const Range& range) {
 }
 
 void read_path(const std::string& path, profile::CallTable& calls);
-void read_function(Message<Function> message, profile::CallTable& calls);
+void read_function(protozero::pbf_reader message, profile::CallTable& calls);
 /// `depths` has that of each stack so far.
 void read_stacks(const std::vector<std::uint32_t>& numbers, profile::CallTable& calls,
                  std::vector<std::uint16_t>& depths);
 void read_sites(const std::vector<std::uint32_t>& numbers, profile::CallTable& calls);
 /// Its activities have no path yet.
-profile::Slice read_slice(Message<Slice> message, std::size_t domain_count, std::size_t site_count);
-/// Checks the order of the slices, on which all that reads them later relies.
-std::int64_t read_end_ns(Message<Slice> message, std::int64_t previous_end_ns);
-void read_state(Message<State> message, const std::string& path, profile::Profile& profile);
-attribute::PowerWeights read_weights(Message<Weights> message);
+attribute::Window read_window(protozero::pbf_reader message, std::size_t domain_count,
+                              std::size_t site_count);
+/// Checks the order of the windows, on which all that reads them later relies.
+std::int64_t read_end_ns(protozero::pbf_reader message, std::int64_t previous_end_ns);
+/// Drops the profile, unless the state names a sampler.
+void read_state(protozero::pbf_reader message, const std::string& path, profile::Recording& recording);
+attribute::PowerWeights read_weights(protozero::pbf_reader message);
 
 }  // namespace joules::store::schema

@@ -2,10 +2,10 @@
 
 #include "domain/measurement.hpp"
 #include "os/system.hpp"
-#include "store/comparison_json.hpp"
 #include "store/input_limits.hpp"
 #include "store/profile_log.hpp"
 #include "store/profile_log_fields.hpp"
+#include "store/run_json.hpp"
 #include "text/number.hpp"
 #include "text/strings.hpp"
 #include "text/units.hpp"
@@ -17,7 +17,7 @@ using schema::Chunk;
 using schema::Message;
 
 constexpr std::uint32_t max_chunk_bytes = max_saved_bytes;
-constexpr std::uint64_t rank_read_bytes = 16'384;
+constexpr std::uint64_t cursor_read_bytes = 16'384;
 
 std::uint64_t read_file_header(const os::File& file, const std::string& path) {
   std::string start(schema::magic.size() + 12, '\0');
@@ -78,28 +78,28 @@ std::uint64_t for_each_field(const os::File& file, const std::string& path, cons
 }
 
 // It holds no file open between reads, since a node may have more ranks than a process has descriptors.
-struct LoggedSlices {
+struct LoggedWindows {
   std::string path;
   ChunkRange rest;
   std::size_t domain_count = 0;
   std::size_t site_count = 0;
-  std::deque<profile::Slice> ready;
+  std::deque<attribute::Window> ready;
 
-  std::optional<profile::Slice> operator()() {
+  std::optional<attribute::Window> operator()() {
     while (ready.empty() && rest.offset < rest.limit_bytes) {
       const std::uint64_t offset =
           for_each_field(os::File::open(path), path, rest, [&](Message<Chunk>& message) {
-            if (message.tag_and_type() != schema::bytes(Chunk::slice)) return false;
-            ready.push_back(schema::read_slice(message.get_message(), domain_count, site_count));
+            if (message.tag_and_type() != schema::bytes(Chunk::window)) return false;
+            ready.push_back(schema::read_window(message.get_message(), domain_count, site_count));
             return true;
           });
       if (std::exchange(rest.offset, offset) == offset)
         throw Error(text::quoted(path) + " was removed or cut while it was read; try again");
     }
     if (ready.empty()) return std::nullopt;
-    profile::Slice slice = std::move(ready.front());
+    attribute::Window window = std::move(ready.front());
     ready.pop_front();
-    return slice;
+    return window;
   }
 };
 
@@ -115,31 +115,54 @@ void mark_cut_short(profile::Run& run) {
       {"cut_short", reason + ": this is its first " + text::seconds(run.measurement.seconds())});
 }
 
-}  // namespace
-
-ProfileLog::ProfileLog(const std::string& path)
-    : path_(os::status(path).value_or(os::FileStatus{}).is_directory ? path + "/" + profile_log_name : path),
-      file_(os::File::open(path_)) {
-  if (!file_)
-    throw Error("cannot read " + text::quoted(path_) + ": " + os::describe_error(file_.open_error()) +
-                "; name a folder that `joules profile` or `joules run -o` wrote");
+std::string log_path(const std::string& path) {
+  return os::status(path).value_or(os::FileStatus{}).is_directory ? path + "/" + profile_log_name : path;
 }
 
-std::optional<domain::Rank> ProfileLog::peek_rank() const {
+os::File open_log(const std::string& path) {
+  os::File file = os::File::open(path);
+  if (file) return file;
+  throw Error("cannot read " + text::quoted(path) + ": " + os::describe_error(file.open_error()) +
+              "; name a folder that `joules profile` or `joules run -o` wrote");
+}
+
+// A run of version 0.1.0 has no weights, and today's fit may differ from the one whose share it printed. That
+// share is in the summary beside the file, and in the file's last state.
+void restore_share(profile::Run& run, const profile::Run& last_state, const std::string& path) {
+  const auto restore_from = [&](const profile::Run& stored) {
+    const bool is_this_run = stored.measurement.seconds() == run.measurement.seconds() &&
+                             stored.measurement.joules() == run.measurement.joules();
+    if (is_this_run && stored.ledger.cpu_joules() > 0) run.set_ledger(stored.ledger);
+  };
+  restore_from(last_state);
+  const std::string summary = path.substr(0, path.size() - text::base_name(path).size()) + summary_name;
+  try {
+    if (os::status(summary)) restore_from(read_run(os::read_text(summary), summary));
+  } catch (const Error& error) {
+    run.warnings.push_back({"unreadable_summary", error.what()});
+  }
+}
+
+}  // namespace
+
+std::optional<domain::Rank> peek_rank(const std::string& file_or_folder) {
+  const std::string path = log_path(file_or_folder);
+  const os::File file = open_log(path);
   std::optional<domain::Rank> rank;
-  const std::uint64_t end = for_each_field(file_, path_, {.enough_bytes = 1}, [&](Message<Chunk>& message) {
+  const std::uint64_t end = for_each_field(file, path, {.enough_bytes = 1}, [&](Message<Chunk>& message) {
     if (message.tag_and_type() != schema::bytes(Chunk::rank_json)) return false;
-    rank = read_rank(message.get_string(), path_);
+    rank = read_rank(message.get_string(), path);
     return true;
   });
-  if (end == read_file_header(file_, path_)) throw cut_short_at_once(path_);
+  if (end == read_file_header(file, path)) throw cut_short_at_once(path);
   return rank;
 }
 
-cluster::RankRecording ProfileLog::load_recording() {
-  cluster::RankRecording recording{.is_cut_short = true};
-  profile::Profile& profile = recording.profile;
-  profile::CallTable& calls = profile.calls;
+cluster::RankRecording read_log(const std::string& file_or_folder) {
+  const std::string path = log_path(file_or_folder);
+  cluster::RankRecording recording;
+  profile::CallTable& calls = recording.profile.emplace().calls;
+  recording.is_cut_short = true;
   std::string state;
   std::vector<std::uint16_t> depths = {0};
   const auto read_field = [&](Message<Chunk>& message) {
@@ -160,10 +183,10 @@ cluster::RankRecording ProfileLog::load_recording() {
         state = message.get_string();
         break;
       case schema::bytes(Chunk::weights):
-        profile.weights = schema::read_weights(message.get_message());
+        recording.weights = schema::read_weights(message.get_message());
         recording.has_weights = true;
         break;
-      case schema::bytes(Chunk::slice):
+      case schema::bytes(Chunk::window):
         recording.end_ns = schema::read_end_ns(message.get_message(), recording.end_ns);
         break;
       case schema::number(Chunk::end):
@@ -174,60 +197,53 @@ cluster::RankRecording ProfileLog::load_recording() {
     }
     return true;
   };
-  usable_bytes_ = for_each_field(file_, path_, {}, read_field);
-  if (state.empty()) throw cut_short_at_once(path_);
+  // The file may still be growing.
+  const std::uint64_t usable_bytes = for_each_field(open_log(path), path, {}, read_field);
+  if (state.empty()) throw cut_short_at_once(path);
   try {
-    schema::read_state(Message<schema::State>(state), path_, profile);
+    schema::read_state(protozero::pbf_reader(state), path, recording);
   } catch (const Error&) {
     throw;
   } catch (const std::exception& damage) {
-    throw Error(text::quoted(path_) + " is corrupt: " + damage.what() + "; record it anew");
+    throw Error(text::quoted(path) + " is corrupt: " + damage.what() + "; record it anew");
   }
-  if (recording.is_cut_short) mark_cut_short(profile.run);
-  recording.read_slices = [path = path_, limit_bytes = usable_bytes_,
-                           domain_count = profile.domain_names.size(), site_count = calls.sites().size()] {
-    return LoggedSlices{path, {0, limit_bytes, rank_read_bytes}, domain_count, site_count};
-  };
+  if (recording.is_cut_short) mark_cut_short(recording.run);
+  recording.read_windows = logged_windows(recording, path, usable_bytes);
   return recording;
 }
 
-profile::Profile ProfileLog::load() {
-  cluster::RankRecording recording = load_recording();
-  profile::Profile profile = std::move(recording.profile);
-  profile.run.rank = peek_rank();
-  if (!recording.has_weights) {
-    attribute::PowerFit fit;
-    for_each_block(profile, [&](const profile::SliceBlock& slices) { fit.add(slices.block); });
-    profile.weights = profile::find_weights(profile, fit, true);
-  }
-  replay(profile);
-  return profile;
+cluster::RankRecording load_log(const std::string& path) {
+  cluster::RankRecording recording = read_log(path);
+  recording.run.rank = peek_rank(path);
+  const profile::Run last_state = recording.run;
+  const profile::WindowFeed feed = feed_of(recording, recording.read_windows);
+  if (!recording.has_weights)
+    profile::fit(recording, feed, recording.leaf_of_path(), recording.profile.has_value());
+  recording.book(profile::replay(recording, feed));
+  if (!recording.has_weights && !recording.profile && !recording.is_cut_short)
+    restore_share(recording.run, last_state, log_path(path));
+  return recording;
 }
 
-void ProfileLog::for_each_block(const profile::Profile& profile,
-                                const std::function<void(const profile::SliceBlock&)>& visit) const {
-  profile::SliceGrouper grouper;
-  for_each_field(file_, path_, {.limit_bytes = usable_bytes_}, [&](Message<Chunk>& message) {
-    if (message.tag_and_type() != schema::bytes(Chunk::slice)) return false;
-    profile::Slice slice =
-        schema::read_slice(message.get_message(), profile.domain_names.size(), profile.calls.sites().size());
-    for (attribute::Activity& activity : slice.window.activities)
-      activity.path = profile.calls.fit_path_of(activity.tag);
-    if (grouper.add(std::move(slice))) visit(grouper.take());
-    return true;
-  });
-  visit(grouper.take());
+profile::WindowFeed feed_of(const profile::Recording& recording,
+                            std::function<cluster::WindowCursor()> read_windows) {
+  return [&recording, read_windows = std::move(read_windows)](attribute::Attributor& attributor) {
+    for (const cluster::WindowCursor next = read_windows(); auto window = next();) {
+      for (attribute::Activity& activity : window->activities)
+        activity.path = recording.profile ? recording.profile->calls.fit_path_of(activity.site) : 0;
+      attributor.add(std::move(*window));
+    }
+  };
 }
 
-void ProfileLog::replay(profile::Profile& profile, const profile::SliceVisitor& visit) const {
-  profile::Books books;
-  for_each_block(profile, [&](const profile::SliceBlock& slices) {
-    slices.split(profile.weights, [&](const profile::Slice& slice, const attribute::WindowShares& shares) {
-      books.add(slice.window, slice.gpu_joules, shares);
-      if (visit) visit(slice, shares);
-    });
-  });
-  books.close_into(profile);
+std::function<cluster::WindowCursor()> logged_windows(const profile::Recording& recording,
+                                                      const std::string& path, std::uint64_t limit_bytes) {
+  const std::string file = log_path(path);
+  return [first =
+              LoggedWindows{file,
+                            {0, std::min(limit_bytes, open_log(file).status().size_bytes), cursor_read_bytes},
+                            recording.domain_names.size(),
+                            recording.site_count()}] { return first; };
 }
 
 }  // namespace joules::store

@@ -33,16 +33,23 @@ enum class Chunk : std::uint32_t {
   function = 2,
   stacks = 3,  ///< packed triples: caller's stack, function, 1 if inlined
   sites = 4,   ///< packed quintuples: stack, file, line, application's file, application's line
-  slice = 5,
+  window = 5,
   state = 6,  ///< ends a checkpoint, and replaces the previous state
   weights = 7,
   end = 8,
   rank_json = 9,  ///< alone in the first chunk of a rank's file
 };
 
-enum class Function : std::uint32_t { name = 1, module = 2, file = 3, line = 4, is_application = 5 };
+enum class Function : std::uint32_t {
+  name = 1,
+  module = 2,
+  file = 3,
+  line = 4,
+  is_application = 5,
+  is_local = 6
+};
 
-enum class Slice : std::uint32_t {
+enum class Window : std::uint32_t {
   start_ns = 1,
   end_ns = 2,
   domain_joules = 3,
@@ -59,7 +66,7 @@ enum class State : std::uint32_t {
   pid = 2,
   start_unix_ns = 3,
   domain_name = 4,
-  sampler = 5,
+  sampler = 5,  ///< empty for a run, which has no profile
   period_ns = 6,
   samples = 7,
   lost_samples = 8,
@@ -67,6 +74,7 @@ enum class State : std::uint32_t {
   attribution_is_time = 10,
   filter = 11,
   baseline_cpu_watts = 12,
+  was_killed = 13,  ///< if absent, an exit status of 129 to 192 is taken for a signal
 };
 
 enum class Weights : std::uint32_t {

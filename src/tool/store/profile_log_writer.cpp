@@ -27,21 +27,25 @@ void add_weights(Builder<Chunk>& chunk, const attribute::PowerWeights& weights) 
   message.add_packed_float(Field::path_errors_watts, errors.begin(), errors.end());
 }
 
-void add_state(Builder<Chunk>& chunk, const profile::Profile& profile) {
+void add_state(Builder<Chunk>& chunk, const profile::Recording& recording) {
   using Field = schema::State;
   Builder<Field> message(chunk, Chunk::state);
-  message.add_string(Field::run_json, run_json(profile.run));
-  message.add_int64(Field::pid, profile.pid);
-  message.add_int64(Field::start_unix_ns, profile.start_unix_ns);
-  for (const std::string& name : profile.domain_names) message.add_string(Field::domain_name, name);
-  message.add_string(Field::sampler, profile.sampling.sampler);
-  message.add_int64(Field::period_ns, profile.sampling.period_ns);
-  message.add_uint64(Field::samples, profile.sampling.total);
-  message.add_uint64(Field::lost_samples, profile.sampling.lost);
-  message.add_uint64(Field::truncated_samples, profile.sampling.truncated);
-  message.add_bool(Field::attribution_is_time, profile.attribution == profile::Attribution::time);
-  for (const std::string& filter : profile.filters) message.add_string(Field::filter, filter);
-  if (profile.run.baseline) message.add_double(Field::baseline_cpu_watts, profile.run.baseline->cpu_watts);
+  message.add_string(Field::run_json, run_json(recording.run));
+  message.add_int64(Field::pid, recording.pid);
+  message.add_int64(Field::start_unix_ns, recording.start_unix_ns);
+  for (const std::string& name : recording.domain_names) message.add_string(Field::domain_name, name);
+  if (recording.run.baseline)
+    message.add_double(Field::baseline_cpu_watts, recording.run.baseline->cpu_watts);
+  message.add_bool(Field::was_killed, recording.run.was_killed);
+  if (!recording.profile) return;
+  const profile::Sampling& sampling = recording.profile->sampling;
+  message.add_string(Field::sampler, sampling.sampler);
+  message.add_int64(Field::period_ns, sampling.period_ns);
+  message.add_uint64(Field::samples, sampling.total);
+  message.add_uint64(Field::lost_samples, sampling.lost);
+  message.add_uint64(Field::truncated_samples, sampling.truncated);
+  message.add_bool(Field::attribution_is_time, recording.profile->attribution == profile::Attribution::time);
+  for (const std::string& filter : recording.profile->filters) message.add_string(Field::filter, filter);
 }
 
 }  // namespace
@@ -54,6 +58,11 @@ ProfileLogWriter::ProfileLogWriter(const std::string& path, const std::optional<
   domain::write_rank(json, *rank);
   Builder<Chunk>(chunk_).add_string(Chunk::rank_json, json.take());
   flush();
+}
+
+void ProfileLogWriter::add_definitions(const profile::Recording& recording) {
+  if (recording.profile) return add_definitions(recording.profile->calls);
+  if (written_sites_ == 0) add_definitions(profile::whole_program(recording.run).calls);
 }
 
 void ProfileLogWriter::add_definitions(const profile::CallTable& calls) {
@@ -69,6 +78,7 @@ void ProfileLogWriter::add_definitions(const profile::CallTable& calls) {
     message.add_uint32(Field::file, function.definition.file);
     message.add_uint32(Field::line, function.definition.line);
     message.add_bool(Field::is_application, function.is_application);
+    if (function.is_local) message.add_bool(Field::is_local, true);
   }
   std::vector<std::uint32_t> numbers;
   for (std::uint32_t& stack = written_stacks_; stack < calls.stacks().size(); ++stack) {
@@ -85,39 +95,39 @@ void ProfileLogWriter::add_definitions(const profile::CallTable& calls) {
   chunk.add_packed_uint32(Chunk::sites, numbers.begin(), numbers.end());
 }
 
-void ProfileLogWriter::add(const profile::Profile& profile, const profile::Slice& slice) {
-  add_definitions(profile.calls);
-  using Field = schema::Slice;
+void ProfileLogWriter::add(const profile::Recording& recording, const attribute::Window& window) {
+  add_definitions(recording);
+  using Field = schema::Window;
   Builder<Chunk> chunk(chunk_);
-  Builder<Field> message(chunk, Chunk::slice);
-  message.add_int64(Field::start_ns, slice.start_ns);
-  message.add_int64(Field::end_ns, slice.end_ns);
-  message.add_packed_double(Field::domain_joules, slice.domain_joules.begin(), slice.domain_joules.end());
-  if (slice.gpu_joules != 0) message.add_double(Field::gpu_joules, slice.gpu_joules);
-  message.add_double(Field::joules, slice.window.joules);
-  message.add_double(Field::running_seconds, slice.window.running_seconds);
-  message.add_double(Field::profiler_cpu_seconds, slice.window.profiler_cpu_seconds);
-  message.add_double(Field::other_cpu_seconds, slice.window.other_cpu_seconds);
+  Builder<Field> message(chunk, Chunk::window);
+  message.add_int64(Field::start_ns, window.start_ns);
+  message.add_int64(Field::end_ns, window.end_ns);
+  message.add_packed_double(Field::domain_joules, window.domain_joules.begin(), window.domain_joules.end());
+  if (window.gpu_joules != 0) message.add_double(Field::gpu_joules, window.gpu_joules);
+  message.add_double(Field::joules, window.joules);
+  message.add_double(Field::running_seconds, window.running_seconds);
+  message.add_double(Field::profiler_cpu_seconds, window.profiler_cpu_seconds);
+  message.add_double(Field::other_cpu_seconds, window.other_cpu_seconds);
   std::vector<std::uint64_t> pairs;
-  for (const attribute::Activity& activity : slice.window.activities) {
+  for (const attribute::Activity& activity : window.activities) {
     pairs.insert(pairs.end(),
-                 {activity.tag, static_cast<std::uint64_t>(std::llround(activity.cpu_seconds * 1e9))});
+                 {activity.site, static_cast<std::uint64_t>(std::llround(activity.cpu_seconds * 1e9))});
   }
   message.add_packed_uint64(Field::activities, pairs.begin(), pairs.end());
 }
 
-void ProfileLogWriter::checkpoint(const profile::Profile& profile) {
-  add_definitions(profile.calls);
+void ProfileLogWriter::checkpoint(const profile::Recording& recording) {
+  add_definitions(recording);
   Builder<Chunk> chunk(chunk_);
-  add_state(chunk, profile);
+  add_state(chunk, recording);
   flush();
 }
 
-void ProfileLogWriter::finish(const profile::Profile& profile, bool with_weights) {
-  add_definitions(profile.calls);
+void ProfileLogWriter::finish(const profile::Recording& recording, bool with_weights) {
+  add_definitions(recording);
   Builder<Chunk> chunk(chunk_);
-  add_state(chunk, profile);
-  if (with_weights) add_weights(chunk, profile.weights);
+  add_state(chunk, recording);
+  if (with_weights) add_weights(chunk, recording.weights);
   chunk.add_bool(Chunk::end, true);
   flush();
 }

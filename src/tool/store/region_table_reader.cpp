@@ -11,27 +11,26 @@ namespace joules::store {
 namespace saved_json {
 namespace {
 
-std::vector<profile::Slice> read_periods(const json& readings) {
-  std::vector<profile::Slice> slices;
+std::vector<attribute::Window> read_periods(const json& readings) {
+  std::vector<attribute::Window> windows;
   for (const json& period : array(readings, "periods")) {
     auto numbers = period.get<std::array<double, 5>>();
     for (double& value : numbers) value = checked_number(value, "readings");
     const auto [seconds, joules, program_seconds, profiler_seconds, other_seconds] = numbers;
-    const std::int64_t start_ns = slices.empty() ? 0 : slices.back().end_ns;
+    const std::int64_t start_ns = windows.empty() ? 0 : windows.back().end_ns;
     if (std::min({seconds, joules, program_seconds, profiler_seconds}) < 0 ||
         os::to_seconds(start_ns) + seconds > os::to_seconds(max_recording_ns))
       throw Error("a period of \"readings\" is impossible");
-    slices.push_back({.start_ns = start_ns,
-                      .end_ns = start_ns + os::to_ns(seconds),
-                      .domain_joules = {joules},
-                      .window = {seconds,
-                                 joules,
-                                 {{.cpu_seconds = program_seconds}},
-                                 std::min(seconds, program_seconds),
-                                 profiler_seconds,
-                                 other_seconds}});
+    windows.push_back({.start_ns = start_ns,
+                       .end_ns = start_ns + os::to_ns(seconds),
+                       .joules = joules,
+                       .activities = {{.cpu_seconds = program_seconds}},
+                       .running_seconds = std::min(seconds, program_seconds),
+                       .profiler_cpu_seconds = profiler_seconds,
+                       .other_cpu_seconds = other_seconds,
+                       .domain_joules = {joules}});
   }
-  return slices;
+  return windows;
 }
 
 detail::DomainData as_one_domain(const Measurement& measurement) {
@@ -56,17 +55,16 @@ cluster::RankRecording read_table_keys(const json& document) {
   const json& readings = member(document, "readings");
   cluster::RankRecording table{{.run = read_run_keys(document),
                                 .start_unix_ns = clock_reading_ns(readings, "start_unix_ns", max_unix_ns)}};
-  profile::Run& run = table.profile.run;
+  profile::Run& run = table.run;
 
   const detail::DomainData domain = as_one_domain(run.measurement);
   run.measurement = detail::Access::make({domain}, run.measurement.seconds(), {}, run.context());
-  table.profile.domain_names = {domain.name};
-  table.profile.calls = profile::CallTable::of_whole_program("program");
-  const auto slices = std::make_shared<const std::vector<profile::Slice>>(read_periods(readings));
-  table.end_ns = slices->empty() ? 0 : slices->back().end_ns;
-  table.read_slices = [slices] {
-    return [slices, next = std::size_t{0}]() mutable {
-      return next < slices->size() ? std::optional((*slices)[next++]) : std::nullopt;
+  table.domain_names = {domain.name};
+  const auto windows = std::make_shared<const std::vector<attribute::Window>>(read_periods(readings));
+  table.end_ns = windows->empty() ? 0 : windows->back().end_ns;
+  table.read_windows = [windows] {
+    return [windows, next = std::size_t{0}]() mutable {
+      return next < windows->size() ? std::optional((*windows)[next++]) : std::nullopt;
     };
   };
   for (const json& row : array(document, "regions")) {
@@ -84,12 +82,10 @@ cluster::RankRecording read_table_keys(const json& document) {
 }  // namespace saved_json
 
 std::optional<cluster::RankRecording> read_region_table(const std::string& path) {
+  const std::string content = os::read_text(path);
   return saved_json::reading(
       path, "give a table as JOULES_REGIONS wrote it", [&]() -> std::optional<cluster::RankRecording> {
-        int error = 0;
-        const std::optional<std::string> content = os::read_file(path, &error);
-        if (!content) throw Error(os::describe_read_error(error));
-        const nlohmann::json document = nlohmann::json::parse(saved_json::checked_text(*content));
+        const nlohmann::json document = nlohmann::json::parse(saved_json::checked_text(content));
         if (saved_json::member(document, "kind") != "regions" ||
             saved_json::member(document, "rank").is_null())
           return std::nullopt;

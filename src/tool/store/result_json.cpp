@@ -56,15 +56,15 @@ std::string change_json(const compare::ProfileChange& change) {
   return json.end().end().take();
 }
 
-std::string profile_json(const profile::Profile& profile) {
-  if (profile.sampling.sampler.empty() && !profile.job) return run_json(profile.run);
+std::string result_json(const cluster::Result& result) {
   text::JsonWriter json;
-  domain::begin_document(json, profile.job ? "report" : "profile", profile.run.warnings,
-                         profile.run.context());
-  write_run(json, profile.run);
-  if (profile.job) write_job(json, *profile.job);
-  if (profile.sampling.sampler.empty()) return json.end().take();
-  if (!profile.job) json.key("pid").integer(profile.pid);
+  domain::begin_document(json, result.job ? "report" : (result.profile ? "profile" : "run"),
+                         result.run.warnings, result.run.context());
+  write_run(json, result.run);
+  if (result.job) write_job(json, *result.job);
+  if (!result.profile) return json.end().take();
+  const profile::Profile& profile = *result.profile;
+  if (!result.job) json.key("pid").integer(result.pid);
   json.key("sampler").string(profile.sampling.sampler);
   json.key("sample_period_seconds").number(os::to_seconds(profile.sampling.period_ns));
   json.key("attribution").string(profile.attribution == profile::Attribution::fit ? "fit" : "time");

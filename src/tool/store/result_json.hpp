@@ -8,7 +8,7 @@
 
 namespace joules::store {
 
-std::string profile_json(const profile::Profile& profile);
+std::string result_json(const cluster::Result& result);
 /// The job's keys, into an open object.
 void write_job(text::JsonWriter& json, const cluster::Job& job);
 std::string change_json(const compare::ProfileChange& change);

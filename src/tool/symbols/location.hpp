@@ -16,6 +16,8 @@ struct Function {
   int line = 0;
   /// In a program rather than a library, and neither the standard library's nor from a system header.
   bool is_application = false;
+  /// `static`, or in an anonymous namespace.
+  bool is_local = false;
 };
 
 struct Frame {

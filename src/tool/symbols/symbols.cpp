@@ -4,8 +4,11 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <cstring>
 #include <tuple>
+
+#include "text/strings.hpp"
 
 namespace joules::symbols {
 namespace {
@@ -17,6 +20,16 @@ const Entry* find_holder(const std::vector<Entry>& sorted, std::uint64_t address
                                       [](std::uint64_t at, const Entry& entry) { return at < entry.begin; });
   return after != sorted.begin() && address - (after - 1)->begin < (after - 1)->size ? &*(after - 1)
                                                                                      : nullptr;
+}
+
+// The Itanium ABI puts an L before a static function's name, after those of its namespaces: _ZN2nsL4workEv.
+bool is_mangled_as_local(std::string_view symbol) {
+  std::size_t at = symbol.starts_with("_ZN") ? 3 : 2;
+  for (std::size_t length = 0; at < symbol.size() && text::is_digit(symbol[at]);) {
+    const char* name = std::from_chars(symbol.data() + at, symbol.data() + symbol.size(), length).ptr;
+    at = static_cast<std::size_t>(name - symbol.data()) + std::min(length, symbol.size());
+  }
+  return (at < symbol.size() && symbol[at] == 'L') || text::contains(symbol, "_GLOBAL__N_");
 }
 
 }  // namespace
@@ -50,9 +63,12 @@ void Symbols::add_table(const ElfFile& file, std::string_view section_name) {
   GElf_Shdr header;
   if (gelf_getshdr(section, &header) == nullptr) return;
   Elf_Data* data = elf_getdata(section, nullptr);
+  // Local symbols follow the name of their file.
+  const char* source_file = nullptr;
   GElf_Sym symbol;
   for (int index = 0; gelf_getsym(data, index, &symbol) != nullptr; ++index) {
     const int type = GELF_ST_TYPE(symbol.st_info);
+    if (type == STT_FILE) source_file = elf_strptr(file.handle(), header.sh_link, symbol.st_name);
     if ((type != STT_FUNC && type != STT_GNU_IFUNC) || symbol.st_shndx == SHN_UNDEF || symbol.st_size == 0)
       continue;
     const char* name = elf_strptr(file.handle(), header.sh_link, symbol.st_name);
@@ -60,13 +76,28 @@ void Symbols::add_table(const ElfFile& file, std::string_view section_name) {
     // malloc rather than __libc_malloc, and free rather than cfree.
     const std::size_t rank = 1024 * std::strspn(name, "_") + ::strnlen(name, 32);
     symbols_.push_back({symbol.st_value, static_cast<std::uint32_t>(symbol.st_size),
-                        static_cast<std::uint32_t>(rank), name});
+                        static_cast<std::uint32_t>(rank), name,
+                        GELF_ST_BIND(symbol.st_info) == STB_LOCAL ? source_file : nullptr});
   }
 }
 
 const char* Symbols::find(std::uint64_t address) const {
   const Symbol* symbol = find_holder(symbols_, address);
   return symbol != nullptr ? symbol->name : nullptr;
+}
+
+const char* Symbols::find_local_file(std::uint64_t address) const {
+  const Symbol* symbol = find_holder(symbols_, address);
+  if (symbol == nullptr || symbol->file == nullptr || *symbol->file == '\0') return nullptr;
+  // The compiler's copies of a global function, such as f.cold, are local symbols too.
+  const std::string_view name = symbol->name;
+  if (name.starts_with("_Z")) return is_mangled_as_local(name) ? symbol->file : nullptr;
+  const std::string_view original = name.substr(0, name.find('.'));
+  const auto is_global_original = [&](const Symbol& other) {
+    return (other.file == nullptr || *other.file == '\0') && other.name == original;
+  };
+  return original != name && std::any_of(symbols_.begin(), symbols_.end(), is_global_original) ? nullptr
+                                                                                               : symbol->file;
 }
 
 std::uint64_t Symbols::find_start(std::uint64_t address) {

@@ -21,6 +21,8 @@ class Symbols {
 
   /// The mangled name of the function that holds the address, or null.
   const char* find(std::uint64_t address) const;
+  /// The source file that this function is local to, or null. For a program without debug information.
+  const char* find_local_file(std::uint64_t address) const;
   /// Where a function without a symbol begins, by its unwind table, so that its addresses make one row.
   std::uint64_t find_start(std::uint64_t address);
 
@@ -31,6 +33,8 @@ class Symbols {
     /// Lower for the better of several names for one address.
     std::uint32_t rank;
     const char* name;
+    /// That of a local symbol.
+    const char* file;
   };
   struct Range {
     std::uint64_t begin;

@@ -132,7 +132,9 @@ const symbols::Function* Module::physical_function(std::uint64_t address,
                                                    const symbols::SourceFrame* source) {
   if (const char* symbol = symbols_->find(address)) {
     const symbols::Function*& function = known_[symbol];
-    if (function == nullptr) function = intern(symbols::demangle(symbol), source);
+    if (function == nullptr)
+      function = intern(symbols::demangle(symbol), source,
+                        source == nullptr ? symbols_->find_local_file(address) : nullptr);
     return function;
   }
   if (source != nullptr) return intern(debug_info_->name_of(*source), source);
@@ -141,21 +143,23 @@ const symbols::Function* Module::physical_function(std::uint64_t address,
   return intern(module + "+0x" + text::hexadecimal(symbols_->find_start(address)), nullptr);
 }
 
-const symbols::Function* Module::intern(std::string name, const symbols::SourceFrame* source) {
-  if (const auto found = functions_.find(name); found != functions_.end()) return found->second.get();
-  auto function =
-      std::make_unique<symbols::Function>(symbols::Function{.name = std::move(name), .module = name_});
+const symbols::Function* Module::intern(std::string name, const symbols::SourceFrame* source,
+                                        const char* symbols_file) {
+  symbols::Function function{.name = std::move(name),
+                             .module = name_,
+                             .file = or_empty(symbols_file),
+                             .is_local = symbols_file != nullptr};
   if (source != nullptr) {
     Dwarf_Die entry = source->entry;
-    function->file = declared_file(entry);
-    dwarf_decl_line(&entry, &function->line);
+    function.file = declared_file(entry);
+    dwarf_decl_line(&entry, &function.line);
+    function.is_local = dwarf_hasattr_integrate(&entry, DW_AT_external) == 0;
   }
   // A static program holds libc too, which is told apart by having no debug information.
   const bool is_linked_in = is_executable_ && source == nullptr && debug_info_ && !file_->has_interpreter();
-  function->is_application =
-      is_executable_ && !is_linked_in && !is_system_code(function->name, function->file);
-  const std::string_view key = function->name;
-  return functions_.emplace(key, std::move(function)).first->second.get();
+  function.is_application = is_executable_ && !is_linked_in && !is_system_code(function.name, function.file);
+  const std::pair key(function.name, function.is_local ? function.file : "");
+  return &functions_.try_emplace(key, std::move(function)).first->second;
 }
 
 }  // namespace joules::unwind

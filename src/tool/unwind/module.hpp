@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -40,7 +41,8 @@ class Module {
   std::optional<FrameRule> find_rule(std::uint64_t address, std::uint64_t file_offset);
   CodePoint resolve(std::uint64_t file_offset);
   const symbols::Function* physical_function(std::uint64_t address, const symbols::SourceFrame* source);
-  const symbols::Function* intern(std::string name, const symbols::SourceFrame* source);
+  const symbols::Function* intern(std::string name, const symbols::SourceFrame* source,
+                                  const char* symbols_file = nullptr);
 
   std::string name_;
   std::vector<std::string> paths_;
@@ -54,7 +56,8 @@ class Module {
   bool is_loaded_ = false;
   bool is_executable_ = false;
   std::unordered_map<std::uint64_t, CodePoint> points_;
-  std::unordered_map<std::string_view, std::unique_ptr<symbols::Function>> functions_;
+  /// By name, and the file that it is local to.
+  std::map<std::pair<std::string, std::string_view>, symbols::Function> functions_;
   /// By the symbol's name or the inlined call's entry, to spare demangling.
   std::unordered_map<const void*, const symbols::Function*> known_;
 };

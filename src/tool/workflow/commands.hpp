@@ -4,7 +4,8 @@
 #include "compare/analysis.hpp"
 #include "import/joularjx_config.hpp"
 #include "profile/view.hpp"
-#include "record/profiler.hpp"
+#include "record/preparation.hpp"
+#include "record/profile_options.hpp"
 #include "report/terminal/comparison.hpp"
 #include "workflow/trial.hpp"
 

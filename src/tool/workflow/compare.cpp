@@ -2,7 +2,7 @@
 
 #include "import/saved_runs.hpp"
 #include "meter/machine.hpp"
-#include "record/run_command.hpp"
+#include "record/recorder.hpp"
 #include "report/export/exports.hpp"
 #include "store/comparison_json.hpp"
 #include "store/input_limits.hpp"
@@ -36,10 +36,10 @@ TrialResult run_live(const CompareRequest& request) {
   if (request.inner && request.analysis.metric == compare::Metric::program)
     throw Error("--inner has no program's share, as a meter covers the whole machine; use --metric total");
   const record::Setup setup = record::prepare(request.measure);
-  const auto measure = [&](process::Launch launch, record::RunObserver* observer) {
+  const auto measure = [&](process::Launch launch, record::Sink& progress) {
     std::optional<InnerReports> inner;
     if (request.inner) inner.emplace(launch);
-    profile::Run run = record::run_command(setup, std::move(launch), observer);
+    profile::Run run = record::run_command(setup, std::move(launch), {&progress}).run;
     if (inner) inner->read_into(run);
     return run;
   };

@@ -52,7 +52,7 @@ void InnerReports::read_into(profile::Run& run) const {
   const bool has_succeeded = run.exit_status == 0 && process::SignalScope::received() == 0;
   for (const std::string& name : os::list_directory(folder_)) {
     if (!name.ends_with(".json")) continue;
-    const std::string content = os::read_file(folder_ + "/" + name).value_or("");
+    const std::string content = os::read_text(folder_ + "/" + name);
     if (content.empty() && has_succeeded) {
       throw Error("--inner lost a measurement of " + text::quoted(text::shell_command(run.command)) +
                   ": a process ended without saving it; ask the meter for its result first, or end by exit");

@@ -1,3 +1,4 @@
+#include "record/profiler.hpp"
 #include "report/terminal/terminal.hpp"
 #include "store/result_json.hpp"
 #include "workflow/commands.hpp"
@@ -43,35 +44,14 @@ void apply_configuration(ProfileRequest& request, const std::optional<domain::Ra
   if (request.verbosity != import::Verbosity::errors) print_warnings(config.warnings);
 }
 
-// Passes everything on to the folder, and shows each second on the terminal.
-class LiveLine final : public record::ProfileObserver {
+class ProgressSink final : public record::Sink {
+  void checkpoint(const profile::Recording& recording, const record::Recent& recent) override {
+    if (terminal_columns() > 0) line.show(report::progress_text(recording, recent.costs, recent.seconds));
+  }
+
  public:
-  LiveLine(ResultsFolder& folder, bool is_shown) : folder_(folder), is_shown_(is_shown) {}
-  void begin(const profile::Profile& profile) override { folder_.begin(profile); }
-  void add(const profile::Profile& profile, const profile::Slice& slice) override {
-    folder_.add(profile, slice);
-  }
-  void checkpoint(const profile::Profile& profile, std::span<const profile::SiteCost> recent,
-                  double seconds) override {
-    folder_.checkpoint(profile, recent, seconds);
-    if (is_shown_ && terminal_columns() > 0) line_.show(report::progress_text(profile, recent, seconds));
-  }
-
- private:
-  ResultsFolder& folder_;
-  bool is_shown_;
-  ProgressLine line_;
+  ProgressLine line;
 };
-
-profile::Profile record_into(record::Profiler& profiler, ResultsFolder& folder, Verbosity verbosity) {
-  try {
-    LiveLine live(folder, verbosity == Verbosity::everything);
-    return profiler.record(live);
-  } catch (const process::LaunchError&) {
-    folder.discard();
-    throw;
-  }
-}
 
 }  // namespace
 
@@ -83,28 +63,42 @@ int execute(ProfileRequest request) {
   apply_configuration(request, output.rank());
   const Verbosity verbosity = *request.verbosity;
   const record::Setup setup = record::prepare(request.measure);
-  record::Profiler profiler(setup, request.options);
+  LogSink log(request.parent_folder, output.rank());
+  std::vector<RuntimeSink> live_files = runtime_sinks(log, *request.contents);
+  ProgressSink progress;
+  record::Sinks sinks = {&log};
+  for (RuntimeSink& sink : live_files) sinks.push_back(&sink);
+  if (verbosity == Verbosity::everything) sinks.push_back(&progress);
+  record::Profiler profiler(setup, request.options, sinks);
   if (!profiler.fallback_reason().empty() && verbosity != Verbosity::errors)
     say(profiler.fallback_reason() + ", so the fallback sampler is used, by signals");
 
-  ResultsFolder folder(request.parent_folder, *request.contents, output.rank());
-  profile::Profile result = record_into(profiler, folder, verbosity);
-  std::string failure = profiler.failure();
+  cluster::Result result;
   try {
-    if (failure.empty()) folder.finish(result);
-  } catch (const Error& error) {
-    failure = error.what();
+    result = {profiler.run()};
+  } catch (const process::LaunchError&) {
+    log.discard();
+    throw;
   }
+  progress.line.clear();
+  result.run.rank = output.rank();
+  for (const RuntimeSink& sink : live_files) {
+    if (!sink.failure().empty())
+      result.run.warnings.push_back(
+          {"live_files_stopped", "only these live files stopped: " + sink.failure()});
+  }
+  live_files.clear();
+  const std::string failure = complete_folder(log, result, *request.contents);
 
   if (failure.empty() && (verbosity != Verbosity::errors || !request.json_path.empty()))
-    output.gather(request.parent_folder, folder.path(), !request.json_path.empty(), result.run);
-  const profile::Profile& shown = output.job() ? *output.job() : result;
+    output.gather(request.parent_folder, log.folder(), !request.json_path.empty(), result.run);
+  const cluster::Result& shown = output.job() ? *output.job() : result;
   if (verbosity == Verbosity::everything)
     print_err("\n" + report::profile_text(shown, top_function_count, report_columns()));
   if (verbosity != Verbosity::errors) print_warnings(shown.run.warnings);
   Exports exports;
-  exports.write(output.own_file(request.json_path), [&] { return store::profile_json(result); });
-  exports.write(output.job_file(request.json_path), [&] { return store::profile_json(shown); });
+  exports.write(output.own_file(request.json_path), [&] { return store::result_json(result); });
+  exports.write(output.job_file(request.json_path), [&] { return store::result_json(shown); });
   if (!failure.empty()) {
     exports.fail("the profile is not complete: " + failure);
   } else if (verbosity == Verbosity::everything) {

@@ -19,8 +19,9 @@ constexpr int max_unasked_merge_ranks = 1024;
 
 bool has_ended(const SavedJob& job) {
   return std::ssize(job.logs) == job.first_rank().count &&
-         std::all_of(job.logs.begin(), job.logs.end(),
-                     [](const RankFile& log) { return os::status(log.path + "/summary.json").has_value(); });
+         std::all_of(job.logs.begin(), job.logs.end(), [](const RankFile& log) {
+           return os::status(log.path + "/" + store::summary_name).has_value();
+         });
 }
 
 bool is_large(const domain::Rank& rank, const std::string& folder) {

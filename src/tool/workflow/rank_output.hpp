@@ -5,8 +5,8 @@
 #include <optional>
 #include <string>
 
+#include "cluster/job.hpp"
 #include "meter/launcher.hpp"
-#include "profile/profile.hpp"
 
 namespace joules::workflow {
 
@@ -24,13 +24,13 @@ class RankOutput {
   /// In rank 0, after its own results are in `folder`: waits briefly for the others, and merges them. If that
   /// is not to be had, and there are others, `own` gets a warning that says so. `parent` is empty without -o.
   void gather(const std::string& parent, const std::string& folder, bool is_exported, profile::Run& own);
-  const std::optional<profile::Profile>& job() const { return job_; }
+  const std::optional<cluster::Result>& job() const { return job_; }
   /// The line that names the `joules report` command.
   std::string next_step() const;
 
  private:
   std::optional<domain::Rank> rank_ = meter::find_rank();
-  std::optional<profile::Profile> job_;
+  std::optional<cluster::Result> job_;
   std::string report_path_;
 };
 

@@ -17,10 +17,10 @@ using profile::Scope;
 SavedResult open(const std::string& path, const ReportRequest& request) {
   SavedResult result(path);
   if (!request.filters.empty()) {
-    if (!result.has_functions()) require_function_energy(result, "--filter");
-    result.profile.filters = request.filters;
+    if (!result.profile) require_function_energy(result, "--filter");
+    result.profile->filters = request.filters;
   }
-  domain::append(result.profile.run.warnings, profile::filter_warnings(result.profile));
+  if (result.profile) domain::append(result.run.warnings, profile::filter_warnings(*result.profile));
   return result;
 }
 
@@ -51,7 +51,7 @@ int report_change(const ReportRequest& request, const SavedResult& after) {
   const SavedResult before = open(request.against_path, request);
   require_function_energy(before, "--against");
   require_function_energy(after, "--against");
-  const compare::ProfileChange change = compare::compare_profiles(before.profile, after.profile);
+  const compare::ProfileChange change = compare::compare_profiles(before, after);
   const auto scopes = request.scope ? std::vector{*request.scope} : std::vector{Scope::app, Scope::all};
   if (request.output_paths.empty())
     print_result(request.json_path, report::change_text(change, scopes, request.row_count, report_columns()));
@@ -65,13 +65,13 @@ std::string terminal_view(const ReportRequest& request, const SavedResult& resul
   if (request.as_tree) {
     require_function_energy(result, "--tree");
     const Scope scope = request.scope.value_or(request.filters.empty() ? Scope::all : Scope::app);
-    return "Call tree (" + std::string(to_string(scope)) + ") of " +
-           report::command_title(result.profile.run) + ": " + report::provenance(result.profile) + "\n" +
-           report::call_tree_text(profile::make_flame(result.profile, scope), request.least_share,
+    return "Call tree (" + std::string(to_string(scope)) + ") of " + report::command_title(result.run) +
+           ": " + report::provenance(result) + "\n" +
+           report::call_tree_text(profile::make_flame(*result.profile, scope), request.least_share,
                                   report_columns());
   }
   if (!request.output_paths.empty() || !request.joularjx_folder.empty()) return "";
-  if (!result.comparison) return report::profile_text(result.profile, request.row_count, report_columns());
+  if (!result.comparison) return report::profile_text(result, request.row_count, report_columns());
   std::string out = report::comparison_text(*result.comparison, {});
   for (const std::string& line : report::gate_lines(*result.comparison)) out += line + "\n";
   return out;
@@ -87,16 +87,15 @@ int execute(const ReportRequest& request) {
   if (!request.against_path.empty()) return report_change(request, result);
 
   print_result(request.json_path, terminal_view(request, result));
-  print_warnings(result.comparison ? result.comparison->warnings : result.profile.run.warnings);
+  print_warnings(result.comparison ? result.comparison->warnings : result.run.warnings);
   Exports exports = write_files(request, result);
   exports.write(request.json_path, [&] {
-    return result.comparison ? store::comparison_json(*result.comparison, {})
-                             : store::profile_json(result.profile);
+    return result.comparison ? store::comparison_json(*result.comparison, {}) : store::result_json(result);
   });
   if (!request.joularjx_folder.empty()) {
     attempt(exports, [&] {
       require_function_energy(result, "--export-joularjx");
-      return report::write_joularjx_folder(request.joularjx_folder, result.profile,
+      return report::write_joularjx_folder(request.joularjx_folder, result,
                                            result.timeline(report::trace_span_count));
     });
   }

@@ -23,38 +23,39 @@ ReportFormat report_format_of(const std::string& path) {
 }
 
 void require_function_energy(const SavedResult& result, const std::string& purpose) {
-  if (!result.has_functions()) {
+  if (!result.profile) {
     throw Error(purpose + " needs functions, and a " + (result.comparison ? "comparison" : "run") +
                 " has none; name a folder that `joules profile` wrote");
   }
-  if (std::isnan(result.profile.run.ledger.program))
+  if (std::isnan(result.run.ledger.program))
     throw Error(purpose + " needs energy, and this profile's is unavailable; see `joules doctor`");
 }
 
-void write_report(const std::string& path, SavedResult& result, profile::Scope scope) {
+void write_report(const std::string& path, const SavedResult& result, profile::Scope scope) {
   const ReportFormat format = report_format_of(path);
-  const profile::Profile& profile = result.profile;
   if (format == ReportFormat::html) {
     os::replace_file(path, result.comparison
                                ? report::comparison_page(*result.comparison)
-                               : report::profile_page(profile, result.timeline(report::page_span_count)));
+                               : report::profile_page(result, result.timeline(report::page_span_count)));
     return;
   }
   if (format != ReportFormat::trace) require_function_energy(result, text::quoted(path));
-  const profile::Flame flame = profile::make_flame(profile, scope);
+  const profile::Flame flame = result.profile
+                                   ? profile::make_flame(*result.profile, scope)
+                                   : profile::make_flame(profile::whole_program(result.run), scope);
   if (format == ReportFormat::trace) {
     const profile::Timeline timeline = result.timeline(report::trace_span_count);
     if (timeline.spans.empty())
       throw Error(text::quoted(path) +
                   " needs timed readings, and this result has none; write .html instead");
-    os::replace_file(path, report::trace_json(profile, flame, timeline));
+    os::replace_file(path, report::trace_json(result, flame, timeline));
   } else if (format == ReportFormat::folded) {
     os::replace_file(path, [&](const os::WritePiece& write) { report::write_folded(flame, write); });
   } else if (format == ReportFormat::svg) {
-    os::replace_file(path, report::flame_svg(profile, flame));
+    os::replace_file(path, report::flame_svg(result, flame));
   } else {
-    os::replace_file(path, format == ReportFormat::pprof ? report::pprof(profile, flame)
-                                                         : report::callgrind(profile, flame));
+    os::replace_file(path, format == ReportFormat::pprof ? report::pprof(result, flame)
+                                                         : report::callgrind(result, flame));
   }
 }
 

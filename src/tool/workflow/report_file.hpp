@@ -12,7 +12,7 @@ enum class ReportFormat { html, folded, pprof, trace, callgrind, svg };
 
 /// Each throws Error, naming what would work.
 ReportFormat report_format_of(const std::string& path);
-void write_report(const std::string& path, SavedResult& result, profile::Scope scope);
+void write_report(const std::string& path, const SavedResult& result, profile::Scope scope);
 void write_report(const std::string& path, const compare::ProfileChange& change, profile::Scope scope);
 /// `purpose` is the flag or the file that needs them.
 void require_function_energy(const SavedResult& result, const std::string& purpose);

@@ -1,16 +1,13 @@
 #include "workflow/results_folder.hpp"
 
 #include <filesystem>
-#include <locale>
+#include <list>
 
 #include "os/path.hpp"
 #include "os/system.hpp"
 #include "report/export/evolution_files.hpp"
 #include "report/page/pages.hpp"
-#include "report/terminal/terminal.hpp"
 #include "store/result_json.hpp"
-#include "store/run_json.hpp"
-#include "text/strings.hpp"
 
 namespace joules::workflow {
 namespace {
@@ -18,128 +15,109 @@ namespace {
 using profile::Scope;
 
 constexpr std::array scopes = {Scope::all, Scope::app};
-constexpr std::int64_t millisecond_ns = 1'000'000;
 
-std::string make_folder(const std::string& parent, const profile::Profile& profile,
-                        const std::optional<domain::Rank>& rank) {
-  std::string name = domain::safe_in_file_name(text::base_name(profile.run.command.front()));
-  if (rank) name += "-" + domain::safe_in_file_name(rank->host) + "-rank" + std::to_string(rank->number);
-  std::string path = parent + (parent.ends_with('/') ? "" : "/") + name + "-" + std::to_string(profile.pid) +
-                     "-" + std::to_string(profile.start_unix_ns / millisecond_ns);
+std::string make_subfolder(const LogSink& log, Scope scope, const char* below) {
+  std::string path = log.folder() + "/" + to_string(scope) + "/" + below;
   os::make_directories(path);
   return path;
 }
 
 }  // namespace
 
-std::string ResultsFolder::folder(Scope scope, const char* below) const {
-  return path_ + "/" + to_string(scope) + "/" + below;
+void LogSink::begin(const profile::Recording& recording) {
+  folder_ = store::make_folder(parent_, recording, rank_);
+  log_.emplace(folder_ + "/" + store::profile_log_name, rank_);
 }
 
-void ResultsFolder::begin(const profile::Profile& profile) {
-  path_ = make_folder(parent_, profile, rank_);
-  for (const Scope scope : scopes) {
-    os::make_directories(folder(scope, "total/methods"));
-    if (contents_.call_trees) os::make_directories(folder(scope, "total/calltree"));
-    if (contents_.runtime_methods.enabled) os::make_directories(folder(scope, "runtime/methods"));
-    if (contents_.call_trees && contents_.runtime_call_trees.enabled)
-      os::make_directories(folder(scope, "runtime/calltree"));
-    if (contents_.evolution) os::make_directories(folder(scope, "evolution"));
-    views_.emplace_back(profile, scope);
-  }
-  csv_.emplace(profile.calls);
-  log_.emplace(path_ + "/" + store::profile_log_name, rank_);
+void LogSink::replay(profile::Recording& recording, const attribute::Visitor& visit) {
+  attempt([&] {
+    log_->finish(recording);
+    recording.book(profile::replay(
+        recording, store::feed_of(recording, store::logged_windows(recording, folder_)), visit));
+  });
 }
 
-void ResultsFolder::checkpoint(const profile::Profile& profile, std::span<const profile::SiteCost> recent,
-                               double seconds) {
-  log_->checkpoint(profile);
+void LogSink::discard() {
+  std::error_code ignored;
+  if (!folder_.empty()) std::filesystem::remove_all(os::to_path(folder_), ignored);
+}
+
+void RuntimeSink::begin(const profile::Recording& recording) {
+  folder_ = make_subfolder(log_, scope_, is_call_tree_ ? "runtime/calltree" : "runtime/methods");
+  view_.emplace(*recording.profile, scope_);
+  csv_.emplace(recording.profile->calls);
+}
+
+void RuntimeSink::checkpoint(const profile::Recording& /*recording*/, const record::Recent& recent) {
   // The scrap of a second at the end says less than the whole one before it.
-  if (seconds <= 0 || (has_runtime_files_ && seconds < 0.5)) return;
-  has_runtime_files_ = true;
-  const auto file_name = [](const store::FolderContents::Runtime& runtime) {
-    return runtime.overwrite ? std::string("/power.csv")
-                             : "/power-" + std::to_string(os::unix_ns() / millisecond_ns) + ".csv";
-  };
-  for (profile::View& view : views_) {
-    if (contents_.runtime_methods.enabled) {
-      os::replace_file(folder(view.scope(), "runtime/methods") + file_name(contents_.runtime_methods),
-                       csv_->methods(view, recent, seconds));
-    }
-    if (contents_.call_trees && contents_.runtime_call_trees.enabled) {
-      os::replace_file(
-          folder(view.scope(), "runtime/calltree") + file_name(contents_.runtime_call_trees),
-          [&](const os::WritePiece& write) { csv_->call_tree(view.tree(recent), seconds, write); });
-    }
-  }
+  if (recent.seconds <= 0 || (has_written_ && recent.seconds < 0.5)) return;
+  has_written_ = true;
+  const std::string path =
+      folder_ + (overwrites_ ? "/power.csv" : "/power-" + std::to_string(os::unix_ns() / 1'000'000) + ".csv");
+  if (!is_call_tree_) return os::replace_file(path, csv_->methods(*view_, recent.costs, recent.seconds));
+  os::replace_file(path, [&](const os::WritePiece& write) {
+    csv_->call_tree(view_->tree(recent.costs), recent.seconds, write);
+  });
 }
 
-void ResultsFolder::finish(profile::Profile& profile) {
-  views_.clear();
-  csv_.reset();
-  profile.run.rank = rank_;
-  log_->finish(profile, true);
-
-  std::vector<report::EvolutionFiles> evolutions;
+std::vector<RuntimeSink> runtime_sinks(const LogSink& log, const store::FolderContents& contents) {
+  std::vector<RuntimeSink> sinks;
   for (const Scope scope : scopes) {
-    if (contents_.evolution) evolutions.emplace_back(profile, scope, folder(scope, "evolution"));
+    if (contents.runtime_methods.enabled)
+      sinks.emplace_back(log, scope, false, contents.runtime_methods.overwrite);
+    if (contents.call_trees && contents.runtime_call_trees.enabled)
+      sinks.emplace_back(log, scope, true, contents.runtime_call_trees.overwrite);
   }
-  profile::TimelineBuilder timeline(profile, report::page_span_count);
-  store::ProfileLog(path_).replay(profile,
-                                  [&](const profile::Slice& slice, const attribute::WindowShares& shares) {
-                                    if (!rank_) timeline.add(slice, shares);
-                                    for (report::EvolutionFiles& evolution : evolutions)
-                                      evolution.add(slice, shares);
-                                  });
-  domain::append(profile.run.warnings, profile::filter_warnings(profile));
-  os::replace_file(path_ + "/summary.json", store::profile_json(profile));
-  write_totals(profile);
-  for (report::EvolutionFiles& evolution : evolutions) evolution.finish();
-  if (!rank_) os::replace_file(path_ + "/report.html", report::profile_page(profile, timeline.take()));
+  return sinks;
 }
 
-void ResultsFolder::write_totals(const profile::Profile& profile) const {
+std::string complete_folder(LogSink& log, cluster::Result& result, const store::FolderContents& contents) {
+  std::string failure;
+  const auto attempt = [&](const auto& step) {
+    try {
+      step();
+      return true;
+    } catch (const Error& error) {
+      if (failure.empty()) failure = error.what();
+      return false;
+    }
+  };
+  std::list<report::EvolutionFiles> evolutions;
+  for (const Scope scope : scopes) {
+    if (contents.evolution)
+      attempt([&] { evolutions.emplace_back(result, scope, make_subfolder(log, scope, "evolution")); });
+  }
+  profile::TimelineBuilder timeline(result, report::page_span_count);
+  log.replay(result, [&](const attribute::Window& window, const attribute::WindowShares& shares) {
+    if (!result.run.rank) timeline.add(window, shares);
+    evolutions.remove_if(
+        [&](report::EvolutionFiles& files) { return !attempt([&] { files.add(window, shares); }); });
+  });
+
+  const profile::Profile& profile = *result.profile;
+  domain::append(result.run.warnings, profile::filter_warnings(profile));
+  attempt([&] { os::replace_file(log.folder() + "/" + store::summary_name, store::result_json(result)); });
   report::ProfileCsv csv(profile.calls);
   for (const Scope scope : scopes) {
     profile::View view(profile, scope);
-    os::replace_file(folder(scope, "total/methods/energy.csv"), csv.methods(view, profile.costs, 1));
-    if (!contents_.call_trees) continue;
-    os::replace_file(folder(scope, "total/calltree/energy.csv"),
-                     [&](const os::WritePiece& write) { csv.call_tree(view.tree(profile.costs), 1, write); });
+    attempt([&] {
+      os::replace_file(make_subfolder(log, scope, "total/methods") + "/energy.csv",
+                       csv.methods(view, profile.costs, 1));
+    });
+    if (!contents.call_trees) continue;
+    attempt([&] {
+      os::replace_file(
+          make_subfolder(log, scope, "total/calltree") + "/energy.csv",
+          [&](const os::WritePiece& write) { csv.call_tree(view.tree(profile.costs), 1, write); });
+    });
   }
-}
-
-void ResultsFolder::discard() {
-  std::error_code ignored;
-  if (!path_.empty()) std::filesystem::remove_all(os::to_path(path_), ignored);
-}
-
-RunFolder::RunFolder(std::string parent, std::vector<std::string> command, std::optional<domain::Rank> rank)
-    : parent_(std::move(parent)), rank_(std::move(rank)) {
-  profile_.calls = profile::CallTable::of_whole_program(std::string(text::base_name(command.front())));
-  profile_.run.command = std::move(command);
-}
-
-void RunFolder::begin(int pid, const std::vector<std::string>& domain_names) {
-  profile_.pid = pid;
-  profile_.start_unix_ns = os::unix_ns();
-  profile_.domain_names = domain_names;
-  path_ = make_folder(parent_, profile_, rank_);
-  log_.emplace(path_ + "/" + store::profile_log_name, rank_);
-}
-
-void RunFolder::checkpoint(const profile::Run& so_far) {
-  profile_.run = so_far;
-  profile_.start_unix_ns = so_far.context().start_unix_ns;
-  log_->checkpoint(profile_);
-}
-
-void RunFolder::end(const profile::Run& run) {
-  profile_.run = run;
-  profile_.start_unix_ns = run.context().start_unix_ns;
-  profile_.run.rank = rank_;
-  log_->finish(profile_, false);
-  os::replace_file(path_ + "/summary.json", store::run_json(profile_.run));
+  if (!log.failure().empty()) return log.failure();
+  for (report::EvolutionFiles& files : evolutions) attempt([&] { files.finish(); });
+  if (!result.run.rank)
+    attempt([&] {
+      os::replace_file(log.folder() + "/report.html", report::profile_page(result, timeline.take()));
+    });
+  return failure;
 }
 
 }  // namespace joules::workflow

@@ -1,66 +1,66 @@
+// The sinks and the last steps that fill a result's folder.
 #pragma once
 
-#include <optional>
-#include <string>
-#include <vector>
-
-#include "record/profile_observer.hpp"
-#include "record/run_observer.hpp"
+#include "record/sink.hpp"
 #include "report/export/profile_csv.hpp"
-#include "store/folder.hpp"
 #include "store/profile_log.hpp"
 
 namespace joules::workflow {
 
-/// appName-PID-start_timestamp in `parent`, filled while the program runs and completed after it. A rank's is
-/// appName-HOST-rankN-PID-start_timestamp, and has no page.
-class ResultsFolder final : public record::ProfileObserver {
+/// Makes the folder, and logs every window into it.
+class LogSink final : public record::Sink {
  public:
-  ResultsFolder(std::string parent, store::FolderContents contents, std::optional<domain::Rank> rank)
-      : parent_(std::move(parent)), contents_(contents), rank_(std::move(rank)) {}
-  const std::string& path() const { return path_; }
+  LogSink(std::string parent, std::optional<domain::Rank> rank)
+      : parent_(std::move(parent)), rank_(std::move(rank)) {}
 
-  void begin(const profile::Profile& profile) override;
-  void add(const profile::Profile& profile, const profile::Slice& slice) override {
-    log_->add(profile, slice);
+  const std::string& folder() const { return folder_; }
+
+  void begin(const profile::Recording& recording) override;
+  void add(const profile::Recording& recording, const attribute::Window& window) override {
+    log_->add(recording, window);
   }
-  void checkpoint(const profile::Profile& profile, std::span<const profile::SiteCost> recent,
-                  double seconds) override;
-  /// Gives the profile its final costs, and writes all that follows from them.
-  void finish(profile::Profile& profile);
+  void checkpoint(const profile::Recording& recording, const record::Recent& /*recent*/) override {
+    log_->checkpoint(recording);
+  }
+
+  /// Stores the final weights, and divides every window by them, as a report on the file will. If the log has
+  /// failed, the recording keeps the costs that it was given while it ran.
+  void replay(profile::Recording& recording, const attribute::Visitor& visit = {});
   /// For a command that could not start.
   void discard();
 
  private:
-  std::string folder(profile::Scope scope, const char* below) const;
-  void write_totals(const profile::Profile& profile) const;
-
   std::string parent_;
-  store::FolderContents contents_;
   std::optional<domain::Rank> rank_;
-  std::string path_;
+  std::string folder_;
   std::optional<store::ProfileLogWriter> log_;
-  std::optional<report::ProfileCsv> csv_;
-  std::vector<profile::View> views_;
-  bool has_runtime_files_ = false;
 };
 
-/// The same folder for `joules run -o`: the timed readings and the summary.
-class RunFolder final : public record::RunObserver {
+/// One view's power in the last second, by method or by call tree.
+class RuntimeSink final : public record::Sink {
  public:
-  RunFolder(std::string parent, std::vector<std::string> command, std::optional<domain::Rank> rank);
-  const std::string& path() const { return path_; }
-  void begin(int pid, const std::vector<std::string>& domain_names) override;
-  void add(const profile::Slice& slice) override { log_->add(profile_, slice); }
-  void checkpoint(const profile::Run& so_far) override;
-  void end(const profile::Run& run) override;
+  /// The log begins first.
+  RuntimeSink(const LogSink& log, profile::Scope scope, bool is_call_tree, bool overwrites)
+      : log_(log), scope_(scope), is_call_tree_(is_call_tree), overwrites_(overwrites) {}
+
+  void begin(const profile::Recording& recording) override;
+  void checkpoint(const profile::Recording& recording, const record::Recent& recent) override;
 
  private:
-  std::string parent_;
-  std::string path_;
-  std::optional<domain::Rank> rank_;
-  profile::Profile profile_;
-  std::optional<store::ProfileLogWriter> log_;
+  const LogSink& log_;
+  profile::Scope scope_;
+  bool is_call_tree_;
+  bool overwrites_;
+  std::string folder_;
+  std::optional<profile::View> view_;
+  std::optional<report::ProfileCsv> csv_;
+  bool has_written_ = false;
 };
+
+std::vector<RuntimeSink> runtime_sinks(const LogSink& log, const store::FolderContents& contents);
+
+/// Replays the log of a result that has a profile, and writes all that follows from its costs. A rank gets no
+/// page. One failure costs no other file; the first is returned.
+std::string complete_folder(LogSink& log, cluster::Result& result, const store::FolderContents& contents);
 
 }  // namespace joules::workflow

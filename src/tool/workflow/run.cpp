@@ -1,4 +1,4 @@
-#include "record/run_command.hpp"
+#include "record/recorder.hpp"
 #include "report/export/timeline_csv.hpp"
 #include "report/terminal/terminal.hpp"
 #include "store/result_json.hpp"
@@ -13,14 +13,19 @@ namespace {
 
 constexpr std::size_t job_row_count = 10;
 
-class TimelineFile final : public record::RunObserver {
+class TimelineSink final : public record::Sink {
  public:
-  explicit TimelineFile(const std::string& path) : file_(path) {}
-  void begin(int /*pid*/, const std::vector<std::string>& domain_names) override {
-    file_.write(report::TimelineCsv::header(domain_names));
+  explicit TimelineSink(const std::string& path) : file_(path) {}
+
+  void begin(const profile::Recording& recording) override {
+    file_.write(report::TimelineCsv::header(recording.domain_names));
   }
-  void add(const profile::Slice& slice) override { file_.write(csv_.add(slice)); }
-  void end(const profile::Run& /*run*/) override { file_.write(csv_.finish()); }
+  void add(const profile::Recording& /*recording*/, const attribute::Window& window) override {
+    file_.write(csv_.add(window));
+  }
+  void finish() {
+    attempt([&] { file_.write(csv_.finish()); });
+  }
 
  private:
   os::OutputFile file_;
@@ -34,24 +39,28 @@ int execute(const RunRequest& request) {
   RankOutput output;
   const record::Setup setup = record::prepare(request.measure);
 
-  record::RunObservers observers;
+  std::optional<TimelineSink> timeline;
+  std::optional<LogSink> log;
+  record::Sinks sinks;
   if (const std::string path = output.own_file(request.timeline_path); !path.empty())
-    observers.attach(std::make_unique<TimelineFile>(path));
-  const RunFolder* folder = nullptr;
-  if (!request.parent_folder.empty()) {
-    auto owned = std::make_unique<RunFolder>(request.parent_folder, request.command, output.rank());
-    folder = owned.get();
-    observers.attach(std::move(owned));
-  }
+    sinks.push_back(&timeline.emplace(path));
+  if (!request.parent_folder.empty()) sinks.push_back(&log.emplace(request.parent_folder, output.rank()));
+
   const process::SignalScope keep_results;
-  profile::Run result = record::run_command(setup, {.arguments = request.command}, &observers);
+  profile::Recording recording = record::run_command(setup, {.arguments = request.command}, sinks);
+  profile::Run& result = recording.run;
   result.rank = output.rank();
-  // An observer that failed is gone.
-  const bool is_saved = folder != nullptr && observers.failures().empty();
-  output.gather(is_saved ? request.parent_folder : "", is_saved ? folder->path() : "",
+  if (timeline) timeline->finish();
+  if (log) {
+    log->replay(recording);
+    log->attempt(
+        [&] { os::replace_file(log->folder() + "/" + store::summary_name, store::run_json(result)); });
+  }
+  const bool is_saved = log && log->failure().empty();
+  output.gather(is_saved ? request.parent_folder : "", is_saved ? log->folder() : "",
                 !request.json_path.empty() || !request.csv_path.empty(), result);
 
-  const std::optional<profile::Profile>& job = output.job();
+  const std::optional<cluster::Result>& job = output.job();
   if (output.reports()) {
     print_err("\n" +
               (job ? report::profile_text(*job, job_row_count, report_columns()) : report::run_text(result)));
@@ -59,10 +68,12 @@ int execute(const RunRequest& request) {
     if (is_saved && output.rank()) print_err(output.next_step());
   }
   Exports exports;
-  for (const std::string& failure : observers.failures()) exports.fail(failure);
+  for (const record::Sink* sink : sinks) {
+    if (!sink->failure().empty()) exports.fail(sink->failure());
+  }
   exports.write(output.own_file(request.json_path), [&] { return store::run_json(result); });
   exports.write(output.own_file(request.csv_path), [&] { return store::run_csv(result); });
-  exports.write(output.job_file(request.json_path), [&] { return store::profile_json(*job); });
+  exports.write(output.job_file(request.json_path), [&] { return store::result_json(*job); });
   exports.write(output.job_file(request.csv_path), [&] { return store::run_csv(job->run); });
   return exports.exit_status(result.exit_status.value_or(0));
 }

@@ -37,6 +37,6 @@ struct FolderSurvey {
 FolderSurvey survey_folder(const std::string& folder);
 
 /// Reads one node's ranks at a time. A rank that cannot be read is named in a warning.
-profile::Profile merge_job(const SavedJob& job, cluster::JobTimelineBuilder* timeline = nullptr);
+cluster::Result merge_job(const SavedJob& job, cluster::JobTimelineBuilder* timeline = nullptr);
 
 }  // namespace joules::workflow

@@ -2,17 +2,13 @@
 #include <unordered_map>
 
 #include "cluster/job_merger.hpp"
-#include "store/comparison_json.hpp"
 #include "store/profile_log.hpp"
+#include "store/run_json.hpp"
 #include "text/strings.hpp"
 #include "workflow/saved_jobs.hpp"
 
 namespace joules::workflow {
 namespace {
-
-cluster::RankRecording recording_of_log(const std::string& path) {
-  return store::ProfileLog(path).load_recording();
-}
 
 cluster::RankRecording recording_of_table(const std::string& path) {
   std::optional<cluster::RankRecording> table = store::read_region_table(path);
@@ -20,9 +16,9 @@ cluster::RankRecording recording_of_table(const std::string& path) {
   return std::move(*table);
 }
 
-profile::Profile merge_files(const SavedJob& job, const std::vector<RankFile>& files,
-                             cluster::RankRecording (*load)(const std::string&),
-                             cluster::JobTimelineBuilder* timeline) {
+cluster::Result merge_files(const SavedJob& job, const std::vector<RankFile>& files,
+                            cluster::RankRecording (*load)(const std::string&),
+                            cluster::JobTimelineBuilder* timeline) {
   std::unordered_map<std::string_view, std::size_t> node_of_host;
   std::vector<std::vector<const RankFile*>> nodes;
   for (const RankFile& file : files) {
@@ -36,7 +32,7 @@ profile::Profile merge_files(const SavedJob& job, const std::vector<RankFile>& f
       std::optional<cluster::RankRecording> recording;
       try {
         recording = load(file->path);
-        recording->profile.run.rank = file->rank;
+        recording->run.rank = file->rank;
       } catch (const Error& error) {
         merger.add_lost(file->rank, error.what());
       }
@@ -47,8 +43,8 @@ profile::Profile merge_files(const SavedJob& job, const std::vector<RankFile>& f
 }
 
 // The tables have readings of their own, which start at each rank's first region.
-void add_regions(const SavedJob& job, profile::Profile& merged) {
-  profile::Profile tables = merge_files(job, job.region_tables, recording_of_table, nullptr);
+void add_regions(const SavedJob& job, cluster::Result& merged) {
+  cluster::Result tables = merge_files(job, job.region_tables, recording_of_table, nullptr);
   merged.job->regions = std::move(tables.job->regions);
   for (const domain::Warning& warning : tables.run.warnings) {
     if (!domain::contains(merged.run.warnings, warning))
@@ -58,10 +54,10 @@ void add_regions(const SavedJob& job, profile::Profile& merged) {
 
 }  // namespace
 
-profile::Profile merge_job(const SavedJob& job, cluster::JobTimelineBuilder* timeline) {
-  profile::Profile merged = job.logs.empty()
-                                ? merge_files(job, job.region_tables, recording_of_table, timeline)
-                                : merge_files(job, job.logs, recording_of_log, timeline);
+cluster::Result merge_job(const SavedJob& job, cluster::JobTimelineBuilder* timeline) {
+  cluster::Result merged = job.logs.empty()
+                               ? merge_files(job, job.region_tables, recording_of_table, timeline)
+                               : merge_files(job, job.logs, store::read_log, timeline);
   if (job.logs.empty() && !merged.job->missing_ranks.empty())
     merged.run.warnings.push_back(
         {"no_region_table", "a rank writes no region table if it is killed, or enters no region"});

@@ -4,9 +4,8 @@
 
 #include "import/joularjx_reader.hpp"
 #include "os/system.hpp"
-#include "store/comparison_json.hpp"
 #include "store/profile_log.hpp"
-#include "text/encoding.hpp"
+#include "store/run_json.hpp"
 #include "text/strings.hpp"
 #include "workflow/saved_jobs.hpp"
 
@@ -29,18 +28,18 @@ struct Findings {
 
 // A table starts with its kind, unless a tool such as jq has sorted its keys.
 bool looks_like_region_table(const std::string& path) {
-  std::string start(128, ' ');
-  os::File::open(path).read_at(start, 0);
-  if (text::contains(start, "\"regions\"")) return true;
-  if (os::status(path).value_or(os::FileStatus{}).size_bytes == 0) return false;
-  const std::string content = text::decode_file(os::read_file(path).value_or(""));
-  return text::contains(content, "\"regions\"") && text::contains(content, "\"readings\"");
+  const auto holds = [file = os::File::open(path)](std::size_t max_bytes, std::string_view key) {
+    std::string start;
+    std::uint64_t offset = 0;
+    os::read_text_at(file, offset, std::min<std::uint64_t>(max_bytes, file.status().size_bytes), start);
+    return text::contains(start, key);
+  };
+  return holds(128, "\"regions\"") || holds(os::max_small_file_bytes, "\"readings\"");
 }
 
 void look_at_log(const std::string& folder, Findings& found) {
   try {
-    const store::ProfileLog log(folder);
-    if (std::optional<domain::Rank> rank = log.peek_rank()) {
+    if (std::optional<domain::Rank> rank = store::peek_rank(folder)) {
       found.logs.push_back({folder, std::move(*rank)});
     } else {
       found.results.push_back(folder);
@@ -54,8 +53,7 @@ void look_at_log(const std::string& folder, Findings& found) {
 void look_at_table(const std::string& path, Findings& found) {
   if (!text::to_lower(path).ends_with(".json") || !looks_like_region_table(path)) return;
   try {
-    if (auto table = store::read_region_table(path))
-      found.region_tables.push_back({path, *table->profile.run.rank});
+    if (auto table = store::read_region_table(path)) found.region_tables.push_back({path, *table->run.rank});
   } catch (const Error& error) {
     found.errors.emplace_back(error.what());
   }
@@ -140,9 +138,9 @@ bool has_written(const SavedJob& job, const domain::Rank& table) {
       table.monotonic_ns < log->rank.monotonic_ns)
     return false;
   try {
-    const cluster::RankRecording recording = store::ProfileLog(log->path).load_recording();
-    return table.monotonic_ns < log->rank.to_monotonic_ns(recording.profile.start_unix_ns) +
-                                    recording.end_ns + start_uncertainty_ns;
+    const cluster::RankRecording recording = store::read_log(log->path);
+    return table.monotonic_ns <
+           log->rank.to_monotonic_ns(recording.start_unix_ns) + recording.end_ns + start_uncertainty_ns;
   } catch (const Error&) {
     return false;
   }

@@ -8,6 +8,7 @@
 #include "report/terminal/terminal.hpp"
 #include "store/comparison_json.hpp"
 #include "store/input_limits.hpp"
+#include "store/run_json.hpp"
 #include "text/encoding.hpp"
 #include "text/strings.hpp"
 
@@ -67,9 +68,10 @@ FolderSurvey only_result_at(const std::string& path) {
 }
 
 bool looks_like_json(const std::string& path) {
-  std::string start(64, ' ');
-  os::File::open(path).read_at(start, 0);
-  return text::trim(text::decode_file(start)).starts_with('{') || text::to_lower(path).ends_with(".json");
+  std::string start;
+  std::uint64_t offset = 0;
+  os::read_text_at(os::File::open(path), offset, 64, start);
+  return text::trim(start).starts_with('{') || text::to_lower(path).ends_with(".json");
 }
 
 }  // namespace
@@ -77,52 +79,54 @@ bool looks_like_json(const std::string& path) {
 SavedResult::SavedResult(const std::string& path) {
   FolderSurvey found = only_result_at(path);
   if (!found.jobs.empty()) {
-    profile = merge_job(job_.emplace(std::move(found.jobs.front())));
+    static_cast<cluster::Result&>(*this) = merge_job(files_.emplace(std::move(found.jobs.front())));
     return;
   }
+  profile::Recording& recording = *this;
   const std::string& result = found.results.front();
   if (is_folder(result) && !has_log(result)) {
-    if (os::status(result + "/summary.json"))
+    if (os::status(result + "/" + store::summary_name))
       throw Error(text::quoted(result) + " has lost its " + store::profile_log_name +
                   "; copy that too, or record it anew");
-    std::tie(profile, imported_timeline_) = import::read_joularjx_folder(result);
+    std::tie(recording, imported_timeline_) = import::read_joularjx_folder(result);
   } else if (!is_folder(result) && looks_like_json(result)) {
     read_json(result);
   } else {
-    profile = log_.emplace(result).load();
+    cluster::RankRecording loaded = store::load_log(result);
+    read_windows_ = std::move(loaded.read_windows);
+    recording = std::move(loaded);
   }
-  if (profile.run.rank && profile.run.rank->count > 1)
-    profile.run.warnings.push_back(cluster::one_rank_caution(*profile.run.rank));
+  if (run.rank && run.rank->count > 1) run.warnings.push_back(cluster::one_rank_caution(*run.rank));
 }
 
 void SavedResult::read_json(const std::string& path) {
-  int error = 0;
-  const std::optional<std::string> content = os::read_file(path, &error, store::max_saved_bytes);
-  if (!content)
-    throw Error("cannot read " + text::quoted(path) + ": " +
-                os::describe_read_error(error, store::max_saved_bytes));
-  comparison = store::read_comparison(*content, path);
+  const std::string content = os::read_text(path, store::max_saved_bytes);
+  comparison = store::read_comparison(content, path);
   if (comparison) return;
-  profile.run = store::read_run(*content, path);
-  profile.run.warnings.push_back(
+  run = store::read_run(content, path);
+  run.warnings.push_back(
       {"totals_only", "JSON holds only the totals; name the result's folder to see all of it"});
 }
 
-profile::Timeline SavedResult::timeline(std::size_t span_count) {
-  if (job_) {
-    cluster::JobTimelineBuilder builder(profile, span_count);
-    const profile::Profile again = merge_job(*job_, &builder);
-    if (again.costs.size() != profile.costs.size() || again.job->nodes.size() != profile.job->nodes.size() ||
-        again.run.program_cpu_seconds != profile.run.program_cpu_seconds)
+profile::Timeline SavedResult::timeline(std::size_t span_count) const {
+  if (files_) {
+    cluster::JobTimelineBuilder builder(*this, span_count);
+    const cluster::Result again = merge_job(*files_, &builder);
+    if (again.site_count() != site_count() || again.job->nodes.size() != job->nodes.size() ||
+        again.run.program_cpu_seconds != run.program_cpu_seconds)
       throw Error("the job's files changed while they were read; try again, or wait for its end");
     return builder.take();
   }
-  if (!log_) return imported_timeline_;
-  profile::TimelineBuilder builder(profile, span_count);
-  log_->replay(profile, [&](const profile::Slice& slice, const attribute::WindowShares& shares) {
-    builder.add(slice, shares);
-  });
-  return builder.take();
+  if (!read_windows_) return imported_timeline_;
+  profile::TimelineBuilder builder(*this, span_count);
+  const double replayed_joules = profile::replay(*this, store::feed_of(*this, read_windows_),
+                                                 std::bind_front(&profile::TimelineBuilder::add, &builder))
+                                     .program;
+  profile::Timeline timeline = builder.take();
+  // They differ for an old run, whose share was stored without its weights.
+  if (replayed_joules > 0 && run.ledger.program > 0)
+    timeline.scale_program(run.ledger.program / replayed_joules);
+  return timeline;
 }
 
 }  // namespace joules::workflow

@@ -11,7 +11,7 @@
 namespace joules::workflow {
 
 /// Whatever `joules report` can open: a profile, a run, a job's ranks, a comparison or a folder of JoularJX.
-class SavedResult {
+class SavedResult : public cluster::Result {
  public:
   /// `path` may also be a folder with one result in it, or FOLDER@JOB. Throws Error, which lists them if
   /// there are several.
@@ -19,17 +19,14 @@ class SavedResult {
 
   /// If set, the rest is empty.
   std::optional<compare::Comparison> comparison;
-  profile::Profile profile;
-
-  bool has_functions() const { return !profile.sampling.sampler.empty(); }
   /// Empty if the result has no timed readings.
-  profile::Timeline timeline(std::size_t span_count);
+  profile::Timeline timeline(std::size_t span_count) const;
 
  private:
   void read_json(const std::string& path);
 
-  std::optional<store::ProfileLog> log_;
-  std::optional<SavedJob> job_;
+  std::function<cluster::WindowCursor()> read_windows_;
+  std::optional<SavedJob> files_;
   profile::Timeline imported_timeline_;
 };
 

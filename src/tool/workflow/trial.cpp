@@ -16,7 +16,7 @@ constexpr double least_seconds_per_command = 3;
 // Drawing costs the terminal energy, so it is rare while a command is measured.
 constexpr std::int64_t redraw_period_ns = 1'000'000'000;
 
-class Runner final : public record::RunObserver {
+class Runner final : public record::Sink {
  public:
   Runner(const std::vector<compare::Contender>& contenders, const Protocol& protocol,
          const MeasureLaunch& measure, const std::function<void(const TrialProgress&)>& show)
@@ -42,9 +42,7 @@ class Runner final : public record::RunObserver {
   }
 
  private:
-  void begin(int /*pid*/, const std::vector<std::string>& /*domain_names*/) override {}
-  void end(const profile::Run& /*run*/) override {}
-  void add(const profile::Slice& /*slice*/) override {
+  void add(const profile::Recording& /*recording*/, const attribute::Window& /*window*/) override {
     if (os::monotonic_ns() - drawn_ns_ >= redraw_period_ns) draw();
   }
 
@@ -117,7 +115,7 @@ class Runner final : public record::RunObserver {
     announce(activity + contender.name);
     process::Launch launch = launch_of(contender.command);
     const process::QuietStreams streams(launch, protocol_.input_path, protocol_.show_output);
-    profile::Run run = measure_(launch, this);
+    profile::Run run = measure_(launch, *this);
     stop_if_interrupted();
     if (!protocol_.ignore_failure) {
       check_end(text::quoted(contender.command), run.exit_status.value_or(0), streams,

@@ -8,7 +8,7 @@
 #include "compare/contender.hpp"
 #include "compare/series.hpp"
 #include "process/child.hpp"
-#include "record/run_observer.hpp"
+#include "record/sink.hpp"
 
 namespace joules::workflow {
 
@@ -49,7 +49,7 @@ struct TrialResult {
   std::optional<TrialStop> stop;
 };
 
-using MeasureLaunch = std::function<profile::Run(const process::Launch&, record::RunObserver*)>;
+using MeasureLaunch = std::function<profile::Run(const process::Launch&, record::Sink&)>;
 
 TrialResult run_trial(const std::vector<compare::Contender>& contenders, const Protocol& protocol,
                       const MeasureLaunch& measure, const std::function<void(const TrialProgress&)>& show);

@@ -38,14 +38,12 @@ std::string system_calibration_file(const Settings& settings) {
 }
 
 Calibration load_calibration(const std::string& path) {
-  int error = 0;
-  const auto content = os::read_file(path, &error, max_calibration_bytes);
-  if (!content) refuse(path, os::describe_read_error(error, max_calibration_bytes));
+  const std::string content = os::read_text(path, max_calibration_bytes, "run `joules calibrate` again");
 
   Calibration calibration{.threads = 0};
   std::string format;
   std::map<double, double> watts_by_load;
-  for (const text::Property& property : text::parse_properties(*content)) {
+  for (const text::Property& property : text::parse_properties(content)) {
     const std::string key = text::to_lower(property.key);
     if (key == "format") format = property.value;
     if (key == "cpu") calibration.cpu = property.value;

@@ -47,26 +47,26 @@ std::map<std::uint32_t, Block> blocks_of(
 
 }  // namespace
 
-std::string callgrind(const profile::Profile& profile, const profile::Flame& flame) {
-  const bool has_samples = profile.sampling.period_ns > 0;
+std::string callgrind(const Result& result, const profile::Flame& flame) {
+  const bool has_samples = result.profile->sampling.period_ns > 0;
   const auto definition = [&](std::uint32_t name) {
-    const std::vector<profile::Function>& functions = profile.calls.functions();
+    const std::vector<profile::Function>& functions = result.profile->calls.functions();
     return name < functions.size() ? functions[name].definition : profile::SourceLine{};
   };
   const auto costs = [&](const WholeCost& cost) {
     return " " + std::to_string(cost.microjoules) +
-           (has_samples ? " " + std::to_string(sample_count(profile, cost.cpu_seconds)) : "") + "\n";
+           (has_samples ? " " + std::to_string(sample_count(*result.profile, cost.cpu_seconds)) : "") + "\n";
   };
   std::set<std::uint32_t> seen_files;
   std::set<std::uint32_t> seen_functions;
   const auto place = [&](const std::string& prefix, std::uint32_t name) {
     const std::uint32_t file = definition(name).file;
-    return prefix + "fl=" + compressed(seen_files, file, profile.calls.paths()[file]) + prefix +
+    return prefix + "fl=" + compressed(seen_files, file, result.profile->calls.paths()[file]) + prefix +
            "fn=" + compressed(seen_functions, name, flame.names[name]);
   };
 
-  std::string out = "# callgrind format\nversion: 1\ncreator: joules\ncmd: " + command_title(profile.run) +
-                    "\ndesc: Energy: " + provenance(profile) +
+  std::string out = "# callgrind format\nversion: 1\ncreator: joules\ncmd: " + command_title(result.run) +
+                    "\ndesc: Energy: " + provenance(result) +
                     "\npositions: line\nevent: uJ : Energy (microjoules)\nevents: uJ" +
                     (has_samples ? " Samples" : "") + "\nsummary:" + costs(flame.total());
   for (const auto& [name, block] : blocks_of(flame, definition)) {
@@ -74,7 +74,7 @@ std::string callgrind(const profile::Profile& profile, const profile::Flame& fla
     for (const auto& [line, cost] : block.by_line) out += std::to_string(line) + costs(cost);
     for (const auto& [callee, cost] : block.by_callee) {
       // With calls=0, callgrind_annotate books the callee's cost as the caller's own.
-      const std::int64_t calls = std::max<std::int64_t>(1, sample_count(profile, cost.cpu_seconds));
+      const std::int64_t calls = std::max<std::int64_t>(1, sample_count(*result.profile, cost.cpu_seconds));
       out += place("c", callee);
       out += "calls=" + std::to_string(calls) + " " + std::to_string(definition(callee).line) + "\n" +
              std::to_string(definition(name).line) + costs(cost);

@@ -14,22 +14,22 @@ constexpr std::size_t max_unwritten_bytes = 4 << 20;
 
 }  // namespace
 
-EvolutionFiles::EvolutionFiles(const profile::Profile& profile, profile::Scope scope, std::string folder)
-    : profile_(profile),
-      view_(profile, scope),
+EvolutionFiles::EvolutionFiles(const profile::Recording& recording, profile::Scope scope, std::string folder)
+    : recording_(recording),
+      view_(*recording.profile, scope),
       folder_(std::move(folder)),
-      has_energy_(profile.run.program_quality() != Quality::unavailable) {}
+      has_energy_(recording.run.program_quality() != Quality::unavailable) {}
 
-void EvolutionFiles::add(const profile::Slice& slice, const attribute::WindowShares& shares) {
-  const std::int64_t begin_ns = profile_.start_unix_ns + slice.start_ns;
-  const std::int64_t end_ns = std::max(profile_.start_unix_ns + slice.end_ns, begin_ns + 1);
+void EvolutionFiles::add(const attribute::Window& window, const attribute::WindowShares& shares) {
+  const std::int64_t begin_ns = recording_.start_unix_ns + window.start_ns;
+  const std::int64_t end_ns = std::max(recording_.start_unix_ns + window.end_ns, begin_ns + 1);
   for (std::int64_t from_ns = begin_ns; from_ns < end_ns;) {
     if (from_ns / os::second_ns != second_) close_second();
     second_ = from_ns / os::second_ns;
     const std::int64_t to_ns = std::min(end_ns, (second_ + 1) * os::second_ns);
     const double fraction = static_cast<double>(to_ns - from_ns) / static_cast<double>(end_ns - begin_ns);
     for (std::size_t i = 0; i < shares.activity_joules.size(); ++i) {
-      if (const auto function = view_.function_of_site(slice.window.activities[i].tag))
+      if (const auto function = view_.function_of_site(window.activities[i].site))
         second_joules_[*function] += fraction * shares.activity_joules[i];
     }
     from_ns = to_ns;
@@ -49,7 +49,7 @@ void EvolutionFiles::close_second() {
 void EvolutionFiles::flush() {
   for (const auto& [function, rows] : std::exchange(unwritten_rows_, {})) {
     const std::string path =
-        folder_ + "/" + safe_file_name(profile_.calls.functions()[function].name) + ".csv";
+        folder_ + "/" + safe_file_name(recording_.profile->calls.label_of(function)) + ".csv";
     os::OutputFile(path, os::OutputFile::Existing::append).write(rows);
   }
   unwritten_bytes_ = 0;

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "profile/accounting.hpp"
+#include "profile/recording.hpp"
 #include "profile/view.hpp"
 
 namespace joules::report {
@@ -13,15 +13,15 @@ namespace joules::report {
 /// One CSV for each function of a view: its joules in each whole second of Unix time in which it ran.
 class EvolutionFiles {
  public:
-  EvolutionFiles(const profile::Profile& profile, profile::Scope scope, std::string folder);
-  void add(const profile::Slice& slice, const attribute::WindowShares& shares);
+  EvolutionFiles(const profile::Recording& recording, profile::Scope scope, std::string folder);
+  void add(const attribute::Window& window, const attribute::WindowShares& shares);
   void finish();
 
  private:
   void close_second();
   void flush();
 
-  const profile::Profile& profile_;
+  const profile::Recording& recording_;
   profile::View view_;
   std::string folder_;
   bool has_energy_;

@@ -1,4 +1,5 @@
-// A profile for other viewers. Energy is in whole microjoules that add up to the program's.
+// A result for other viewers; all but a trace need its profile. Energy is in whole microjoules that add up to
+// the program's.
 #pragma once
 
 #include <string>
@@ -7,6 +8,7 @@
 #include "os/output.hpp"
 #include "profile/difference.hpp"
 #include "profile/timeline.hpp"
+#include "report/caption.hpp"
 
 namespace joules::report {
 
@@ -15,19 +17,17 @@ void write_folded(const profile::Flame& flame, const os::WritePiece& write);
 /// `stack before after`.
 void write_folded(const profile::Difference& difference, const os::WritePiece& write);
 
-std::string pprof(const profile::Profile& profile, const profile::Flame& flame);
-std::string callgrind(const profile::Profile& profile, const profile::Flame& flame);
+std::string pprof(const Result& result, const profile::Flame& flame);
+std::string callgrind(const Result& result, const profile::Flame& flame);
 
 inline constexpr std::size_t trace_span_count = 20'000;
-std::string trace_json(const profile::Profile& profile, const profile::Flame& flame,
-                       const profile::Timeline& timeline);
+std::string trace_json(const Result& result, const profile::Flame& flame, const profile::Timeline& timeline);
 
-std::string flame_svg(const profile::Profile& profile, const profile::Flame& flame);
-std::string flame_svg(const profile::Profile& before, const profile::Profile& after,
-                      const profile::Difference& difference);
+std::string flame_svg(const Result& result, const profile::Flame& flame);
+std::string flame_svg(const Result& before, const Result& after, const profile::Difference& difference);
 
 /// Makes PID-timestamp in `parent` for JoularJX Reader, and returns its path.
-std::string write_joularjx_folder(const std::string& parent, const profile::Profile& profile,
+std::string write_joularjx_folder(const std::string& parent, const Result& result,
                                   const profile::Timeline& timeline);
 
 /// A row for each contrast.

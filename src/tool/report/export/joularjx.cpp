@@ -75,13 +75,13 @@ std::vector<bool> write_methods(const std::string& path, const Flame& flame,
   return has_row;
 }
 
-void write_evolution(const std::string& prefix, const profile::Profile& profile, const Flame& flame,
+void write_evolution(const std::string& prefix, const Result& result, const Flame& flame,
                      const profile::Timeline& timeline,
                      const std::function<std::string(std::size_t)>& label) {
   std::map<std::uint32_t, std::map<std::int64_t, double>> joules_by_name_and_second;
   for (const profile::Span& span : timeline.spans) {
-    const std::int64_t begin_ns = profile.start_unix_ns + span.start_ns;
-    const std::int64_t end_ns = std::max(profile.start_unix_ns + span.end_ns, begin_ns + 1);
+    const std::int64_t begin_ns = result.start_unix_ns + span.start_ns;
+    const std::int64_t end_ns = std::max(result.start_unix_ns + span.end_ns, begin_ns + 1);
     for (std::int64_t second = begin_ns / os::second_ns; second * os::second_ns < end_ns; ++second) {
       const std::int64_t ns =
           std::min(end_ns, (second + 1) * os::second_ns) - std::max(begin_ns, second * os::second_ns);
@@ -104,14 +104,14 @@ void write_evolution(const std::string& prefix, const profile::Profile& profile,
   }
 }
 
-void write_scope(const std::string& run_folder, const profile::Profile& profile, Scope scope,
+void write_scope(const std::string& run_folder, const Result& result, Scope scope,
                  const profile::Timeline& timeline) {
-  const Flame flame = profile::make_flame(profile, scope);
+  const Flame flame = profile::make_flame(*result.profile, scope);
   const std::vector<std::string> labels = labels_of(flame);
   const std::string folder = run_folder + "/" + to_string(scope);
   for (const char* below : {"/total/methods", "/total/calltrees", "/evolution"})
     os::make_directories(folder + below);
-  const std::string file = "/joularJX-" + std::to_string(profile.pid) + "-";
+  const std::string file = "/joularJX-" + std::to_string(result.pid) + "-";
   const std::string kind = scope == Scope::all ? "all" : "filtered";
 
   const std::vector<bool> has_row =
@@ -123,16 +123,16 @@ void write_scope(const std::string& run_folder, const profile::Profile& profile,
   os::replace_file(folder + "/total/calltrees" + file + kind + "-call-trees-energy.csv",
                    [&](const os::WritePiece& write) { write_stack_rows(flame, labels, stack_row, write); });
   // Another tool's evolution is by innermost frame, which says nothing about `app`.
-  if (scope == Scope::app && profile.sampling.period_ns == 0) return;
-  write_evolution(folder + "/evolution" + file, profile, flame, timeline,
+  if (scope == Scope::app && result.profile->sampling.period_ns == 0) return;
+  write_evolution(folder + "/evolution" + file, result, flame, timeline,
                   [&](std::size_t name) { return has_row[name] ? labels[name] : others_label; });
 }
 
 }  // namespace
 
-std::string write_joularjx_folder(const std::string& parent, const profile::Profile& profile,
+std::string write_joularjx_folder(const std::string& parent, const Result& result,
                                   const profile::Timeline& timeline) {
-  if (!(profile.run.ledger.program >= 1e-6))
+  if (!(result.run.ledger.program >= 1e-6))
     throw Error("JoularJX Reader cannot open a result without energy; profile a longer run");
   double rows = 0;
   for (const profile::Span& span : timeline.spans)
@@ -141,10 +141,10 @@ std::string write_joularjx_folder(const std::string& parent, const profile::Prof
     throw Error("the evolution files would have more than the limit of 20 million rows; write .html instead");
   const std::string folder =
       os::from_path(os::to_path(parent) /
-                    (std::to_string(profile.pid) + "-" + std::to_string(profile.start_unix_ns / 1'000'000)));
+                    (std::to_string(result.pid) + "-" + std::to_string(result.start_unix_ns / 1'000'000)));
   if (!os::list_directory(folder).empty())
     throw Error(text::quoted(folder) + " exists already; remove it, or export to another folder");
-  for (const Scope scope : {Scope::all, Scope::app}) write_scope(folder, profile, scope, timeline);
+  for (const Scope scope : {Scope::all, Scope::app}) write_scope(folder, result, scope, timeline);
   return folder;
 }
 

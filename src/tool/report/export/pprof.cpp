@@ -31,25 +31,24 @@ enum : protozero::pbf_tag_type {
 
 class PprofWriter {
  public:
-  PprofWriter(const profile::Profile& profile, const profile::Flame& flame)
-      : profile_(profile), flame_(flame) {}
+  PprofWriter(const Result& result, const profile::Flame& flame) : result_(result), flame_(flame) {}
 
   std::string write() {
     string("");
-    const bool has_time = profile_.sampling.period_ns > 0;
+    const bool has_time = result_.profile->sampling.period_ns > 0;
     if (has_time) {
       add_type(field::sample_type, "samples", "count");
       add_type(field::sample_type, "cpu", "nanoseconds");
       add_type(field::period_type, "cpu", "nanoseconds");
-      out_.add_int64(field::period, profile_.sampling.period_ns);
+      out_.add_int64(field::period, result_.profile->sampling.period_ns);
     }
     add_type(field::sample_type, "energy", "uJ");
     out_.add_int64(field::default_sample_type, string("energy"));
-    out_.add_int64(field::comment, string("Energy: " + provenance(profile_)));
-    out_.add_int64(field::time_nanos, profile_.start_unix_ns);
-    if (const double seconds = profile_.run.measurement.seconds(); seconds > 0)
+    out_.add_int64(field::comment, string("Energy: " + provenance(result_)));
+    out_.add_int64(field::time_nanos, result_.start_unix_ns);
+    if (const double seconds = result_.run.measurement.seconds(); seconds > 0)
       out_.add_int64(field::duration_nanos, std::llround(seconds * 1e9));
-    for (const profile::Function& function : profile_.calls.functions()) {
+    for (const profile::Function& function : result_.profile->calls.functions()) {
       if (function.is_application && mappings_.empty()) mapping(function.module);
     }
     for (const profile::SiteInFlame& site : flame_.sites) {
@@ -82,8 +81,9 @@ class PprofWriter {
     const auto [entry, is_new] = mappings_.try_emplace(module, mappings_.size() + 1);
     // id, start, limit, offset, file, build id, and that it has functions, files, lines and inlined frames.
     if (is_new) {
-      out_.add_message(field::mapping, message_of({entry->second, 0, 0, 0,
-                                                   string(profile_.calls.paths()[module]), 0, 1, 1, 1, 1}));
+      out_.add_message(field::mapping,
+                       message_of({entry->second, 0, 0, 0, string(result_.profile->calls.paths()[module]), 0,
+                                   1, 1, 1, 1}));
     }
     return entry->second;
   }
@@ -91,15 +91,15 @@ class PprofWriter {
   std::int64_t location(std::uint32_t name, profile::SourceLine line) {
     const auto [entry, is_new] = locations_.try_emplace({name, line}, locations_.size() + 1);
     if (!is_new) return entry->second;
-    const std::vector<profile::Function>& functions = profile_.calls.functions();
+    const std::vector<profile::Function>& functions = result_.profile->calls.functions();
     const profile::Function function = name < functions.size() ? functions[name] : profile::Function{};
     if (line.line == 0) line = function.definition;
     const auto [known, is_new_function] = functions_.try_emplace({name, line.file}, functions_.size() + 1);
     // id, name, system name, file and first line. Without a system name pprof leaves the name as it is.
     if (is_new_function) {
-      out_.add_message(field::function,
-                       message_of({known->second, string(flame_.names[name]), 0,
-                                   string(profile_.calls.paths()[line.file]), function.definition.line}));
+      out_.add_message(field::function, message_of({known->second, string(flame_.names[name]), 0,
+                                                    string(result_.profile->calls.paths()[line.file]),
+                                                    function.definition.line}));
     }
     constexpr protozero::pbf_tag_type line_field = 4;
     std::string message = message_of({entry->second, mapping(function.module)});
@@ -115,14 +115,15 @@ class PprofWriter {
           location(flame_.frames[frame].name, frame == site.frame ? site.line : profile::SourceLine{}));
     std::vector<std::int64_t> values;
     if (has_time)
-      values = {sample_count(profile_, site.cost.cpu_seconds), std::llround(site.cost.cpu_seconds * 1e9)};
+      values = {sample_count(*result_.profile, site.cost.cpu_seconds),
+                std::llround(site.cost.cpu_seconds * 1e9)};
     values.push_back(site.cost.microjoules);
     pbf_writer sample(out_, field::sample);
     sample.add_packed_int64(1, leaf_first.begin(), leaf_first.end());
     sample.add_packed_int64(2, values.begin(), values.end());
   }
 
-  const profile::Profile& profile_;
+  const Result& result_;
   const profile::Flame& flame_;
   std::string bytes_;
   pbf_writer out_{bytes_};
@@ -134,8 +135,8 @@ class PprofWriter {
 
 }  // namespace
 
-std::string pprof(const profile::Profile& profile, const profile::Flame& flame) {
-  return PprofWriter(profile, flame).write();
+std::string pprof(const Result& result, const profile::Flame& flame) {
+  return PprofWriter(result, flame).write();
 }
 
 }  // namespace joules::report

@@ -33,7 +33,7 @@ std::string ProfileCsv::methods(profile::View& view, std::span<const profile::Si
   }
   std::string out;
   for (const std::uint32_t function : rank(by_function)) {
-    out += text::csv_row({text::csv_text(calls_.functions()[function].name),
+    out += text::csv_row({text::csv_text(calls_.label_of(function)),
                           text::significant(by_function[function].joules / seconds, value_digits)});
   }
   return out;
@@ -42,7 +42,7 @@ std::string ProfileCsv::methods(profile::View& view, std::span<const profile::Si
 const ProfileCsv::FrameText& ProfileCsv::text_of(std::uint32_t function) {
   while (frames_.size() <= function) {
     std::string name;
-    for (const char c : calls_.functions()[frames_.size()].name)
+    for (const char c : calls_.label_of(static_cast<std::uint32_t>(frames_.size())))
       name += c == ';' ? std::string_view("\\x3b") : std::string_view(&c, 1);
     const std::string field = text::csv_text(name);
     const bool is_quoted = field.starts_with('"');

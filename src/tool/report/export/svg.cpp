@@ -97,14 +97,14 @@ std::string draw(const profile::Flame& flame, const std::string& title, const Le
 
 }  // namespace
 
-std::string flame_svg(const profile::Profile& profile, const profile::Flame& flame) {
-  const std::optional<WattsScale> scale = watts_scale(profile, flame);
-  Legend legend{"Width is energy: " + provenance(profile) + "."};
+std::string flame_svg(const Result& result, const profile::Flame& flame) {
+  const std::optional<WattsScale> scale = watts_scale(*result.profile, flame);
+  Legend legend{"Width is energy: " + provenance(result) + "."};
   if (scale) {
     legend = {text::watts(scale->low) + " to " + text::watts(scale->high) + " while running. " + legend.text,
               {watts_colours.begin(), watts_colours.end()}};
   }
-  const std::string title = text::joules(flame.total().joules()) + " in " + command_title(profile.run);
+  const std::string title = text::joules(flame.total().joules()) + " in " + command_title(result.run);
   return draw(flame, title, legend, [&](std::size_t index) {
     if (!scale) return Look{"#b9d3ee"};
     const double watts = flame.frames[index].total.watts();
@@ -113,8 +113,7 @@ std::string flame_svg(const profile::Profile& profile, const profile::Flame& fla
   });
 }
 
-std::string flame_svg(const profile::Profile& before, const profile::Profile& after,
-                      const profile::Difference& difference) {
+std::string flame_svg(const Result& before, const Result& after, const profile::Difference& difference) {
   constexpr std::array<const char*, 4> colours = {grey, "#7db7e8", "#f59a56", grey};
   const Legend legend{"Less, noise or unjudged, more. Width is energy after: " + provenance(after) + ".",
                       {colours[1], grey, colours[2]}};

@@ -19,12 +19,8 @@ std::string TimelineCsv::header(const std::vector<std::string>& domain_names) {
   return text::csv_row(fields);
 }
 
-std::string TimelineCsv::add(const profile::Slice& slice) {
-  span_.end_ns = slice.end_ns;
-  span_.window.joules += slice.window.joules + slice.gpu_joules;
-  span_.domain_joules.resize(slice.domain_joules.size());
-  for (std::size_t i = 0; i < slice.domain_joules.size(); ++i)
-    span_.domain_joules[i] += slice.domain_joules[i];
+std::string TimelineCsv::add(const attribute::Window& window) {
+  span_.extend(window);
   return span_.end_ns - span_.start_ns >= least_span_ns ? finish() : "";
 }
 
@@ -32,11 +28,11 @@ std::string TimelineCsv::finish() {
   if (span_.end_ns == span_.start_ns) return "";
   // A counter that stood still for a whole span has no reading, rather than one of 0 W.
   const auto watts = [&](double joules) {
-    return text::significant(joules > 0 ? joules / os::to_seconds(span_.end_ns - span_.start_ns) : NAN, 6);
+    return text::significant(joules > 0 ? joules / span_.seconds() : NAN, 6);
   };
   std::vector<std::string> fields = {text::fixed(os::to_seconds(span_.start_ns), 6),
                                      text::fixed(os::to_seconds(span_.end_ns), 6),
-                                     watts(span_.window.joules)};
+                                     watts(span_.joules + span_.gpu_joules)};
   for (const double joules : span_.domain_joules) fields.push_back(watts(joules));
   span_ = {.start_ns = span_.end_ns, .end_ns = span_.end_ns};
   return text::csv_row(fields);

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "profile/slice.hpp"
+#include "attribute/window.hpp"
 
 namespace joules::report {
 
@@ -12,12 +12,12 @@ class TimelineCsv {
  public:
   static std::string header(const std::vector<std::string>& domain_names);
   /// A row if the span is complete, else nothing.
-  std::string add(const profile::Slice& slice);
+  std::string add(const attribute::Window& window);
   /// The row of the last, shorter span, if there is one.
   std::string finish();
 
  private:
-  profile::Slice span_;
+  attribute::Window span_;
 };
 
 }  // namespace joules::report

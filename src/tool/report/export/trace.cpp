@@ -52,20 +52,19 @@ void add_top_functions(text::JsonWriter& json, const profile::Flame& flame,
 
 }  // namespace
 
-std::string trace_json(const profile::Profile& profile, const profile::Flame& flame,
-                       const profile::Timeline& timeline) {
+std::string trace_json(const Result& result, const profile::Flame& flame, const profile::Timeline& timeline) {
   text::JsonWriter json;
   json.begin_object().key("traceEvents").begin_array();
   const auto add_label = [&](const char* what, const std::string& label) {
     begin_event(json, "M", what, 0).key("args").begin_object().key("name").string(label).end().end();
   };
-  add_label("process_name", command_title(profile.run) + " (" + provenance(profile) + ")");
+  add_label("process_name", command_title(result.run) + " (" + provenance(result) + ")");
   add_label("thread_name", "function with the most energy");
   add_track(json, "program", timeline, timeline.program_watts());
-  for (std::size_t domain = 0; domain < profile.domain_names.size(); ++domain)
-    add_track(json, profile.domain_names[domain], timeline, timeline.domain_watts(domain));
+  for (std::size_t domain = 0; domain < result.domain_names.size(); ++domain)
+    add_track(json, result.domain_names[domain], timeline, timeline.domain_watts(domain));
   for (std::size_t node = 0; node < timeline.node_joules.size(); ++node)
-    add_track(json, "node " + profile.job->nodes[node].host, timeline, timeline.node_watts(node));
+    add_track(json, "node " + result.job->nodes[node].host, timeline, timeline.node_watts(node));
   add_top_functions(json, flame, timeline);
   return json.end().end().take();
 }

@@ -17,7 +17,6 @@ namespace joules::report {
 namespace {
 
 using profile::Flame;
-using profile::Profile;
 using profile::Scope;
 
 constexpr std::size_t label_characters = 72;
@@ -30,13 +29,16 @@ void write_numbers(text::JsonWriter& json, std::string_view key, const std::vect
   json.end();
 }
 
-void write_summary(text::JsonWriter& json, std::string_view key, const Profile& profile) {
-  domain::begin_document(json.key(key), "run", profile.run.warnings, profile.run.context());
-  store::write_run(json, profile.run);
-  json.key("provenance").string(provenance(profile));
-  json.key("sampler").string(profile.sampling.sampler);
-  json.key("samples").integer(static_cast<std::int64_t>(profile.sampling.total));
-  json.key("filters").strings(profile.filters).end();
+void write_summary(text::JsonWriter& json, std::string_view key, const Result& result) {
+  domain::begin_document(json.key(key), "run", result.run.warnings, result.run.context());
+  store::write_run(json, result.run);
+  json.key("provenance").string(provenance(result));
+  const profile::Sampling sampling = result.profile ? result.profile->sampling : profile::Sampling{};
+  json.key("sampler")
+      .string(sampling.sampler)
+      .key("samples")
+      .integer(static_cast<std::int64_t>(sampling.total));
+  json.key("filters").strings(result.profile ? result.profile->filters : std::vector<std::string>{}).end();
 }
 
 void write_names(text::JsonWriter& json, const std::vector<std::string>& names) {
@@ -53,7 +55,7 @@ void write_frames(PageData& page, const Flame& flame) {
   page.add_column("name", frames.size(), [&](std::size_t i) { return frames[i].name; });
 }
 
-void write_view(PageData& page, const Profile& profile, Scope scope, const Flame& flame) {
+void write_view(PageData& page, const Result& result, Scope scope, const Flame& flame) {
   page.json.key(to_string(scope)).begin_object();
   write_frames(page, flame);
   const std::vector<profile::SiteInFlame>& sites = flame.sites;
@@ -61,14 +63,14 @@ void write_view(PageData& page, const Profile& profile, Scope scope, const Flame
   page.add_column("site_file", sites.size(), [&](std::size_t i) { return sites[i].line.file; });
   page.add_column("site_line", sites.size(), [&](std::size_t i) { return sites[i].line.line; });
   std::vector<double> margins(flame.names.size(), NAN);
-  for (const profile::FunctionCost& row : profile::View(profile, scope).functions())
+  for (const profile::FunctionCost& row : profile::View(*result.profile, scope).functions())
     margins[row.function] = row.margin_joules;
   write_numbers(page.json, "margin_joules", margins);
   page.json.end();
 }
 
 // By span, or all as one span where the timeline has no stacks.
-void write_costs(PageData& page, const Profile& profile, const profile::Timeline& timeline) {
+void write_costs(PageData& page, const Result& result, const profile::Timeline& timeline) {
   std::vector<const profile::SiteCost*> costs;
   std::vector<std::size_t> ends;
   for (const profile::Span& span : timeline.spans) {
@@ -77,7 +79,7 @@ void write_costs(PageData& page, const Profile& profile, const profile::Timeline
   }
   page.json.key("costs").begin_object().key("by_span").boolean(!costs.empty());
   if (costs.empty()) {
-    for (const profile::SiteCost& cost : profile.costs) costs.push_back(&cost);
+    for (const profile::SiteCost& cost : result.profile->costs) costs.push_back(&cost);
     ends = {costs.size()};
   }
   page.add_column("span_end", ends.size(), [&](std::size_t i) { return ends[i]; });
@@ -91,25 +93,25 @@ void write_costs(PageData& page, const Profile& profile, const profile::Timeline
   page.json.end();
 }
 
-void write_functions(PageData& page, const Profile& profile, const profile::Timeline& timeline) {
-  const Flame all = profile::make_flame(profile, Scope::all);
+void write_functions(PageData& page, const Result& result, const profile::Timeline& timeline) {
+  const Flame all = profile::make_flame(*result.profile, Scope::all);
   text::JsonWriter& json = page.json;
   json.key("functions").begin_object();
   write_names(json, all.names);
   json.key("paths").begin_array();
-  for (const std::string& path : profile.calls.paths()) json.string(text::printable(path));
+  for (const std::string& path : result.profile->calls.paths()) json.string(text::printable(path));
   json.end();
-  const std::vector<profile::Function>& functions = profile.calls.functions();
+  const std::vector<profile::Function>& functions = result.profile->calls.functions();
   page.add_column("module", functions.size(), [&](std::size_t i) { return functions[i].module; });
   page.add_column("file", functions.size(), [&](std::size_t i) { return functions[i].definition.file; });
   page.add_column("line", functions.size(), [&](std::size_t i) { return functions[i].definition.line; });
-  if (const std::optional<WattsScale> scale = watts_scale(profile, all)) {
+  if (const std::optional<WattsScale> scale = watts_scale(*result.profile, all)) {
     json.key("watts_scale").begin_object().key("low").number(scale->low).key("high").number(scale->high);
     json.key("colours").strings({watts_colours.begin(), watts_colours.end()}).end();
   }
-  write_view(page, profile, Scope::all, all);
-  write_view(page, profile, Scope::app, profile::make_flame(profile, Scope::app));
-  write_costs(page, profile, timeline);
+  write_view(page, result, Scope::all, all);
+  write_view(page, result, Scope::app, profile::make_flame(*result.profile, Scope::app));
+  write_costs(page, result, timeline);
   json.key("joules_by_span").begin_array();
   for (std::size_t span = 0; span < timeline.spans.size(); ++span) {
     for (const auto& [function, joules] : timeline.spans[span].joules_by_function)
@@ -118,7 +120,7 @@ void write_functions(PageData& page, const Profile& profile, const profile::Time
   json.end().end();
 }
 
-void write_timeline(text::JsonWriter& json, const Profile& profile, const profile::Timeline& timeline) {
+void write_timeline(text::JsonWriter& json, const Result& result, const profile::Timeline& timeline) {
   json.key("timeline").begin_object().key("spans").begin_array();
   for (const profile::Span& span : timeline.spans) {
     json.begin_array().number(static_cast<double>(span.start_ns) * 1e-9);
@@ -130,8 +132,8 @@ void write_timeline(text::JsonWriter& json, const Profile& profile, const profil
     json.end();
   };
   add_track("program", timeline.program_watts());
-  for (std::size_t domain = 0; domain < profile.domain_names.size(); ++domain)
-    add_track(profile.domain_names[domain], timeline.domain_watts(domain));
+  for (std::size_t domain = 0; domain < result.domain_names.size(); ++domain)
+    add_track(result.domain_names[domain], timeline.domain_watts(domain));
   json.end().end();
 }
 
@@ -190,15 +192,14 @@ void write_metric(text::JsonWriter& json, const compare::Comparison& comparison,
 
 }  // namespace
 
-std::string profile_page(const Profile& profile, const profile::Timeline& timeline) {
+std::string profile_page(const Result& result, const profile::Timeline& timeline) {
   PageData page("profile");
-  write_summary(page.json, "run", profile);
-  write_timeline(page.json, profile, timeline);
-  if (profile.job) write_nodes(page, *profile.job, timeline);
-  if (!profile.sampling.sampler.empty()) write_functions(page, profile, timeline);
-  return page.finish_page(
-      command_title(profile.run),
-      profile_text(profile, plain_row_count, plain_text_width) + domain::warning_lines(profile.run.warnings));
+  write_summary(page.json, "run", result);
+  write_timeline(page.json, result, timeline);
+  if (result.job) write_nodes(page, *result.job, timeline);
+  if (result.profile) write_functions(page, result, timeline);
+  return page.finish_page(command_title(result.run), profile_text(result, plain_row_count, plain_text_width) +
+                                                         domain::warning_lines(result.run.warnings));
 }
 
 std::string change_page(const compare::ProfileChange& change) {

@@ -42,9 +42,9 @@ void add_extreme_rows(text::Table& table, const std::vector<Row>& rows, std::siz
   }
 }
 
-std::string job_headline(const profile::Profile& profile) {
-  const Job& job = *profile.job;
-  const profile::Run& run = profile.run;
+std::string job_headline(const Result& result) {
+  const Job& job = *result.job;
+  const profile::Run& run = result.run;
   std::vector<std::string> total = {
       "whole nodes", text::joules(run.measurement.joules()), to_string(run.measurement.quality()),
       run.ledger.gpu != 0 ? "each node and GPU counted once" : "each node counted once"};
@@ -134,9 +134,9 @@ std::string table_by_region(const Job& job, std::size_t row_count) {
 
 }  // namespace
 
-std::string job_text(const profile::Profile& profile, std::size_t row_count) {
-  const Job& job = *profile.job;
-  return job_headline(profile) + "\n" + run_tables(profile.run) + table_by_node(job, row_count) +
+std::string job_text(const Result& result, std::size_t row_count) {
+  const Job& job = *result.job;
+  return job_headline(result) + "\n" + run_tables(result.run) + table_by_node(job, row_count) +
          table_by_rank(job, row_count) + table_by_region(job, row_count);
 }
 

@@ -23,24 +23,24 @@ std::vector<std::string> distinct_short_names(const profile::CallTable& calls,
   std::vector<std::string> names;
   names.reserve(rows.size());
   for (const profile::FunctionCost& row : rows)
-    names.push_back(text::short_name(calls.functions()[row.function].name, width));
+    names.push_back(text::short_name(calls.label_of(row.function), width));
   std::vector<std::string> distinct = names;
   for (std::size_t i = 0; i < names.size(); ++i) {
     if (std::count(names.begin(), names.end(), names[i]) == 1) continue;
     const auto number =
         1 + std::count(names.begin(), names.begin() + static_cast<std::ptrdiff_t>(i), names[i]);
     distinct[i] =
-        text::short_name(calls.functions()[rows[i].function].name, width - 4) + " #" + std::to_string(number);
+        text::short_name(calls.label_of(rows[i].function), width - 4) + " #" + std::to_string(number);
   }
   return distinct;
 }
 
-std::string function_table(const profile::Profile& profile, std::vector<profile::FunctionCost> rows,
+std::string function_table(const Result& result, std::vector<profile::FunctionCost> rows,
                            std::size_t row_count, std::size_t columns) {
   std::erase_if(rows, [](const profile::FunctionCost& row) { return row.self.cpu_seconds == 0; });
   rows.resize(std::min(rows.size(), row_count));
   const std::vector<std::string> names = distinct_short_names(
-      profile.calls, rows, std::max(columns, number_columns_width + 28) - number_columns_width);
+      result.profile->calls, rows, std::max(columns, number_columns_width + 28) - number_columns_width);
   text::Table table("rrrrrl");
   table.add_row({"self", "±", "share", "total", "mean", "function"});
   for (std::size_t i = 0; i < rows.size(); ++i) {
@@ -48,52 +48,51 @@ std::string function_table(const profile::Profile& profile, std::vector<profile:
     const double margin = row.margin_joules / row.self.joules;
     table.add_row({text::joules(row.self.joules),
                    margin >= 1 ? "noise" : text::fixed(100 * margin, 0) + (std::isnan(margin) ? "" : " %"),
-                   text::percent(row.self.joules / profile.run.ledger.program),
-                   text::joules(row.total.joules), text::watts(row.mean_watts()), names[i]});
+                   text::percent(row.self.joules / result.run.ledger.program), text::joules(row.total.joules),
+                   text::watts(row.mean_watts()), names[i]});
   }
   return table.render("  ");
 }
 
 }  // namespace
 
-std::string progress_text(const profile::Profile& profile, std::span<const profile::SiteCost> recent,
+std::string progress_text(const profile::Recording& recording, std::span<const profile::SiteCost> recent,
                           double seconds) {
+  const profile::CallTable& calls = recording.profile->calls;
   std::map<std::uint32_t, double> joules_by_function;
   double joules = 0;
   for (const auto& [site, cost] : recent) {
-    joules_by_function[profile.calls.function_of(profile.calls.sites()[site].stack)] += cost.joules;
+    joules_by_function[calls.function_of(calls.sites()[site].stack)] += cost.joules;
     joules += cost.joules;
   }
-  std::string line = text::fixed(profile.run.measurement.seconds(), 0) + " s: the program draws " +
-                     text::watts(joules / seconds) + ", " + text::joules(profile.run.ledger.program) +
-                     " so far (" + to_string(profile.run.program_quality()) + ")";
+  std::string line = text::fixed(recording.run.measurement.seconds(), 0) + " s: the program draws " +
+                     text::watts(joules / seconds) + ", " + text::joules(recording.run.ledger.program) +
+                     " so far (" + to_string(recording.run.program_quality()) + ")";
   const auto top = std::max_element(joules_by_function.begin(), joules_by_function.end(),
                                     [](const auto& a, const auto& b) { return a.second < b.second; });
-  return recent.empty()
-             ? line
-             : line + ", most in " + text::short_name(profile.calls.functions()[top->first].name, 40);
+  return recent.empty() ? line : line + ", most in " + text::short_name(calls.label_of(top->first), 40);
 }
 
-std::string profile_text(const profile::Profile& profile, std::size_t row_count, std::size_t columns) {
-  std::string out = profile.job ? job_text(profile, row_count) : run_text(profile.run);
-  const profile::Sampling& sampling = profile.sampling;
-  if (sampling.sampler.empty() || profile.costs.empty()) return out;
-
-  profile::View app(profile, profile::Scope::app);
+std::string profile_text(const Result& result, std::size_t row_count, std::size_t columns) {
+  std::string out = result.job ? job_text(result, row_count) : run_text(result.run);
+  if (!result.profile || result.profile->costs.empty()) return out;
+  const profile::Sampling& sampling = result.profile->sampling;
+  profile::View app(*result.profile, profile::Scope::app);
   if (const auto rows = app.functions(); !rows.empty()) {
     out += "\nThe application's functions, with the library work that they asked for (app)\n" +
-           function_table(profile, rows, row_count, columns);
+           function_table(result, rows, row_count, columns);
     const double outside_joules = app.outside_joules();
-    if (outside_joules > 0.005 * profile.run.ledger.program)
+    if (outside_joules > 0.005 * result.run.ledger.program)
       out += "  " + text::joules(outside_joules) + " of the program's energy lies outside them\n";
   }
   out += "\nAll functions (all)\n" +
-         function_table(profile, profile::View(profile, profile::Scope::all).functions(), row_count, columns);
+         function_table(result, profile::View(*result.profile, profile::Scope::all).functions(), row_count,
+                        columns);
   if (sampling.period_ns == 0) return out;
   return out + "\n" + std::to_string(sampling.total) + " samples by " + sampling.sampler + " at " +
          text::fixed(1 / os::to_seconds(sampling.period_ns), 0) + " Hz; " +
-         (profile.attribution == profile::Attribution::fit ? "power fitted for each function"
-                                                           : "energy divided by CPU time") +
+         (result.profile->attribution == profile::Attribution::fit ? "power fitted for each function"
+                                                                   : "energy divided by CPU time") +
          "; ± is a 95 % interval\n";
 }
 

@@ -1,4 +1,4 @@
-#include "import/sheet_number.hpp"
+#include "import/sheet.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -48,14 +48,43 @@ std::optional<double> parse_with_mark(std::string number, char mark) {
 
 }  // namespace
 
-void SheetNumbers::observe(std::string_view cell) {
+// Files that were joined keep their byte-order marks.
+Sheet::Sheet(std::string_view content, const Score& score)
+    : content_(text::replace_all(content, "\uFEFF", "")) {
+  constexpr std::size_t max_scored_lines = 10'000;
+  // The comma is last, and so loses a tie, because it is also a decimal mark.
+  for (const char separator : {'\t', '|', ';', ','}) {
+    if (separator != ',' && content_.find(separator) == std::string::npos) continue;
+    reader_ = {content_, separator};
+    std::size_t sum = 0;
+    for (text::CsvRecord row; read(row) && row.line <= max_scored_lines;) sum += score(row);
+    if (sum > best_score_) std::tie(best_score_, separator_) = std::pair(sum, separator);
+  }
+  reader_ = {content_, separator_};
+}
+
+bool Sheet::read(text::CsvRecord& row) {
+  while (reader_.read(row)) {
+    std::size_t used = 0;
+    for (std::size_t index = 0; index < row.fields.size(); ++index) {
+      row.fields[index] = std::string(text::trim(row.fields[index]));
+      if (!row.fields[index].empty()) used = index + 1;
+    }
+    // A spreadsheet may save thousands of empty columns.
+    row.fields.resize(std::min(row.fields.size(), std::max(used, store::max_saved_domains)));
+    if (used > 0) return true;
+  }
+  return false;
+}
+
+void Sheet::observe(std::string_view cell) {
   const std::string number = normalised(cell);
   const char mark = decimal_mark(number);
   if (mark == no_mark || mark == unclear || !parse_with_mark(number, mark)) return;
   (mark == '.' ? has_decimal_point_ : has_decimal_comma_) = true;
 }
 
-double SheetNumbers::parse(std::string_view cell) const {
+double Sheet::number(std::string_view cell) const {
   const std::string number = normalised(cell);
   for (const char* missing : {"", "n/a", "na", "#n/a", "nan", "null", "none", "-"}) {
     if (text::to_lower(number) == missing) return NAN;

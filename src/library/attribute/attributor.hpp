@@ -1,0 +1,83 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <optional>
+
+#include "attribute/ledger.hpp"
+#include "attribute/power_fit.hpp"
+#include "domain/context.hpp"
+
+namespace joules::attribute {
+
+enum class Attribution { fit, time };
+
+/// Where the weights come from.
+struct Method {
+  /// The pool's idle power, if it was measured.
+  double baseline_watts = NAN;
+  /// With these nothing is fitted, and each block is divided as it ends.
+  std::optional<PowerWeights> fixed_weights;
+};
+
+Method choose_method(const domain::Context& context, double baseline_watts, Attribution attribution);
+
+/// How many blocks may wait for a better fit. Past either limit, the older half is divided for good.
+struct Retention {
+  std::size_t max_blocks = SIZE_MAX;
+  /// By size_of().
+  std::size_t max_size = SIZE_MAX;
+  /// The fit then sees only the waiting blocks, which bounds its time too.
+  bool fit_forgets = false;
+};
+
+/// For windows that can be read again: a first pass fits them, and a second, with those weights, divides
+/// them.
+inline constexpr Retention keep_none{0};
+/// For a caller that calls divide() at times of its own.
+inline constexpr Retention keep_all{};
+inline constexpr Retention keep_twenty_minutes{12'000};
+inline constexpr Retention keep_twenty_seconds{200, 100'000, true};
+
+/// Sees each window as it is divided.
+using Visitor = std::function<void(const Window&, const WindowShares&)>;
+/// For each path so far, the leaf that groups it with the paths that are expected to be alike.
+using Leaves = std::function<std::vector<std::uint32_t>()>;
+
+/// Divides one pool of energy among its activities. Another pool, with windows of its own, takes another
+/// Attributor.
+class Attributor {
+ public:
+  Attributor(Method method, Retention retention, Leaves leaves, Visitor visit = {});
+
+  void add(Window window);
+  /// For a caller that makes its own blocks.
+  void add(Block block);
+
+  /// Finds the weights from the whole blocks so far.
+  void fit(bool with_errors = false);
+  /// Divides the waiting blocks by the latest weights.
+  void divide() { divide_until(0); }
+  /// After the last window: ends its block, fits and divides.
+  Attributor& finish(bool with_errors = false);
+
+  const PowerWeights& weights() const { return weights_; }
+  /// Of the windows that were divided.
+  const Ledger& ledger() const { return ledger_; }
+
+ private:
+  void divide_until(std::size_t waiting_count);
+
+  Method method_;
+  Retention retention_;
+  Leaves leaves_;
+  Visitor visit_;
+  BlockBuilder builder_;
+  std::deque<Block> waiting_;
+  std::size_t waiting_size_ = 0;
+  PowerFit fit_;
+  PowerWeights weights_;
+  Ledger ledger_;
+};
+
+}  // namespace joules::attribute

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "profile/profile.hpp"
+#include "profile/run.hpp"
+
+namespace joules::profile {
+
+/// A run that was measured in windows. Those stay in its file, so that memory does not follow its length.
+struct Recording {
+  Run run;
+  int pid = 0;
+  std::int64_t start_unix_ns = 0;
+  /// In the order of Window::domain_joules.
+  std::vector<std::string> domain_names;
+  attribute::PowerWeights weights;
+  /// Without one, the whole program is site 0 and path 0.
+  std::optional<Profile> profile;
+
+  std::size_t site_count() const { return profile ? profile->calls.sites().size() : 1; }
+  std::vector<std::uint32_t> leaf_of_path() const;
+  attribute::Method method(const domain::Context& context) const;
+  /// Sets the run's ledger and CPU time, and the profile's costs.
+  void book(const attribute::Ledger& ledger);
+};
+
+/// The profile of a program that was not sampled: one function, which is named after it.
+Profile whole_program(const Run& run);
+
+/// Gives an attributor all of a recording's windows, each time that it is called.
+using WindowFeed = std::function<void(attribute::Attributor&)>;
+
+/// Sets the weights.
+void fit(Recording& recording, const WindowFeed& feed, const std::vector<std::uint32_t>& leaf_of_path,
+         bool with_errors);
+
+/// Divides every window by the recording's final weights.
+attribute::Ledger replay(const Recording& recording, const WindowFeed& feed, attribute::Visitor visit = {});
+
+}  // namespace joules::profile

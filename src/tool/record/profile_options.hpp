@@ -1,0 +1,23 @@
+#pragma once
+
+#include "profile/profile.hpp"
+
+namespace joules::record {
+
+struct ProfileOptions {
+  /// One of these two.
+  std::vector<std::string> command;
+  int pid = 0;
+
+  /// Not a round number, so that it keeps step with no timer of the program.
+  double frequency_hz = 503;
+  double delay_seconds = 0;
+  double duration_seconds = INFINITY;
+  /// "perf", "signal", or empty to choose.
+  std::string sampler;
+  profile::Attribution attribution = profile::Attribution::fit;
+  std::vector<std::string> filters;
+  std::vector<std::string> debug_folders;
+};
+
+}  // namespace joules::record

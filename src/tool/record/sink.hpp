@@ -1,0 +1,42 @@
+#pragma once
+
+#include "profile/recording.hpp"
+
+namespace joules::record {
+
+/// The provisional costs since the previous checkpoint, by the best fit known yet. Only a profile has any.
+struct Recent {
+  std::vector<profile::SiteCost> costs;
+  double seconds = 0;
+};
+
+/// Sees a recording grow. After begin(), a profile's calls come from another thread.
+class Sink {
+ public:
+  virtual ~Sink() = default;
+
+  /// Before the command starts, which it will not if this throws.
+  virtual void begin(const profile::Recording& /*recording*/) {}
+  virtual void add(const profile::Recording& /*recording*/, const attribute::Window& /*window*/) {}
+  /// About every second, and at the end. The recording's run then covers exactly the windows so far.
+  virtual void checkpoint(const profile::Recording& /*recording*/, const Recent& /*recent*/) {}
+
+  /// Takes one more step, unless an earlier one failed. An Error ends this sink, and nothing else.
+  template <typename Step>
+  void attempt(Step step) {
+    try {
+      if (failure_.empty()) step();
+    } catch (const Error& error) {
+      failure_ = error.what();
+    }
+  }
+  /// Empty while it works.
+  const std::string& failure() const { return failure_; }
+
+ private:
+  std::string failure_;
+};
+
+using Sinks = std::vector<Sink*>;
+
+}  // namespace joules::record

@@ -1,0 +1,19 @@
+#include "store/folder.hpp"
+
+#include "os/output.hpp"
+#include "text/strings.hpp"
+
+namespace joules::store {
+
+std::string make_folder(const std::string& parent, const profile::Recording& recording,
+                        const std::optional<domain::Rank>& rank) {
+  std::string name = domain::safe_in_file_name(text::base_name(recording.run.command.front()));
+  if (rank) name += "-" + domain::safe_in_file_name(rank->host) + "-rank" + std::to_string(rank->number);
+  std::string path = parent + (parent.ends_with('/') ? "" : "/") + name + "-" +
+                     std::to_string(recording.pid) + "-" +
+                     std::to_string(recording.start_unix_ns / 1'000'000);
+  os::make_directories(path);
+  return path;
+}
+
+}  // namespace joules::store
