@@ -11,7 +11,7 @@ import {
   report,
   run,
   visit,
-} from "../tests/report/support.mjs";
+} from "../tests/tool/report/support.mjs";
 
 const ROUNDS = 5;
 const milliseconds = new Map();

@@ -7,10 +7,16 @@ target_link_libraries(test_support PUBLIC sim_support GTest::gmock)
 target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE ${PROJECT_SOURCE_DIR}/src/library)
 joules_unoptimised(test_support)
 
-# A folder's GoogleTest cases as one program. The stand-in NVML is linked in, so that no test reaches a real GPU.
+# All of the library, with its inside in reach.
+add_library(joules_inside INTERFACE)
+target_link_libraries(joules_inside INTERFACE joules_api joules_region joules_microbench)
+
+# The GoogleTest cases of this folder, and of those after FOLDERS, as one program.
+# The stand-in NVML is linked in, so that no test reaches a real GPU.
 function(joules_tests name)
-  cmake_parse_arguments(ARG "" "" "LINKS" ${ARGN})
-  joules_glob(sources *_test.cpp *_test.c)
+  cmake_parse_arguments(ARG "" "" "FOLDERS;LINKS" ${ARGN})
+  list(TRANSFORM ARG_FOLDERS APPEND /*_test.cpp)
+  joules_glob(sources *_test.cpp *_test.c ${ARG_FOLDERS})
   add_executable(${name} ${sources})
   joules_unoptimised(${name})
   target_link_libraries(${name} PRIVATE test_support ${ARG_LINKS} GTest::gmock_main)
@@ -29,13 +35,8 @@ endif()
 
 find_package(rapidcheck CONFIG REQUIRED)
 add_subdirectory(library)
-add_subdirectory(unit)
-if(JOULES_BUILD_TOOL)
+if(JOULES_BUILD_TOOL AND JOULES_HAS_PROFILER)
   add_subdirectory(tool)
-  add_subdirectory(profile)
-  add_subdirectory(report)
-  add_subdirectory(unwind)
-  add_subdirectory(mpi)
 endif()
 if(JOULES_INSTALL AND BUILD_SHARED_LIBS AND NOT JOULES_SANITIZE)
   add_test(NAME Install.ProgramsBuildAgainstAMovedInstallation

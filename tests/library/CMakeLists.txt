@@ -1,8 +1,6 @@
-# Through the public headers and the shared libraries only.
-joules_tests(library_tests LINKS joules::joules joules::CPP_Joules)
+add_subdirectory(api)
 
-find_package(benchmark CONFIG REQUIRED)
-add_executable(sim-gbench gbench_program.cpp)
-joules_defaults(sim-gbench)
-target_link_libraries(sim-gbench PRIVATE joules::joules sim benchmark::benchmark)
-add_dependencies(library_tests sim-gbench)
+# The library's objects are linked in, which lets a test see its inside and drive its clock.
+joules_tests(unit_tests FOLDERS text stats domain source attribute meter region microbench LINKS joules_inside rapidcheck)
+target_sources(unit_tests PRIVATE ../support/driven_time.cpp)
+target_compile_definitions(unit_tests PRIVATE SIM_POWER_GADGET="$<TARGET_FILE:sim_power_gadget>")

@@ -3,11 +3,19 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <cstdlib>
 #include <string>
 #include <vector>
 
 #include "joules/joules.hpp"
 #include "sim/machine.hpp"
+
+// CI sets the variable, so that it cannot pass without having run these tests.
+#define SKIP_WITHOUT_PERF(reason)                                          \
+  do {                                                                     \
+    if (std::getenv("JOULES_REQUIRE_PERF") != nullptr) FAIL() << (reason); \
+    GTEST_SKIP() << (reason);                                              \
+  } while (false)
 
 namespace test {
 

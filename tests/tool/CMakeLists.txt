@@ -1,7 +1,12 @@
 # The joules command as a user runs it, and the folders that only it uses.
-joules_tests(tool_tests LINKS joules_workflow joules_api)
+joules_tests(tool_tests FOLDERS compare store import workflow LINKS joules_workflow joules_inside)
+target_sources(tool_tests PRIVATE ${PROJECT_SOURCE_DIR}/src/library/api/energy_tracker.cpp)
 add_dependencies(tool_tests joules_tool)
 target_compile_definitions(tool_tests PRIVATE FORMAT_1_DIR="${PROJECT_SOURCE_DIR}/tests/format-1")
+
+foreach(folder record cluster report unwind)
+  add_subdirectory(${folder})
+endforeach()
 
 add_executable(sim-snippet ../sim/snippet.cpp)
 target_include_directories(sim-snippet PRIVATE ${PROJECT_SOURCE_DIR}/tests)
@@ -10,6 +15,9 @@ joules_defaults(sim-snippet)
 add_dependencies(tool_tests sim-snippet)
 
 find_package(Python3 3.9 QUIET COMPONENTS Interpreter)
+if(Python3_FOUND)
+  add_test(NAME Layers.AWrongArrowIsRefused COMMAND Python3::Interpreter -B ${PROJECT_SOURCE_DIR}/tests/layers_test.py)
+endif()
 if(Python3_FOUND AND JOULES_BUILD_EXAMPLES AND BUILD_SHARED_LIBS AND NOT JOULES_SANITIZE)
   add_test(NAME Paper.TheExperimentEndsInATableAndAChart
            COMMAND Python3::Interpreter -B ${PROJECT_SOURCE_DIR}/examples/paper/experiment_test.py ${PROJECT_BINARY_DIR})

@@ -66,7 +66,7 @@ domain::Warnings JobWarnings::list() const {
   for (const auto& [key, group] : groups_) {
     const bool is_general = group.ranks.size() == rank_count_ && !group.varies;
     const std::string example =
-        group.varies ? " (the figures are " + name_ranks({group.ranks.front()}) + "'s)" : "";
+        group.varies ? " (the details are " + name_ranks({group.ranks.front()}) + "'s)" : "";
     warnings.push_back(
         {group.first.code, (is_general ? "" : name_ranks(group.ranks) + example + ": ") + group.first.text});
   }

@@ -81,23 +81,19 @@ void Symbols::add_table(const ElfFile& file, std::string_view section_name) {
   }
 }
 
-const char* Symbols::find(std::uint64_t address) const {
-  const Symbol* symbol = find_holder(symbols_, address);
-  return symbol != nullptr ? symbol->name : nullptr;
-}
+const Symbol* Symbols::find(std::uint64_t address) const { return find_holder(symbols_, address); }
 
-const char* Symbols::find_local_file(std::uint64_t address) const {
-  const Symbol* symbol = find_holder(symbols_, address);
-  if (symbol == nullptr || symbol->file == nullptr || *symbol->file == '\0') return nullptr;
+const char* Symbols::local_file_of(const Symbol& symbol) const {
+  if (symbol.file == nullptr || *symbol.file == '\0') return nullptr;
   // The compiler's copies of a global function, such as f.cold, are local symbols too.
-  const std::string_view name = symbol->name;
-  if (name.starts_with("_Z")) return is_mangled_as_local(name) ? symbol->file : nullptr;
+  const std::string_view name = symbol.name;
+  if (name.starts_with("_Z")) return is_mangled_as_local(name) ? symbol.file : nullptr;
   const std::string_view original = name.substr(0, name.find('.'));
   const auto is_global_original = [&](const Symbol& other) {
     return (other.file == nullptr || *other.file == '\0') && other.name == original;
   };
   return original != name && std::any_of(symbols_.begin(), symbols_.end(), is_global_original) ? nullptr
-                                                                                               : symbol->file;
+                                                                                               : symbol.file;
 }
 
 std::uint64_t Symbols::find_start(std::uint64_t address) {

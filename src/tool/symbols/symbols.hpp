@@ -13,29 +13,31 @@ namespace joules::symbols {
 /// f.
 std::string demangle(std::string_view symbol);
 
+struct Symbol {
+  std::uint64_t begin;
+  std::uint32_t size;
+  /// Lower for the better of several names for one address.
+  std::uint32_t rank;
+  /// Mangled.
+  const char* name;
+  /// That of a local symbol.
+  const char* file;
+};
+
 /// A sorted index of functions: libdw's own search is linear.
 class Symbols {
  public:
   /// The files must outlive this. `debug_file` may be null.
   Symbols(const ElfFile& file, const ElfFile* debug_file);
 
-  /// The mangled name of the function that holds the address, or null.
-  const char* find(std::uint64_t address) const;
+  /// The function that holds the address, or null.
+  const Symbol* find(std::uint64_t address) const;
   /// The source file that this function is local to, or null. For a program without debug information.
-  const char* find_local_file(std::uint64_t address) const;
+  const char* local_file_of(const Symbol& symbol) const;
   /// Where a function without a symbol begins, by its unwind table, so that its addresses make one row.
   std::uint64_t find_start(std::uint64_t address);
 
  private:
-  struct Symbol {
-    std::uint64_t begin;
-    std::uint32_t size;
-    /// Lower for the better of several names for one address.
-    std::uint32_t rank;
-    const char* name;
-    /// That of a local symbol.
-    const char* file;
-  };
   struct Range {
     std::uint64_t begin;
     std::uint32_t size;

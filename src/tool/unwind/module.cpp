@@ -130,11 +130,11 @@ CodePoint Module::resolve(std::uint64_t file_offset) {
 
 const symbols::Function* Module::physical_function(std::uint64_t address,
                                                    const symbols::SourceFrame* source) {
-  if (const char* symbol = symbols_->find(address)) {
+  if (const symbols::Symbol* symbol = symbols_->find(address)) {
     const symbols::Function*& function = known_[symbol];
     if (function == nullptr)
-      function = intern(symbols::demangle(symbol), source,
-                        source == nullptr ? symbols_->find_local_file(address) : nullptr);
+      function = intern(symbols::demangle(symbol->name), source,
+                        source == nullptr ? symbols_->local_file_of(*symbol) : nullptr);
     return function;
   }
   if (source != nullptr) return intern(debug_info_->name_of(*source), source);

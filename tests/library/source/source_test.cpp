@@ -1,0 +1,101 @@
+#include <linux/perf_event.h>
+#include <sys/eventfd.h>
+
+#include "os/perf_event.hpp"
+#include "source/estimate/tdp.hpp"
+#include "source/sources.hpp"
+#include "support/support.hpp"
+
+namespace test {
+namespace {
+
+namespace source = joules::source;
+
+class PerfPower : public OnSimulatedMachine {
+ protected:
+  void describe(const std::string& file, const std::string& content) {
+    machine.write("sys/bus/event_source/devices/power/" + file, content + "\n");
+  }
+  void add_event(const std::string& name, const std::string& config,
+                 const std::string& scale = "2.3283064365386962890625e-10") {
+    describe("events/" + name, "event=" + config);
+    describe("events/" + name + ".scale", scale);
+  }
+};
+
+TEST_F(PerfPower, OpensEachEventOnOneCpuOfEachSocketAndPsysOnce) {
+  describe("type", "23");
+  describe("cpumask", "0,28");
+  machine.write("sys/devices/system/cpu/cpu0/topology/physical_package_id", "1\n");
+  machine.write("sys/devices/system/cpu/cpu28/topology/physical_package_id", "0\n");
+  add_event("energy-pkg", "0x02");
+  add_event("energy-ram", "0x03");
+  add_event("energy-psys", "0x05");
+  // An eventfd reads as a perf counter does: eight bytes, here holding what was asked for.
+  const auto finding = source::find_perf_power_with(
+      source::Settings::from_environment(), [](std::uint32_t type, std::uint64_t config, int cpu) {
+        return joules::os::File(
+            ::eventfd(type * 10000 + static_cast<unsigned>(config) * 100 + cpu, EFD_CLOEXEC));
+      });
+  std::vector<std::string> opened;
+  for (const auto& sensor : finding.sensors) {
+    opened.push_back(sensor->channel.name + " " + std::to_string(sensor->read(0).count));
+    EXPECT_EQ(sensor->channel.joules_per_count, 0x1p-32);
+  }
+  EXPECT_THAT(opened, ElementsAre("package-1 230200", "package-0 230228", "dram-1 230300", "dram-0 230328",
+                                  "psys 230500"));
+}
+
+TEST_F(PerfPower, ARefusalNamesTheSettingAndWhatItExposes) {
+  describe("type", "23");
+  describe("cpumask", "0");
+  add_event("energy-pkg", "0x02");
+  const auto finding = source::find_perf_power_with(source::Settings::from_environment(), [](auto...) {
+    errno = EACCES;
+    return joules::os::File(-1);
+  });
+  EXPECT_THAT(finding.reason, HasSubstr("no permission"));
+  EXPECT_THAT(finding.fix, testing::AllOf(HasSubstr("/etc/sysctl.d"), HasSubstr("exposes")));
+}
+
+// The kernel's CPU clock counts nanoseconds: at 50 nJ each, it is a real perf counter of 50 W.
+TEST_F(PerfPower, StandsInWherePowercapCannotBeRead) {
+  if (!joules::os::open_perf_counter(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK, 0))
+    SKIP_WITHOUT_PERF("machine-wide perf events are not allowed");
+  machine.write("sys/class/powercap/intel-rapl:0/name", "package-0\n");
+  describe("type", std::to_string(PERF_TYPE_SOFTWARE));
+  describe("cpumask", "0");
+  add_event("energy-pkg", "0x00", "5e-8");
+  const auto m = joules::measure([] { sleep_seconds(0.5); });
+  EXPECT_EQ(domain(m, "package-0").source(), "perf");
+  EXPECT_NEAR(m.watts(), 50, 2);
+}
+
+TEST(Tdp, TheGuessIsWithinAThirdOfTheVendorsFigure) {
+  const std::map<std::string, double> published_watts = {
+      {"Intel(R) Core(TM) i7-8550U CPU @ 1.80GHz", 15},
+      {"11th Gen Intel(R) Core(TM) i7-11800H @ 2.30GHz", 45},
+      {"13th Gen Intel(R) Core(TM) i9-13900K", 125},
+      {"Intel(R) Core(TM) i5-8400 CPU @ 2.80GHz", 65},
+      {"Intel(R) Xeon(R) CPU E5-2680 v4 @ 2.40GHz", 120},
+      {"Intel(R) Xeon(R) Platinum 8480+", 350},
+      {"Intel(R) Xeon(R) Gold 6148 CPU @ 2.40GHz", 150},
+      {"Intel(R) N100", 6},
+      {"AMD EPYC 7763 64-Core Processor", 280},
+      {"AMD Ryzen 9 5950X 16-Core Processor", 105},
+      {"AMD Ryzen 7 PRO 6850U with Radeon Graphics", 15},
+      {"AMD Ryzen Threadripper 3970X 32-Core Processor", 280}};
+  for (const auto& [name, watts] : published_watts) {
+    const source::TdpGuess guess = source::guess_tdp(name, 8, false);
+    EXPECT_TRUE(guess.recognised) << name;
+    EXPECT_NEAR(guess.watts, watts, watts / 3) << name;
+  }
+  EXPECT_GT(source::guess_tdp("Apple M2 Ultra", 24, false).watts,
+            source::guess_tdp("Apple M2", 24, false).watts);
+  EXPECT_TRUE(source::guess_tdp("Snapdragon(R) X Elite - X1E80100 - Qualcomm(R) Oryon(TM) CPU", 12, false)
+                  .recognised);
+  EXPECT_FALSE(source::guess_tdp("", 8, false).recognised);
+}
+
+}  // namespace
+}  // namespace test

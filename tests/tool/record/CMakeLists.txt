@@ -1,0 +1,11 @@
+# joules profile and joules calibrate.
+joules_tests(profile_tests LINKS sim_scenes joules_workflow)
+
+file(GLOB namesakes ../../sim/namesakes/*)
+foreach(name sim-namesakes sim-namesakes-without-dwarf)
+  add_executable(${name} ${namesakes})
+  joules_warnings(${name})
+  set_target_properties(${name} PROPERTIES UNITY_BUILD OFF)
+  target_compile_options(${name} PRIVATE -O2 $<IF:$<STREQUAL:${name},sim-namesakes>,-g,-g0>)
+  add_dependencies(profile_tests ${name})
+endforeach()

@@ -1,0 +1,279 @@
+// tests/tool/report/planted_profile.cpp says what the numbers must be.
+#include <filesystem>
+#include <fstream>
+#include <map>
+
+#include "profile/timeline.hpp"
+#include "support/json.hpp"
+#include "support/process.hpp"
+#include "support/support.hpp"
+#include "text/csv.hpp"
+#include "text/encoding.hpp"
+
+namespace test {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::ContainsRegex;
+
+class Report : public OnSimulatedMachine {
+ protected:
+  std::string planted(const std::string& scene, const std::string& folder = "") {
+    const std::string result = path(folder.empty() ? scene : folder);
+    fs::create_directories(result);
+    EXPECT_EQ(run({program("planted-profile"), scene, result + "/profile.joules"}).status, 0);
+    return result;
+  }
+  void write(const std::string& name, const std::string& content) {
+    fs::create_directories(fs::path(path(name)).parent_path());
+    std::ofstream(path(name), std::ios::binary) << content;
+  }
+  static Outcome report(const Arguments& arguments) { return run_joules(Arguments{"report"} + arguments); }
+  static std::string refusal(const Arguments& arguments) {
+    const Outcome outcome = report(arguments);
+    EXPECT_EQ(outcome.status, 125);
+    return outcome.err;
+  }
+  std::string exported(const Arguments& arguments, const std::string& name) {
+    const Outcome outcome = report(arguments + Arguments{"-o", path(name)});
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    return read_text(path(name));
+  }
+  static Json json_of(const Arguments& arguments) {
+    return Json::parse(report(arguments + Arguments{"--export-json", "-"}).out);
+  }
+};
+
+std::vector<joules::text::CsvRecord> records_of(const std::string& file) {
+  const std::string content = read_text(file);
+  joules::text::CsvReader reader(content, ',');
+  std::vector<joules::text::CsvRecord> records;
+  for (joules::text::CsvRecord record; reader.read(record);) records.push_back(record);
+  return records;
+}
+
+double sum_of_csv(const std::string& file) {
+  double sum = 0;
+  for (const joules::text::CsvRecord& record : records_of(file)) {
+    EXPECT_EQ(record.fields.size(), 2U) << file;
+    sum += std::stod(record.fields.back());
+  }
+  return sum;
+}
+
+TEST_F(Report, TheTreeAddsUpWhatItLeavesOut) {
+  const std::string tree = report({planted("plain"), "--tree", "--min-percent", "10"}).out;
+  EXPECT_THAT(tree,
+              ContainsRegex("55.00 J +100.0 % +27.50 W +main\n +40.00 J +72.7 % +40.00 W +app::solve\n"));
+  EXPECT_THAT(tree, ContainsRegex("15.00 J +27.3 % +10.00 J .* app::parse\n +5.000 J .* \\(1 smaller\\)\n"));
+}
+
+TEST_F(Report, AnotherFilterRecalculatesAndKeepsTheTotal) {
+  const std::string plain = planted("plain");
+  EXPECT_THAT(report({plain, "--filter", "app::parse", "--top", "1"}).out,
+              ContainsRegex("15.00 J [^\n]* app::parse\n  40.00 J of the program's energy lies outside"));
+  EXPECT_EQ(exported({plain, "--filter", "app::parse", "--scope", "app"}, "a.folded"),
+            "[outside app] 40000000\napp::parse 15000000\n");
+}
+
+TEST_F(Report, FoldedStacksAreInWholeMicrojoules) {
+  EXPECT_EQ(
+      exported({planted("plain")}, "a.folded"),
+      "main;app::parse 10000000\nmain;app::parse;std::read 5000000\nmain;app::solve;app::solve 40000000\n");
+}
+
+TEST_F(Report, RoundedRowsStillAddUp) {
+  EXPECT_EQ(exported({planted("thirds")}, "a.folded"), "a 33333\nb 33334\nc 33333\n");
+}
+
+TEST_F(Report, TheTraceAndTheSvgAddUp) {
+  const std::string plain = planted("plain");
+  const Json events = Json::parse(exported({plain}, "a.trace.json"))["traceEvents"];
+  std::map<std::string, double> microjoules;
+  for (std::size_t i = 0; i < events.size(); ++i) {
+    const Json event = events.at(i);
+    if (event["ph"].string() == "X") microjoules["slices"] += event["args"]["program_uJ"].number();
+    if (event["ph"].string() != "C" || events.at(i + 1)["name"].string() != event["name"].string()) continue;
+    microjoules[event["name"].string()] +=
+        event["args"]["W"].number() * (events.at(i + 1)["ts"].number() - event["ts"].number());
+  }
+  for (const char* track : {"slices", "program", "package-0"})
+    EXPECT_NEAR(microjoules[track], 55e6, 0.5) << track;
+  const std::string svg = exported({plain}, "a.svg");
+  for (const char* title : {"program (55000000 µJ", "app::parse (15000000 µJ", "app::solve (40000000 µJ"})
+    EXPECT_THAT(svg, HasSubstr(title));
+  EXPECT_THAT(exported({planted("time")}, "time.svg"), HasSubstr("shares are time shares"));
+}
+
+TEST_F(Report, AwkwardNamesStayText) {
+  const std::string awkward = planted("awkward");
+  std::vector<std::string> outputs = {report({awkward}).out, report({awkward, "--tree"}).out,
+                                      report({awkward, "--against", planted("plain")}).out};
+  for (const char* name : {"a.folded", "a.callgrind", "a.svg", "a.html", "a.trace.json"})
+    outputs.push_back(exported({awkward}, name));
+  for (const std::string& output : outputs) {
+    EXPECT_THAT(output, HasSubstr("break"));
+    EXPECT_THAT(output, Not(HasSubstr("line\nbreak")));
+    EXPECT_THAT(output, Not(HasSubstr("\x1b")));
+    EXPECT_EQ(joules::text::valid_utf8(output), output);
+  }
+  EXPECT_THAT(read_text(path("a.folded")), HasSubstr("main;semi\\x3bcolon 1000000\nmain;worker_3 1000000\n"));
+  EXPECT_THAT(read_text(path("a.html")), Not(HasSubstr("<img")));
+  EXPECT_EQ(Json::load(path("a.trace.json"))["traceEvents"].named("line\nbreak")["ph"].string(), "X");
+}
+
+TEST_F(Report, ADifferenceMatchesByNameAndMarksNoise) {
+  const Arguments pair = {planted("changed"), "--against", planted("plain")};
+  const Json functions = json_of(pair)["functions"]["all"];
+  EXPECT_EQ(functions.at(0)["name"].string(), "app::solve");
+  EXPECT_NEAR(functions.at(0)["after_joules"].number(), 20, exactly);
+  for (const auto& [name, verdict] : std::map<std::string, std::string>{
+           {"app::solve", "less"}, {"std::read", "less"}, {"app::cache", "more"}, {"app::parse", "noise"}}) {
+    EXPECT_EQ(functions.named(name)["verdict"].string(), verdict) << name;
+  }
+  EXPECT_THAT(report(pair + Arguments{"--top", "1", "--scope", "all"}).out,
+              ContainsRegex("-20.00 J .* less +app::solve\n +15.00 J +13.20 J +-1.800 J +\\(3 more\\)"));
+  EXPECT_THAT(report(pair).err, IsEmpty());
+  EXPECT_THAT(exported(pair, "a.folded"),
+              HasSubstr("main;app::cache 0 3000000\nmain;app::parse 10000000 10200000\n"));
+  EXPECT_THAT(exported(pair, "a.svg"), HasSubstr("40000000 µJ before: less"));
+  EXPECT_THAT(refusal(pair + Arguments{"-o", path("a.pb.gz")}), HasSubstr("cannot hold a difference"));
+}
+
+TEST_F(Report, CodeWithoutSymbolsMayMoveInARebuild) {
+  EXPECT_EQ(exported({planted("stripped-1a0"), "--against", planted("stripped-2f0")}, "a.folded"),
+            "main;[tool] 10000000 10000000\n");
+}
+
+TEST_F(Report, LambdasMayMoveAndTemplatesBeInlinedInARebuild) {
+  EXPECT_EQ(exported({planted("inlined"), "--against", planted("outlined")}, "a.folded"),
+            "main;app::work<long int>(long);main::{lambda}::operator()(long) const 10000000 10000000\n");
+}
+
+TEST_F(Report, AFolderMayHaveTheNameOfACommand) {
+  planted("plain", "profile");
+  EXPECT_THAT(Process({program("joules"), "report", "profile"}, "", machine.root()).wait().out,
+              HasSubstr("55.00 J"));
+}
+
+TEST_F(Report, UnlikeProfilesAreNotComparedSilently) {
+  const std::string plain = planted("plain");
+  EXPECT_THAT(report({planted("other-source"), "--against", plain}).err, HasSubstr("sources differ"));
+  EXPECT_THAT(report({planted("baseline"), "--against", plain}).err, HasSubstr("baselines differ"));
+  EXPECT_THAT(report({planted("time"), "--against", plain}).err, HasSubstr("attributions differ"));
+}
+
+TEST_F(Report, MissingEnergyIsNeverExportedAsZero) {
+  const std::string lost = planted("unavailable");
+  EXPECT_THAT(refusal({lost, "-o", path("a.folded"), "-o", path("a.html")}), HasSubstr("unavailable"));
+  EXPECT_FALSE(exists(path("a.folded")));
+  EXPECT_TRUE(exists(path("a.html")));
+  EXPECT_THAT(refusal({planted("plain"), "--against", lost}), HasSubstr("unavailable"));
+  EXPECT_THAT(exported({lost}, "a.trace.json"), Not(HasSubstr("\"W\"")));
+}
+
+TEST_F(Report, ACutProfileOpensAndABadOneIsRefused) {
+  const std::string whole = read_text(planted("plain") + "/profile.joules");
+  write("cut", whole.substr(0, whole.size() * 6 / 10));
+  const Json cut = json_of({path("cut")});
+  EXPECT_NEAR(cut["program_joules"].number(), 15, exactly);
+  EXPECT_EQ(cut["quality"].string(), "incomplete");
+  EXPECT_THAT(report({path("cut"), "-o", path("a.folded")}).err, HasSubstr("cut short"));
+  write("corrupt", std::string(whole).replace(whole.size() / 2, 4, "oops"));
+  EXPECT_THAT(refusal({path("corrupt")}), HasSubstr("is corrupt"));
+  write("newer", std::string(whole).insert(whole.find('\n'), "9"));
+  EXPECT_THAT(refusal({path("newer")}), HasSubstr("newer version"));
+  EXPECT_THAT(refusal({path("plain"), "-o", path("a.png")}), HasSubstr("end it in .html"));
+}
+
+TEST_F(Report, AParentFolderOpensItsOnlyResultAndListsSeveral) {
+  fs::create_directory(path("results"));
+  EXPECT_THAT(refusal({path("results")}), HasSubstr("holds no result"));
+  planted("plain", "results/b-1-1000");
+  EXPECT_NEAR(json_of({path("results")})["program_joules"].number(), 55, exactly);
+  planted("changed", "results/c-2-2000");
+  EXPECT_THAT(refusal({path("results")}), ContainsRegex("holds 2 results.*c-2-2000\n.*b-1-1000\n"));
+}
+
+TEST_F(Report, ASavedComparisonReadsAsItDidAtFirst) {
+  write("a.csv", "Time,package-0,\n1,100,\n1,110,\n1,120,\n1,130,\n1,140,\n1,150,\n");
+  write("b.csv", "Time,package-0,\n1,91,\n1,102,\n1,113,\n1,124,\n1,135,\n1,146,\n");
+  const Outcome first = run_joules({"compare", "--from", path("a.csv"), path("b.csv"), "--paired", "--metric",
+                                    "package", "--export-json", path("c.json")});
+  EXPECT_THAT(first.out, HasSubstr("paired"));
+  EXPECT_EQ(report({path("c.json")}).out, first.out);
+  EXPECT_THAT(refusal({path("c.json"), "-o", path("a.svg")}), HasSubstr("a comparison has none"));
+}
+
+TEST_F(Report, TheFolderForJoularjxReaderAddsUpAndOpensAgain) {
+  const Arguments arguments = {planted("awkward"), "--filter", "semi", "--export-joularjx", path("out")};
+  ASSERT_EQ(report(arguments).status, 0);
+  const std::string folder = path("out/42-1700000000000/");
+  for (const char* file : {"all/total/methods/joularJX-42-all-methods-energy.csv",
+                           "all/total/calltrees/joularJX-42-all-call-trees-energy.csv",
+                           "app/total/methods/joularJX-42-filtered-methods-energy.csv",
+                           "app/total/calltrees/joularJX-42-filtered-call-trees-energy.csv"}) {
+    EXPECT_NEAR(sum_of_csv(folder + file), 12, 1e-9) << file;
+  }
+  const auto rows = records_of(folder + "all/total/methods/joularJX-42-all-methods-energy.csv");
+  EXPECT_EQ(rows.size(), 12U);
+  for (const joules::text::CsvRecord& row : rows) {
+    const std::string& label = row.fields[0];
+    EXPECT_THAT(label, Not(ContainsRegex("^=|^nan$|[*?/;.<\n-]")));
+    EXPECT_NEAR(sum_of_csv(folder + "all/evolution/joularJX-42-" + label + "-evolution.csv"), 1, exactly);
+  }
+  EXPECT_NEAR(json_of({path("out")})["program_joules"].number(), 12, exactly);
+  EXPECT_THAT(refusal(arguments), HasSubstr("exists already"));
+}
+
+TEST_F(Report, JoularjxFoldersOpenInAnyLocale) {
+  const std::string trees = "jx/7-1700000000000/all/total/calltrees/trees.csv";
+  write("jx/7-1700000000000/app/total/methods/methods.csv", "my.A.main,4.0000\n");
+  for (const char* content :
+       {"my.A.main,1.5000\nmy.A.main;java.B.<init>,2.5000\njava.C.run,1.2500\n",
+        "my.A.main,1,5000\r\nmy.A.main;java.B.<init>,2,5000\r\njava.C.run,1,2500\r\n",
+        "\xEF\xBB\xBFstack;J\nmy.A.main;1,5\n\"my.A.main;java.B.<init>\";2,5\njava.C.run;1,25"}) {
+    write(trees, content);
+    const Json profile = json_of({path("jx")});
+    EXPECT_EQ(profile["program_joules"].number(), 5.25) << content;
+    const Json main = profile["functions"]["app"].named("my.A.main");
+    EXPECT_EQ(main["self_joules"].number(), 4) << content;
+    EXPECT_TRUE(main["watts"].is_null() && main["margin_joules"].is_null() &&
+                profile["ledger"]["idle"].is_null());
+  }
+  EXPECT_EQ(json_of({path("jx"), "--against", path("jx")})["verdict"].string(), "unjudged");
+  write(trees, "my.A.main,1.5\nmy.A.work,NaN\n");
+  EXPECT_THAT(refusal({path("jx")}), HasSubstr("trees.csv line 2: it has no number"));
+  write(trees, "");
+  write("jx/7-1700000000000/all/total/methods/methods.csv", "my.A.main,3.0000\n");
+  EXPECT_THAT(report({path("jx")}).err, ContainsRegex("no call trees.*own app files have 4.000 J"));
+}
+
+TEST(Timeline, ASlowCounterIsSpreadAndAFailedOneIsAGap) {
+  joules::profile::Timeline timeline;
+  for (const double joules : {0.0, 6.0, double{NAN}, 2.0, 0.0}) {
+    const std::int64_t start_ns = std::ssize(timeline.spans) * 1'000'000'000;
+    timeline.spans.push_back({start_ns, start_ns + 1'000'000'000, {joules}});
+  }
+  EXPECT_THAT(timeline.domain_watts(0), ElementsAre(3, 3, testing::IsNan(), 2, testing::IsNan()));
+}
+
+TEST(Timeline, TooManyCostsMakeLongerSpansAndLoseNothing) {
+  joules::profile::TimelineBuilder builder({}, 100);
+  joules::attribute::Window window;
+  for (std::uint32_t site = 0; site < 5000; ++site) window.activities.push_back({0, 1, site});
+  for (int i = 0; i < 100; ++i) {
+    window.start_ns = std::exchange(window.end_ns, window.end_ns + 1'000'000);
+    builder.add(window, {std::vector<double>(5000, 1)});
+  }
+  const joules::profile::Timeline timeline = builder.take();
+  double joules = 0;
+  for (const joules::profile::Span& span : timeline.spans) {
+    for (const joules::profile::SiteCost& part : span.costs) joules += part.cost.joules;
+  }
+  EXPECT_EQ(joules, 500'000);
+  EXPECT_LE(timeline.spans.size(), 80U);
+}
+
+}  // namespace
+}  // namespace test
