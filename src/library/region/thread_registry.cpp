@@ -1,6 +1,5 @@
 #include "region/thread_registry.hpp"
 
-#include <algorithm>
 #include <new>
 #include <utility>
 

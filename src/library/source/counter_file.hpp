@@ -1,9 +1,7 @@
 // Files in sysfs that hold one value.
 #pragma once
 
-#include <cstdint>
 #include <memory>
-#include <optional>
 #include <string>
 
 #include "source/sensor.hpp"

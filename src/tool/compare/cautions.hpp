@@ -1,7 +1,6 @@
 // Reasons to doubt a comparison.
 #pragma once
 
-#include <string>
 #include <vector>
 
 #include "compare/comparison.hpp"

@@ -1,6 +1,5 @@
 #include "compare/metric_sample.hpp"
 
-#include <algorithm>
 #include <map>
 
 #include "domain/catalogue.hpp"

@@ -1,7 +1,5 @@
 #include "compare/profile_change.hpp"
 
-#include <algorithm>
-
 #include "compare/cautions.hpp"
 
 namespace joules::compare {

@@ -1,8 +1,6 @@
 // Two profiles and what changed between them.
 #pragma once
 
-#include <string>
-
 #include "cluster/job.hpp"
 #include "profile/difference.hpp"
 

@@ -1,6 +1,5 @@
 #include "import/run_columns.hpp"
 
-#include <algorithm>
 #include <set>
 
 #include "domain/catalogue.hpp"

@@ -1,7 +1,6 @@
 // What the columns of a table of runs mean: those of CPPJoules, pyJoules and Joules, in any letter case.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <string_view>
 

@@ -1,6 +1,5 @@
 #include "process/work_file.hpp"
 
-#include <cerrno>
 #include <cmath>
 
 #include "text/number.hpp"

@@ -1,7 +1,6 @@
 // A running process's code, as /proc tells it.
 #pragma once
 
-#include <optional>
 #include <string_view>
 #include <vector>
 
