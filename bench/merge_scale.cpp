@@ -1,5 +1,5 @@
 // The time and the memory that `joules report` takes to merge generated ranks: merge-scale [FOLDER]
-// Each rank is a profile of 5 s, with 500 slices and 400 stacks, 12 frames deep, that all ranks share.
+// Each rank is a profile of 5 s, with 500 windows and 400 stacks, 12 frames deep, that all ranks share.
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>

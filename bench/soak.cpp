@@ -124,7 +124,7 @@ class Soak {
         verdict("no more descriptors than at first", median(descriptors_.back()) <= median(descriptors_[0]));
     met &= verdict("the total within 0.1 % of the truth",
                    std::abs(summary["joules"].number() / true_joules - 1) <= truth_tolerance);
-    return verdict("the books balance to 1e-6", imbalance(folder, summary) <= balance_tolerance) && met;
+    return verdict("the ledger balances to 1e-6", imbalance(folder, summary) <= balance_tolerance) && met;
   }
 
  private:

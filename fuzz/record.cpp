@@ -48,7 +48,7 @@ profile::Recording build_profile(sample::Batch batch) {
   builder.add(delivery);
   builder.finish();
   const attribute::Ledger& ledger = recording.recording().run.ledger;
-  check(ledger.program >= 0 && std::abs(ledger.cpu_joules() - 10) < 1e-9, "the books balance");
+  check(ledger.program >= 0 && std::abs(ledger.cpu_joules() - 10) < 1e-9, "the ledger balances");
   return recording.recording();
 }
 

@@ -7,7 +7,6 @@
 #include "profile/view.hpp"
 #include "report/export/exports.hpp"
 #include "report/page/pages.hpp"
-#include "report/terminal/comparison.hpp"
 #include "report/terminal/terminal.hpp"
 #include "store/comparison_json.hpp"
 #include "store/result_json.hpp"

@@ -57,7 +57,7 @@ struct PlantedNode {
 struct PlantedJob {
   std::string name = "7.0";
   int rank_count = 0;
-  /// As `joules profile`, with slices of 10 ms; otherwise as `joules run`, with 50 ms.
+  /// As `joules profile`, with windows of 10 ms; otherwise as `joules run`, with 50 ms.
   bool is_sampled = false;
   /// As real ranks try to. Otherwise each reads at its own moments, which is harder to merge.
   bool reads_in_step = false;

@@ -41,10 +41,10 @@ class Workload {
   /// For work of one's own that ran for that long.
   [[gnu::always_inline]] void declare(double watts, std::int64_t ran_ns, std::size_t account = 0) const {
     if (shared_ == nullptr) return;
-    Account& booked = shared_->accounts[account];
-    booked.nanojoules.fetch_add(static_cast<std::uint64_t>(watts * static_cast<double>(ran_ns)),
-                                std::memory_order_relaxed);
-    booked.cpu_ns.fetch_add(ran_ns, std::memory_order_relaxed);
+    Account& charged = shared_->accounts[account];
+    charged.nanojoules.fetch_add(static_cast<std::uint64_t>(watts * static_cast<double>(ran_ns)),
+                                 std::memory_order_relaxed);
+    charged.cpu_ns.fetch_add(ran_ns, std::memory_order_relaxed);
   }
 
  private:

@@ -25,16 +25,15 @@ Method choose_method(const domain::Context& context, double baseline_watts, Attr
 /// How many blocks may wait for a better fit. Past either limit, the older half is divided for good.
 struct Retention {
   std::size_t max_blocks = SIZE_MAX;
-  /// By size_of().
+  /// The limit on the sum of size_of() over the waiting blocks.
   std::size_t max_size = SIZE_MAX;
   /// The fit then sees only the waiting blocks, which bounds its time too.
   bool fit_forgets = false;
 };
 
-/// For windows that can be read again: a first pass fits them, and a second, with those weights, divides
-/// them.
+/// Windows that can be read again need not be kept: a first pass fits them, and a second divides them.
 inline constexpr Retention keep_none{0};
-/// For a caller that calls divide() at times of its own.
+/// Nothing is divided until the caller asks for it with divide().
 inline constexpr Retention keep_all{};
 inline constexpr Retention keep_twenty_minutes{12'000};
 inline constexpr Retention keep_twenty_seconds{200, 100'000, true};
@@ -44,25 +43,24 @@ using Visitor = std::function<void(const Window&, const WindowShares&)>;
 /// For each path so far, the leaf that groups it with the paths that are expected to be alike.
 using Leaves = std::function<std::vector<std::uint32_t>()>;
 
-/// Divides one pool of energy among its activities. Another pool, with windows of its own, takes another
-/// Attributor.
+/// Divides one pool of energy among its activities. Each further pool takes an Attributor of its own.
 class Attributor {
  public:
   Attributor(Method method, Retention retention, Leaves leaves, Visitor visit = {});
 
   void add(Window window);
-  /// For a caller that makes its own blocks.
+  /// Takes a block that the caller has put together itself.
   void add(Block block);
 
   /// Finds the weights from the whole blocks so far.
   void fit(bool with_errors = false);
   /// Divides the waiting blocks by the latest weights.
   void divide() { divide_until(0); }
-  /// After the last window: ends its block, fits and divides.
+  /// Ends the open block, fits and divides. Call it after the last window.
   Attributor& finish(bool with_errors = false);
 
   const PowerWeights& weights() const { return weights_; }
-  /// Of the windows that were divided.
+  /// The ledger covers only the windows that have been divided.
   const Ledger& ledger() const { return ledger_; }
 
  private:

@@ -24,8 +24,7 @@ struct FitDesign {
   /// The power of a path, per busy CPU, under the solution `x`.
   double path_watts(std::size_t path, std::span<const double> x) const;
 
-  /// After the windows' rows come those that give the power of each busy path, by which the solver can hold
-  /// it at 0.
+  /// The windows' rows come first. Then each busy path has a row by which the solver can hold its power at 0.
   stats::SparseMatrix matrix;
   std::vector<double> joules;
   std::vector<double> seconds;

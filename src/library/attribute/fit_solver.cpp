@@ -61,8 +61,7 @@ void FitSolver::set_priors() {
   rows_.deviation.resize(design_.matrix.row_count(), unpinned * watts);
 }
 
-// Each block gets its own noise, so that one in which a neighbour started or a reading was late counts
-// little.
+// Each block gets its own noise, so that one with a late reading or a new neighbour counts little.
 void FitSolver::estimate_noise() {
   constexpr double borrowed_windows = 4;
   std::vector<double> variances;
@@ -84,8 +83,7 @@ void FitSolver::estimate_noise() {
   }
 }
 
-// MacKay's rule: a group's variance is its sum of squares over the number of members that the data
-// determines.
+// By MacKay's rule, a group's variance is its sum of squares over the count of members that the data fixes.
 void FitSolver::estimate_spreads() {
   std::vector<double> information(x_.size());
   std::vector<double> along_time(x_.size());

@@ -15,7 +15,7 @@ struct Cost {
   }
 };
 
-/// Whose joules the machine's were.
+/// How the machine's joules divide among the program, other processes, Joules itself and idleness.
 struct Ledger {
   double program = 0;
   double other = 0;

@@ -12,7 +12,7 @@ struct PowerWeights {
   static constexpr std::size_t error_draw_count = 8;
   using ErrorDraws = std::array<float, error_draw_count>;
 
-  /// Drawn whether or not anything runs.
+  /// The machine draws this power whether or not anything runs.
   double static_watts = 1;
   /// If not NaN, this much goes to idle at all times, and static power is not shared out.
   double baseline_watts = NAN;

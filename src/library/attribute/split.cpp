@@ -22,8 +22,7 @@ std::vector<double> place_other_seconds(const Block& block, const PowerWeights& 
     implied_seconds += placed.back();
   }
   const double clocked = block.other_cpu_seconds;
-  // Time that the energy does not show is spread evenly. Energy that the clock does not show stays
-  // unexplained.
+  // Time that the energy does not show is spread evenly, but energy without time stays unexplained.
   const double allowed = clocked + std::min(clocked, other_clock_step_seconds);
   const double scale = implied_seconds > allowed ? allowed / implied_seconds : 1;
   const double unseen_seconds = std::max(

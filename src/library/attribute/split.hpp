@@ -9,7 +9,7 @@ namespace joules::attribute {
 
 /// None is negative, and together they are the window's joules.
 struct WindowShares {
-  /// In the order of Window::activities.
+  /// The share of each of Window::activities, in their order.
   std::vector<double> activity_joules;
   double profiler_joules = 0;
   double other_joules = 0;

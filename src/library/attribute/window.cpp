@@ -46,10 +46,11 @@ bool BlockBuilder::add(Window window) {
   return block_.seconds >= least_block_seconds;
 }
 
-Block BlockBuilder::take() {
+Block BlockBuilder::take(std::size_t process_count) {
   Block block = std::exchange(block_, {});
   // A shortfall is owed by the next block. Dropping it would turn the clock's noise into a neighbour.
-  block_.other_cpu_seconds = std::clamp(block.other_cpu_seconds, -largest_clock_error_seconds, 0.0);
+  block_.other_cpu_seconds = std::clamp(
+      block.other_cpu_seconds, -largest_clock_error_seconds * static_cast<double>(process_count), 0.0);
   block.other_cpu_seconds = std::max(0.0, block.other_cpu_seconds);
   return block;
 }

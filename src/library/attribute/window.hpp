@@ -16,21 +16,20 @@ struct Activity {
 };
 
 struct Window {
-  /// Since the measurement began.
+  /// Times count from the start of the measurement.
   std::int64_t start_ns = 0;
   std::int64_t end_ns = 0;
-  /// Of the pool that is divided among the activities.
+  /// The energy of the pool that is divided among the activities.
   double joules = 0;
   std::vector<Activity> activities;
   /// The time in which at least one of the activities ran.
   double running_seconds = 0;
   double profiler_cpu_seconds = 0;
-  /// From a clock that steps every 10 ms: only a block's sum means anything, and one window's may be
-  /// negative.
+  /// Its clock steps every 10 ms, so only a block's sum means anything, and one window's may be negative.
   double other_cpu_seconds = 0;
-  /// Of the GPUs in the total, which are not divided.
+  /// The energy of the GPUs in the total, which is not divided.
   double gpu_joules = 0;
-  /// Of each readable domain, in name order. NaN where a reading failed.
+  /// The energy of each readable domain, in name order; NaN where a reading failed.
   std::vector<double> domain_joules;
 
   double seconds() const { return static_cast<double>(end_ns - start_ns) * 1e-9; }
@@ -58,8 +57,10 @@ class BlockBuilder {
  public:
   /// True when a block is ready to take.
   bool add(Window window);
-  /// The windows added since the last call, if any.
-  Block take();
+  /// The windows added since the last call, if any. Each of `process_count` recordings that were joined into
+  /// them may have put some of its CPU time into the wrong block.
+  Block take(std::size_t process_count = 1);
+  double seconds() const { return block_.seconds; }
 
  private:
   // The clock's rounding alone, which can be most of a short run, must not make a neighbour.

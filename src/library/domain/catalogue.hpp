@@ -20,7 +20,7 @@ struct Family {
   Kind kind;
   /// The vendor's time between two steps of the counter; 0 if that depends on the source.
   double step_seconds = 0;
-  /// In the CSV of CPPJoules and pyJoules.
+  /// The scale of its column in the CSV of CPPJoules and pyJoules.
   double csv_units_per_joule = 1e6;
   /// What it contains besides the packages, unless its source knows better.
   bool covers_dram = false;
@@ -78,7 +78,7 @@ struct Extent {
   bool belongs_to_job = true;
 };
 
-/// For each, whether it is in the total. No two that are overlap.
+/// Says of each domain whether it is in the total. No two domains in the total overlap.
 std::vector<bool> choose_total(std::span<const Extent> extents);
 
 /// The Quality or Kind, up to `last`, that has this name in any letter case.

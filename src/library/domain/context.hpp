@@ -19,7 +19,7 @@ struct CurvePoint {
 
 /// The estimate's curve, and the inputs that it was made from.
 struct PowerModel {
-  /// By rising load, from 0 to 1.
+  /// The points are sorted by load, which runs from 0 to 1.
   std::vector<CurvePoint> curve;
   /// Where the scale came from: "cpu name", "thread count", "JOULES_TDP" or "calibration".
   std::string basis;
@@ -45,7 +45,7 @@ struct Context {
   std::string power_supply;
   /// The sources of the domains in the total.
   std::vector<std::string> sources;
-  /// Only if the estimate is in use.
+  /// The model is present only if the estimate is in use.
   std::optional<PowerModel> estimate;
   std::int64_t start_unix_ns = 0;
   double baseline_watts = NAN;

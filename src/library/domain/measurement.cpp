@@ -31,6 +31,13 @@ std::vector<detail::DomainData> domains_of(const Measurement& measurement) {
   return domains;
 }
 
+const detail::DomainData* find_domain(const Measurement& measurement, std::string_view name) {
+  for (const Domain& domain : measurement.domains()) {
+    if (domain.name() == name) return &detail::Access::data(domain);
+  }
+  return nullptr;
+}
+
 Measurement pool_in(const Measurement& measurement, Pool pool, Warnings warnings) {
   std::vector<detail::DomainData> domains = domains_of(measurement);
   std::erase_if(domains, [&](const auto& each) { return !each.in_total || pool_of(each.kind) != pool; });
@@ -48,6 +55,13 @@ void add_part(detail::DomainData& sum, const detail::DomainData& part) {
   sum.quality = quality_of_sum(sum.quality, part.quality);
   if (is_lower_bound && sum.quality == Quality::unresolved) sum.quality = Quality::incomplete;
   add_known(sum.joules, part.joules);
+}
+
+void add_by_name(std::vector<detail::DomainData>& sums, detail::DomainData part) {
+  for (detail::DomainData& sum : sums) {
+    if (sum.name == part.name) return add_part(sum, part);
+  }
+  sums.push_back(std::move(part));
 }
 
 Measurement as_lower_bound(const Measurement& measurement, const std::string& reason) {

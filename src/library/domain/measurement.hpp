@@ -63,14 +63,18 @@ inline const Context& context_of(const Measurement& measurement) {
   return detail::Access::data(measurement).context;
 }
 std::vector<detail::DomainData> domains_of(const Measurement& measurement);
+/// Null if it has none of that name.
+const detail::DomainData* find_domain(const Measurement& measurement, std::string_view name);
 /// The domains of the total that are in that pool.
 Measurement pool_in(const Measurement& measurement, Pool pool, Warnings warnings = {});
 
 /// Adds a part of the same domain: another die, node, process or time.
 void add_part(detail::DomainData& sum, const detail::DomainData& part);
+/// Adds it to the sum of its name, or begins that sum.
+void add_by_name(std::vector<detail::DomainData>& sums, detail::DomainData part);
 /// The same measurement, in which what was `measured` is `incomplete` for that reason.
 Measurement as_lower_bound(const Measurement& measurement, const std::string& reason);
-/// Why the domains `names` have that quality.
+/// A warning that says why the domains `names` have that quality.
 Warning quality_warning(const std::string& names, Quality quality, const std::string& reason);
 
 /// The keys seconds, joules, watts, quality and domains, into an open object.

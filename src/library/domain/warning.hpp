@@ -10,7 +10,7 @@ struct Warning {
   /// The cause, and after a colon its subject if it can have several: "unavailable_domain:dram-0". Warnings
   /// of one code differ only in their details. It is empty in a file from before there were codes.
   std::string code;
-  /// For people only.
+  /// The text is for people, and no code parses it.
   std::string text;
 
   bool operator==(const Warning& other) const { return text == other.text; }

@@ -11,8 +11,7 @@ using source::Method;
 
 constexpr double polled_for_watts = 1000;
 constexpr double impossible_watts = 2000;
-// A counter may publish late. A false wrap is likelier than a false rise, so it gets less benefit of the
-// doubt.
+// A counter may publish late. A false wrap is likelier than a false rise, so it gets less grace.
 constexpr double wrap_grace_seconds = 0.25;
 constexpr double rise_grace_seconds = 60;
 

@@ -28,8 +28,7 @@ struct Tally {
   bool live = false;
 };
 
-/// Turns one sensor's readings into energy: corrects wraps, integrates power, and counts what it may have
-/// lost.
+/// Turns a sensor's readings into energy: it corrects wraps, integrates power, and counts any gaps.
 class Accumulator {
  public:
   explicit Accumulator(const source::Channel& channel);

@@ -1,7 +1,6 @@
-#include "meter/machine.hpp"
-
 #include <algorithm>
 
+#include "meter/machine.hpp"
 #include "os/file.hpp"
 #include "os/machine.hpp"
 #include "os/system.hpp"

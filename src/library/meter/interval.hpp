@@ -20,7 +20,7 @@ class Intervals {
   Machine& machine() const { return *machine_; }
   bool running() const { return running_; }
 
-  /// Neither allocates. Each returns the time of its reading, and requires the opposite state.
+  /// These two never allocate. Each returns the time of its reading, and requires the opposite state.
   std::int64_t start() noexcept;
   std::int64_t stop() noexcept;
   /// Reads while running, and returns the time of the reading.
@@ -33,7 +33,7 @@ class Intervals {
     return latest_[sensor].joules - at_start_[sensor].joules;
   }
   bool is_live(std::size_t sensor) const { return latest_[sensor].live; }
-  /// As of the latest reading.
+  /// The measurement up to the latest reading.
   Measurement result(domain::Warnings warnings = {}) const;
 
  private:

@@ -105,15 +105,8 @@ Measurement judge(const Machine& machine, std::span<const Sum> sums, const Timin
   const source::Discovery& discovery = machine.discovery();
   std::vector<DomainData> domains;
   for (std::size_t index = 0; index < sums.size(); ++index) {
-    DomainData domain =
-        judge_sensor(*discovery.sensors[index], sums[index], timing, machine.resolution_seconds(index));
-    const auto socket = std::find_if(domains.begin(), domains.end(),
-                                     [&](const DomainData& other) { return other.name == domain.name; });
-    if (socket == domains.end()) {
-      domains.push_back(std::move(domain));
-    } else {
-      domain::add_part(*socket, domain);
-    }
+    domain::add_by_name(domains, judge_sensor(*discovery.sensors[index], sums[index], timing,
+                                              machine.resolution_seconds(index)));
   }
   domain::append(warnings, discovery.warnings);
   add_warnings(domains, machine.context().estimate.has_value(), warnings);

@@ -20,7 +20,7 @@ struct Process {
   std::mutex slow_mutex;
   std::mutex fast_mutex;
   std::shared_ptr<Machine> machine;
-  /// Under fast_mutex. Never destroyed: the numbers of their descriptors may be the program's by now.
+  /// Guarded by fast_mutex. These are never closed, because the program may have reused their numbers.
   std::vector<std::unique_ptr<OpenFiles>> abandoned;
   std::atomic<unsigned> generation{1};
 };
@@ -136,6 +136,14 @@ std::int64_t Machine::read_group(Group& group, Moment moment, std::int64_t min_a
     if (!tallies.empty()) tallies[index] = accumulator.tally();
   }
   return now_ns;
+}
+
+std::optional<std::size_t> Machine::find_readable(
+    const std::function<bool(const source::Channel&)>& test) const {
+  for (std::size_t sensor = 0; sensor < sensor_count(); ++sensor) {
+    if (channel(sensor).problem.empty() && test(channel(sensor))) return sensor;
+  }
+  return std::nullopt;
 }
 
 double Machine::resolution_seconds(std::size_t sensor) const {

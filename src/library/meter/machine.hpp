@@ -42,6 +42,9 @@ class Machine : public std::enable_shared_from_this<Machine> {
   const source::Discovery& discovery() const { return files_->discovery; }
   const domain::Context& context() const { return context_; }
   std::size_t sensor_count() const { return discovery().sensors.size(); }
+  const source::Channel& channel(std::size_t sensor) const { return discovery().sensors[sensor]->channel; }
+  /// The first sensor whose channel is readable and passes the test.
+  std::optional<std::size_t> find_readable(const std::function<bool(const source::Channel&)>& test) const;
 
   enum class Moment {
     start,      ///< slow sensors first, so that their delay is outside the interval
@@ -76,8 +79,7 @@ class Machine : public std::enable_shared_from_this<Machine> {
   std::int64_t read_group(Group& group, Moment moment, std::int64_t min_age_ns,
                           std::span<Tally> tallies) noexcept;
   void poll_while_used() noexcept;
-  /// False once the program has closed our descriptors, as a daemon closes all. Their numbers may be its own
-  /// by now.
+  /// False once the program has closed our descriptors, as daemons do. It may have reused their numbers.
   bool owns_descriptors() noexcept;
 
   source::Settings settings_;

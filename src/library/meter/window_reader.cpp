@@ -37,9 +37,8 @@ bool WindowReader::advance(Machine::Moment moment) {
 }
 
 bool WindowReader::cpu_counters_moved() const {
-  const source::Sensors& sensors = intervals_.machine().discovery().sensors;
-  for (std::size_t index = 0; index < sensors.size(); ++index) {
-    const source::Channel& channel = sensors[index]->channel;
+  for (std::size_t index = 0; index < taken_joules_.size(); ++index) {
+    const source::Channel& channel = intervals_.machine().channel(index);
     if (!channel.in_total || !channel.problem.empty() || channel.kind == Kind::gpu ||
         channel.kind == Kind::dram)
       continue;
@@ -56,9 +55,8 @@ attribute::Window WindowReader::take() {
                            .end_ns = read_ns_ - start_ns_,
                            .domain_joules = std::vector<double>(domain_names_.size())};
 
-  const source::Sensors& sensors = intervals_.machine().discovery().sensors;
-  for (std::size_t index = 0; index < sensors.size(); ++index) {
-    const source::Channel& channel = sensors[index]->channel;
+  for (std::size_t index = 0; index < taken_joules_.size(); ++index) {
+    const source::Channel& channel = intervals_.machine().channel(index);
     if (!channel.problem.empty()) continue;
     const double joules = intervals_.interval_joules(index) - taken_joules_[index];
     taken_joules_[index] = intervals_.interval_joules(index);

@@ -22,8 +22,7 @@ class WindowReader {
   bool advance(Machine::Moment moment);
   void stop() { read_ns_ = intervals_.stop(); }
 
-  /// Ends a window at the latest reading. It has no activities yet, so all CPU time counts as other
-  /// processes'.
+  /// Ends a window at the latest reading. Until it gets activities, all CPU time is other processes'.
   attribute::Window take();
 
  private:

@@ -8,7 +8,7 @@ namespace joules::microbench {
 /// Runs code in batches, whose size follows its speed so that each takes about the same time.
 class Batches {
  public:
-  /// Both must outlive it. `sync` may be empty.
+  /// Both functions must outlive this object. `sync` may be empty.
   Batches(const std::function<void(std::uint64_t)>& repeat, const std::function<void()>& sync)
       : repeat_(repeat), sync_(sync) {}
 

@@ -49,7 +49,7 @@ void check(const Options& options) {
   }
 }
 
-// Also warms up caches and clocks. A power reading lags by its step.
+// Running the code here also warms up caches and clocks. A power reading lags by its step.
 void learn_speeds(Batches& batches, EdgeFinder& edges) {
   const std::int64_t warm_ns = os::monotonic_ns() + std::max(usual_sample_ns, edges.step_ns());
   for (bool is_learnt = false; !is_learnt;) {
@@ -99,10 +99,9 @@ detail::BenchData conclude(const microbench::Samples& samples, const Options& op
                                              "; quiet the machine, or raise Options::budget_seconds"});
   }
   if (measurement.quality() == Quality::estimated) {
-    warnings.push_back(
-        {"time_shares",
-         "an estimate follows CPU time alone, so it ranks code as a stopwatch would; the interval leaves out "
-         "the model's error"});
+    warnings.push_back({"time_shares",
+                        "an estimate follows CPU time alone, so it ranks code as a stopwatch would; the "
+                        "interval leaves out the model's error"});
   }
   return {.joules_per_call = joules,
           .seconds_per_call = measurement.seconds() / calls,

@@ -15,9 +15,8 @@ constexpr std::int64_t longest_step_ns = 1'600'000'000;
 
 EdgeFinder::EdgeFinder(const std::shared_ptr<meter::Machine>& machine)
     : intervals_(machine), read_ns_(intervals_.start()) {
-  const source::Sensors& sensors = machine->discovery().sensors;
-  for (std::size_t index = 0; index < sensors.size(); ++index) {
-    const source::Channel& channel = sensors[index]->channel;
+  for (std::size_t index = 0; index < machine->sensor_count(); ++index) {
+    const source::Channel& channel = machine->channel(index);
     if (channel.in_total && channel.problem.empty())
       in_total_.push_back({.sensor = index, .moved_ns = read_ns_});
   }
@@ -25,18 +24,14 @@ EdgeFinder::EdgeFinder(const std::shared_ptr<meter::Machine>& machine)
 }
 
 bool EdgeFinder::has_slow_sensor() const {
-  const source::Sensors& sensors = intervals_.machine().discovery().sensors;
-  return std::any_of(sensors.begin(), sensors.end(), [](const auto& sensor) {
-    return sensor->channel.slow && sensor->channel.problem.empty();
-  });
+  return intervals_.machine().find_readable(&source::Channel::slow).has_value();
 }
 
 bool EdgeFinder::learn_steps() {
   read();
   bool is_learnt = true;
   for (Pace& pace : in_total_) {
-    if (intervals_.machine().discovery().sensors[pace.sensor]->channel.method != source::Method::counter)
-      continue;
+    if (intervals_.machine().channel(pace.sensor).method != source::Method::counter) continue;
     const double joules = intervals_.interval_joules(pace.sensor);
     if (joules != pace.joules) pace = {pace.sensor, joules, pace.steps + 1, read_ns_};
     is_learnt &= pace.steps >= steps_to_learn_from || read_ns_ - pace.moved_ns > longest_step_ns;
@@ -51,7 +46,7 @@ void EdgeFinder::choose_pacer() {
   step_ns_ = 0;
   std::int64_t pacer_step_ns = 0;
   for (const Pace& pace : in_total_) {
-    const source::Channel& channel = machine.discovery().sensors[pace.sensor]->channel;
+    const source::Channel& channel = machine.channel(pace.sensor);
     const bool is_counter = channel.method == source::Method::counter;
     if (is_counter && reads_ > 0 && pace.steps == 0) continue;
     const std::int64_t step_ns = os::to_ns(machine.resolution_seconds(pace.sensor));

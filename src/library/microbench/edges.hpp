@@ -12,7 +12,7 @@ namespace joules::microbench {
 /// A moment at which the slowest counter in the total had just stepped, and so was up to date.
 struct Edge {
   std::int64_t ns = 0;
-  /// Of the total, since the start.
+  /// The energy of the domains in the total, since the start.
   double joules = 0;
   /// False if the counter stood still for so long that the wait was given up.
   bool is_step = true;
@@ -26,7 +26,7 @@ class EdgeFinder {
   bool learn_steps();
   /// The slowest in the total: as documented, until learn_steps() has seen better.
   std::int64_t step_ns() const { return step_ns_; }
-  /// Of the quickest reading so far.
+  /// The time that the quickest reading so far took.
   std::int64_t read_cost_ns() const { return read_cost_ns_; }
   std::uint64_t reads() const { return reads_; }
   bool has_slow_sensor() const;
@@ -44,7 +44,7 @@ class EdgeFinder {
   }
   /// Makes the latest edge the start, and returns it.
   Edge restart();
-  /// From the start to the latest edge.
+  /// The measurement from the start to the latest edge.
   Measurement measurement() const { return intervals_.result(); }
 
  private:

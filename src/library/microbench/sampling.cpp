@@ -95,7 +95,7 @@ class EdgeWatcher {
       }
     }
 
-    // In naps, so that it soon hears of the end.
+    // The thread sleeps in short naps, so that it soon notices the end.
     void sleep_ns(std::int64_t ns) const {
       constexpr std::int64_t longest_nap_ns = 10'000'000;
       for (const std::int64_t end_ns = os::monotonic_ns() + ns; ns > 0 && !is_cancelled;

@@ -31,8 +31,7 @@ int poll_for(std::span<pollfd> watched, std::int64_t timeout_ns) noexcept {
   return ::poll(watched.data(), static_cast<nfds_t>(watched.size()), static_cast<int>(timeout_ms));
 }
 
-// The sender that macOS names for a key is the terminal's own process, so any signal to a job in the
-// foreground counts.
+// macOS names the terminal's own process as a key's sender, so any signal to a foreground job counts.
 bool is_from_terminal(const siginfo_t& /*info*/) noexcept {
   const pid_t group = ::getpgrp();
   return ::tcgetpgrp(STDIN_FILENO) == group || ::tcgetpgrp(STDOUT_FILENO) == group ||

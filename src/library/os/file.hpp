@@ -59,16 +59,15 @@ inline constexpr std::size_t max_small_file_bytes = 16 << 20;
 /// The whole file. On failure `error` gets the errno: EFBIG for a file above `max_bytes`.
 std::optional<std::string> read_file(const std::string& path, int* error = nullptr,
                                      std::size_t max_bytes = max_small_file_bytes);
-/// The same as UTF-8, decoded by its byte-order mark alone. Throws Error, which ends with `fix` if there is
-/// one.
+/// The file as UTF-8, decoded by its byte-order mark alone. Throws Error, which ends with `fix`, if given.
 std::string read_text(const std::string& path, std::size_t max_bytes = max_small_file_bytes,
                       const std::string& fix = "");
 
-/// Likewise up to `max_bytes` of an open file from `offset`, which moves on past them. Returns 0, or the
-/// errno.
+/// Decodes up to `max_bytes` of an open file in the same way, and advances `offset`. Returns 0, or the errno.
 int read_text_at(const File& file, std::uint64_t& offset, std::size_t max_bytes, std::string& text);
 /// Follows links.
 std::optional<FileStatus> status(const std::string& path);
+inline bool is_directory(const std::string& path) { return status(path).value_or(FileStatus{}).is_directory; }
 /// Sorted names, dangling links included. Empty if the folder cannot be read.
 std::vector<std::string> list_directory(const std::string& path);
 /// The sorted paths that match a pattern with * and ?.

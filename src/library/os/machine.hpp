@@ -1,5 +1,4 @@
-// What Windows and macOS say of the machine through calls. Linux has all of it in /proc and /sys, and gives
-// nothing here.
+// Windows and macOS describe the machine through calls. Linux has /proc and /sys, and gives nothing here.
 #pragma once
 
 #include <optional>

@@ -10,11 +10,10 @@
 namespace joules::os {
 
 enum class Stream { out, error };
-/// At once, and so that a Windows console shows the UTF-8 whatever its code page. This one never throws
-/// Error.
+/// Prints at once, so that a Windows console shows UTF-8 whatever its code page. It never throws Error.
 void print(Stream stream, std::string_view text);
 
-/// Whose a new file is under sudo. One that is replaced keeps its owner.
+/// Who owns a file that is made under sudo. A file that is replaced keeps its owner.
 enum class Owner { caller, system };
 
 /// Replaces the file in one step, so that a reader or a failure never leaves half of it.

@@ -15,7 +15,7 @@ File duplicate(Stream stream);
 int write_all(const File& file, std::string_view content);
 
 struct Target {
-  /// Why it cannot be written.
+  /// The errno that says why the file cannot be written.
   int error = 0;
   /// Renaming onto a link, a device or a pipe would replace it, and a closed folder admits no draft.
   bool must_write_in_place = false;

@@ -1,5 +1,4 @@
-// Where a file may be written, found without following a symbolic link that someone else could have planted.
-// POSIX only.
+// Finds where to write a file on POSIX, without following a symbolic link that someone else planted.
 #pragma once
 
 #include <fcntl.h>
@@ -26,7 +25,7 @@ class Place {
 
   /// ELOOP if a link on the way is not to be trusted.
   int error() const { return error_; }
-  /// For the calls that end in "at".
+  /// The descriptor to pass to openat() and its kin.
   int folder() const { return folder_ ? folder_.descriptor() : AT_FDCWD; }
   const char* name() const { return name_.c_str(); }
   /// Whether the name itself is a link that may be followed.

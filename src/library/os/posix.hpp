@@ -11,7 +11,7 @@
 
 namespace joules::os::posix {
 
-/// Both ends are closed on exec, and never block.
+/// Opens a pipe whose ends are closed on exec, and never block.
 bool open_pipe(std::array<int, 2>& ends) noexcept;
 timespec modified_time(const struct stat& info) noexcept;
 /// Null in a set-user-id program.

@@ -36,7 +36,7 @@ constexpr double to_seconds(std::int64_t ns) noexcept { return static_cast<doubl
 constexpr std::int64_t to_ns(double seconds) noexcept { return static_cast<std::int64_t>(seconds * 1e9); }
 
 void sleep_ns(std::int64_t ns);
-/// For a wait on another process, whose time no test drives.
+/// Sleeps in real time even in a test, which cannot drive the time of another process.
 void sleep_real_ns(std::int64_t ns);
 
 std::int64_t process_cpu_ns() noexcept;
@@ -62,7 +62,7 @@ std::string format_utc(std::int64_t unix_time_ns);
 /// Starts a detached thread that takes none of the program's signals. False if the system has none to give.
 bool start_background_thread(std::function<void()> work) noexcept;
 void on_fork(void (*before)(), void (*in_parent)(), void (*in_child)());
-/// As std::atexit, while the background threads still run.
+/// Works as std::atexit does, but the handler runs while the background threads still do.
 void at_exit(void (*handler)());
 
 }  // namespace joules::os

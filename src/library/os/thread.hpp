@@ -24,7 +24,7 @@ class ThreadProbe {
 class ThreadExitHook {
  public:
   explicit ThreadExitHook(void (*on_exit)(void* argument)) noexcept;
-  /// For the calling thread. False if the system has no room for it.
+  /// Arms the hook for the calling thread. False if the system has no room for it.
   bool arm(void* argument) const noexcept;
 
  private:

@@ -1,4 +1,4 @@
-// For the sources that only Windows builds.
+// Helpers for the files that only Windows builds.
 #pragma once
 
 #ifndef WIN32_LEAN_AND_MEAN

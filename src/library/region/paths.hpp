@@ -24,7 +24,7 @@ class RegionPaths {
   /// The order and repetition of the outer regions are forgotten, so recursion makes no new paths.
   struct Path {
     std::uint32_t innermost_name = outside;
-    /// Sorted, the innermost included.
+    /// The names of all open regions, the innermost included, in sorted order.
     std::vector<std::uint32_t> open_names;
     auto operator<=>(const Path&) const = default;
   };
@@ -34,7 +34,7 @@ class RegionPaths {
 
   std::size_t size() const { return paths_.size(); }
   const Path& operator[](std::size_t path) const { return *paths_[path]; }
-  /// They never move.
+  /// A name keeps its address as others are added.
   const std::deque<std::string>& names() const { return names_; }
   bool overflowed() const { return overflowed_; }
 

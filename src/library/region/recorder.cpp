@@ -17,23 +17,13 @@ constexpr std::int64_t nap_ns = 100'000;
 constexpr int most_naps = 12;
 constexpr std::size_t max_held_windows = 100;
 
-bool needs_slow_sensors(const meter::Machine& machine) {
-  const source::Sensors& sensors = machine.discovery().sensors;
-  return std::any_of(sensors.begin(), sensors.end(), [](const auto& sensor) {
-    return sensor->channel.slow && sensor->channel.in_total &&
-           domain::pool_of(sensor->channel.kind) == domain::Pool::cpu;
-  });
+bool is_slow_and_divided(const source::Channel& channel) {
+  return channel.slow && channel.in_total && domain::pool_of(channel.kind) == domain::Pool::cpu;
 }
 
-std::optional<std::size_t> find_quick_counter(const meter::Machine& machine) {
-  const source::Sensors& sensors = machine.discovery().sensors;
-  for (std::size_t index = 0; index < sensors.size(); ++index) {
-    const source::Channel& channel = sensors[index]->channel;
-    if (channel.in_total && channel.problem.empty() && channel.method == source::Method::counter &&
-        channel.kind != Kind::dram && os::to_ns(channel.resolution_seconds) <= most_naps * nap_ns)
-      return index;
-  }
-  return std::nullopt;
+bool is_quick_counter(const source::Channel& channel) {
+  return channel.in_total && channel.method == source::Method::counter && channel.kind != Kind::dram &&
+         os::to_ns(channel.resolution_seconds) <= most_naps * nap_ns;
 }
 
 }  // namespace
@@ -46,8 +36,8 @@ bool RegionRecorder::start() {
     machine_ = meter::Machine::current();
     attributor_.emplace(attribute::choose_method(machine_->context(), NAN, attribute::Attribution::fit),
                         attribute::keep_twenty_seconds, [this] { return registry_.name_of_path(); });
-    if (needs_slow_sensors(*machine_)) moment_ = meter::Machine::Moment::midway;
-    quick_counter_ = find_quick_counter(*machine_);
+    if (machine_->find_readable(is_slow_and_divided)) moment_ = meter::Machine::Moment::midway;
+    quick_counter_ = machine_->find_readable(is_quick_counter);
     reader_.emplace(machine_);
     machine_->remove_user();  // the machine's poller is to live only as long as this one
     process_cpu_ns_ = os::process_cpu_ns();
@@ -93,7 +83,7 @@ void RegionRecorder::poll_while_needed() noexcept {
   machine_->remove_user();
 }
 
-// It must not be what keeps the process alive.
+// The poller must not be what keeps the process alive.
 bool RegionRecorder::poller_may_end() {
   if (registry_.has_threads() || !os::main_thread_has_ended()) return false;
   has_poller_ = false;
@@ -129,11 +119,11 @@ void RegionRecorder::hold_window() {
 
   // Threads that never entered a region are what the process's clock has beyond the others'.
   double rest_seconds = os::to_seconds(process_ns - std::exchange(process_cpu_ns_, process_ns)) -
-                        held.window.profiler_cpu_seconds - overbooked_cpu_seconds_;
+                        held.window.profiler_cpu_seconds - overcounted_cpu_seconds_;
   for (const ThreadUsage& thread_usage : held.usage.threads) rest_seconds -= thread_usage.cpu_seconds;
   for (const auto& [path, cpu_seconds] : held.usage.ended_cpu_seconds_of_path) rest_seconds -= cpu_seconds;
   held.unmarked_cpu_seconds = std::max(0.0, rest_seconds);
-  overbooked_cpu_seconds_ = std::max(0.0, -rest_seconds);
+  overcounted_cpu_seconds_ = std::max(0.0, -rest_seconds);
   held_.push_back(std::move(held));
 }
 
@@ -170,10 +160,9 @@ domain::Warnings RegionRecorder::misuse_warnings() const {
   if (left_out_of_order)
     warnings.push_back({"region_order", "a region was left before one inside it, which ended that one too"});
   if (left_in_another_thread) {
-    warnings.push_back(
-        {"region_thread",
-         "a region was left in another thread than it was entered in, and so stayed open there; end regions "
-         "before a co_await"});
+    warnings.push_back({"region_thread",
+                        "a region was left in another thread than it was entered in, and so stayed open "
+                        "there; end regions before a co_await"});
   }
   if (ran_out_of_memory)
     warnings.push_back({"out_of_memory", "memory ran out, and some regions were not recorded"});

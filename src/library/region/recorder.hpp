@@ -48,7 +48,7 @@ class RegionRecorder {
   std::atomic<bool> has_poller_{false};
   /// Guards all that follows. Taken before the registry's lock.
   std::mutex mutex_;
-  /// Why there is no energy.
+  /// The reason why no energy can be read.
   std::string problem_;
   std::shared_ptr<meter::Machine> machine_;
   std::optional<meter::WindowReader> reader_;
@@ -56,16 +56,15 @@ class RegionRecorder {
   std::optional<std::size_t> quick_counter_;
   std::optional<attribute::Attributor> attributor_;
   WindowHistory history_;
-  /// They wait until more is known of where threads sleep.
+  /// These windows wait until more is known of where threads sleep.
   std::deque<HeldWindow> held_;
-  /// Since the latest window.
+  /// The poller's CPU time since the latest window.
   std::int64_t poller_cpu_ns_ = 0;
   std::int64_t process_cpu_ns_ = 0;
-  double overbooked_cpu_seconds_ = 0;
+  double overcounted_cpu_seconds_ = 0;
 };
 
-/// True while the calling thread is inside the recorder. A region there, as in the program's own operator
-/// new, is skipped.
+/// Marks the calling thread as inside the recorder, where a region, as in operator new, is skipped.
 class InsideRecorder {
  public:
   InsideRecorder() noexcept { ++depth; }

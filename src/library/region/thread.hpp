@@ -27,9 +27,9 @@ struct RegionPlace {
   std::string_view name;
   std::uint32_t path = 0;
 
-  /// The recorder's own.
-  std::int64_t booked_ns = 0;
-  std::uint64_t booked_calls = 0;
+  /// Only the recorder touches what follows.
+  std::int64_t counted_ns = 0;
+  std::uint64_t counted_calls = 0;
 };
 
 class RegionThread {
@@ -69,10 +69,10 @@ class RegionThread {
   /// The regions that are open. The thread's own.
   std::size_t depth = 0;
 
-  /// These three are under the recorder's lock.
+  /// The recorder's lock guards these three.
   std::unordered_map<std::uint32_t, RegionPlace> places;
   os::ThreadProbe probe;
-  std::int64_t booked_cpu_ns = probe.cpu_ns().value_or(0);
+  std::int64_t counted_cpu_ns = probe.cpu_ns().value_or(0);
 
  private:
   struct Step {
@@ -86,7 +86,7 @@ class RegionThread {
     }
   };
 
-  // With one writer, this needs no locked instruction.
+  // Only one thread writes the number, so this needs no locked instruction.
   template <typename Number>
   static void add(std::atomic<Number>& sum, Number amount) noexcept {
     sum.store(sum.load(std::memory_order_relaxed) + amount, std::memory_order_relaxed);

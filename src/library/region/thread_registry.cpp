@@ -47,16 +47,16 @@ void ThreadRegistry::look_at_threads(bool note_sleep) {
 }
 
 ThreadUsage ThreadRegistry::take_thread_usage(RegionThread& thread) {
-  const std::int64_t cpu_ns = thread.probe.cpu_ns().value_or(thread.booked_cpu_ns);
+  const std::int64_t cpu_ns = thread.probe.cpu_ns().value_or(thread.counted_cpu_ns);
   const std::int64_t now_ns = os::monotonic_ns();
   ThreadUsage thread_usage{.cpu_seconds =
-                               os::to_seconds(cpu_ns - std::exchange(thread.booked_cpu_ns, cpu_ns))};
+                               os::to_seconds(cpu_ns - std::exchange(thread.counted_cpu_ns, cpu_ns))};
   for (auto& [path, place] : thread.places) {
     const std::uint64_t calls = place.calls.load(std::memory_order_relaxed);
     const std::int64_t elapsed_ns = place.elapsed_ns(now_ns);
     // Negative if the previous look counted on past a timestamp that the thread had yet to store.
-    const std::int64_t new_ns = elapsed_ns - std::exchange(place.booked_ns, elapsed_ns);
-    counts_of_path_[path].calls += calls - std::exchange(place.booked_calls, calls);
+    const std::int64_t new_ns = elapsed_ns - std::exchange(place.counted_ns, elapsed_ns);
+    counts_of_path_[path].calls += calls - std::exchange(place.counted_calls, calls);
     counts_of_path_[path].ns += new_ns;
     if (new_ns > 0) thread_usage.path_times.push_back({path, os::to_seconds(new_ns)});
   }
@@ -67,7 +67,7 @@ void ThreadRegistry::sample_sleep(const RegionThread& thread) {
   const RegionPlace& place = thread.place();
   const std::int64_t stopwatch = place.stopwatch;
   const std::optional<bool> is_asleep = thread.probe.is_asleep();
-  // One that has moved on meanwhile may be asleep somewhere else.
+  // A thread that has moved on meanwhile may be asleep somewhere else.
   if (is_asleep && place.stopwatch == stopwatch && &thread.place() == &place)
     sleep_.add(place.path, *is_asleep);
 }

@@ -31,14 +31,13 @@ class ThreadRegistry {
     bool overflowed = false;
   };
 
-  /// These three are called by the thread itself.
+  /// Each thread calls these three for itself.
   RegionThread& add_thread(std::size_t unique_number);
   RegionPlace& add_inner(RegionThread& thread, std::string_view name);
   void remove_thread(RegionThread& thread) noexcept;
   bool has_threads() const;
 
-  /// With `note_sleep`, which only a caller that comes at moments of its own may ask for, it also samples
-  /// where threads sleep.
+  /// `note_sleep` also samples where threads sleep, which is fair only at moments of the caller's own choice.
   void look_at_threads(bool note_sleep);
   Usage take_usage();
   std::vector<attribute::Activity> to_activities(const Usage& usage) const;

@@ -19,7 +19,7 @@ struct OpenedCounter {
   int error = 0;
 };
 
-/// The same, read once.
+/// Opens such a counter, and tries one reading.
 OpenedCounter open_counter_file(Channel channel, const std::string& path);
 
 }  // namespace joules::source

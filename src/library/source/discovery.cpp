@@ -4,7 +4,7 @@
 #include <map>
 
 #include "os/system.hpp"
-#include "source/source_list.hpp"
+#include "source/sources.hpp"
 #include "text/strings.hpp"
 
 namespace joules::source {

@@ -41,7 +41,7 @@ struct Channel {
   bool covers_gpus = false;
   /// Tells a GPU from every other in a cluster. Discovery makes one where the source has none.
   std::string uuid;
-  /// Why it cannot be read at all; empty if it can.
+  /// The reason why the sensor cannot be read at all; empty if it can.
   std::string problem;
   /// What it never sees, if it gives only a lower bound of its domain.
   std::string blind_spot;
@@ -69,9 +69,9 @@ class Sensor {
   Sensor& operator=(const Sensor&) = delete;
   virtual ~Sensor() = default;
 
-  /// Called under a lock, and never if the channel has a problem.
+  /// The caller holds a lock, and never reads a channel that has a problem.
   virtual Reading read(std::int64_t now_ns) noexcept = 0;
-  /// Called from any thread.
+  /// Any thread may call this.
   virtual std::string explain(int error) const = 0;
 
   Channel channel;
@@ -100,7 +100,7 @@ struct Finding {
   /// Why some or all of this source cannot be used, and what would mend it.
   std::string reason;
   std::string fix;
-  /// Repeated in every result.
+  /// These warnings are repeated in every result.
   domain::Warnings warnings;
 };
 

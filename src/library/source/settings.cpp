@@ -14,7 +14,7 @@ std::string variable(const char* name) { return os::environment(name).value_or("
 std::string read_root() {
   std::string root = variable("JOULES_ROOT");
   if (root.empty()) return root;
-  if (const auto status = os::status(root); !status || !status->is_directory) {
+  if (!os::is_directory(root)) {
     throw Error("JOULES_ROOT is " + text::quoted(root) +
                 ", which is not a folder; set it to the folder that holds sys/, or unset it");
   }

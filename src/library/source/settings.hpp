@@ -25,7 +25,7 @@ struct Settings {
   bool operator==(const Settings&) const = default;
 
   std::string sys_path(std::string_view below_sys) const;
-  /// Under the root if it is there, else the real one.
+  /// The path under JOULES_ROOT if that file exists, and otherwise the real one.
   std::string proc_path(std::string_view below_proc) const;
 };
 

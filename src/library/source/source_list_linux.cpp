@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "source/source_list.hpp"
+#include "source/sources.hpp"
 
 namespace joules::source {
 namespace {

@@ -1,4 +1,4 @@
-#include "source/source_list.hpp"
+#include "source/sources.hpp"
 
 namespace joules::source {
 

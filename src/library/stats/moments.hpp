@@ -11,7 +11,7 @@ class Moments {
   void add(double value);
   std::size_t count() const { return count_; }
   double mean() const { return mean_; }
-  /// Of the sample; NaN below two values.
+  /// The sample's standard deviation; NaN below two values.
   double standard_deviation() const;
   /// Half the width of Student's 95 % confidence interval for the mean; NaN below two values.
   double margin_95() const;

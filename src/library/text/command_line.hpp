@@ -19,7 +19,7 @@ CommandWords split_posix_words(std::string_view line);
 std::string join_windows_words(const std::vector<std::string>& words);
 CommandWords split_windows_words(std::string_view line);
 
-/// By this system's rules.
+/// Splits by the rules of this system.
 CommandWords split_words(std::string_view line);
 
 }  // namespace joules::text

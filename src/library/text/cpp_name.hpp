@@ -9,14 +9,13 @@ namespace joules::text {
 /// The name without the return type that a template's has in front.
 std::string_view qualified_name(std::string_view name);
 
-/// The qualified name without template arguments and parameters, which a symbol and debug information spell
-/// differently.
+/// The qualified name without template arguments and parameters, which symbols and DWARF spell differently.
 std::string bare_name(std::string_view name);
 
 /// With "{lambda}" for each lambda, whose line or number an edit above it changes.
 std::string without_lambda_numbers(std::string_view name);
 
-/// Without any "(anonymous namespace)::", which nobody types.
+/// Removes each "(anonymous namespace)::", which nobody types.
 std::string without_anonymous_namespaces(std::string_view name);
 
 /// For a terminal: gives up template arguments, then parameters, then the end, until it fits.

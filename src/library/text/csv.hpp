@@ -13,7 +13,7 @@ std::string csv_text(std::string_view field);
 std::string csv_row(const std::vector<std::string>& fields);
 
 struct CsvRecord {
-  /// That on which it starts, from 1.
+  /// The line on which the record starts, counted from 1.
   std::size_t line = 0;
   std::vector<std::string> fields;
 };

@@ -2,7 +2,7 @@
 #include <cstdlib>
 #include <string>
 
-#include "text/decimal.hpp"
+#include "text/number.hpp"
 
 // Declares strtod_l only if it comes after <cstdlib>.
 #include <xlocale.h>

@@ -1,6 +1,6 @@
 #include <charconv>
 
-#include "text/decimal.hpp"
+#include "text/number.hpp"
 
 namespace joules::text {
 

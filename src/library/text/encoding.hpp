@@ -9,7 +9,7 @@ namespace joules::text {
 /// The mark of UTF-8 or UTF-16 with which the bytes start, or nothing.
 std::string_view byte_order_mark(std::string_view bytes);
 
-/// Bytes that follow that mark, as UTF-8. Without a mark they are UTF-8 already.
+/// Turns the bytes that follow that mark into UTF-8. Without a mark they are UTF-8 already.
 std::string decode(std::string_view bytes, std::string_view mark);
 void append_utf8(std::string& out, char32_t code_point);
 /// Replaces each byte that is not part of valid UTF-8 with U+FFFD.

@@ -69,6 +69,12 @@ JsonWriter& JsonWriter::strings(const std::vector<std::string>& texts) {
 }
 
 JsonWriter& JsonWriter::number(double value) { return std::isfinite(value) ? write(exact(value)) : null(); }
+JsonWriter& JsonWriter::numbers(const std::vector<double>& values) {
+  begin_array();
+  for (const double value : values) number(value);
+  return end();
+}
+
 JsonWriter& JsonWriter::integer(std::int64_t value) { return write(std::to_string(value)); }
 JsonWriter& JsonWriter::boolean(bool value) { return write(value ? "true" : "false"); }
 JsonWriter& JsonWriter::null() { return write("null"); }

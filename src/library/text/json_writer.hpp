@@ -23,6 +23,7 @@ class JsonWriter {
   JsonWriter& strings(const std::vector<std::string>& texts);
   /// null unless it is finite.
   JsonWriter& number(double value);
+  JsonWriter& numbers(const std::vector<double>& values);
   JsonWriter& integer(std::int64_t value);
   JsonWriter& boolean(bool value);
   JsonWriter& null();

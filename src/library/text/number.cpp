@@ -5,7 +5,6 @@
 #include <charconv>
 #include <cmath>
 
-#include "text/decimal.hpp"
 #include "text/strings.hpp"
 
 namespace joules::text {

@@ -21,4 +21,7 @@ std::string hexadecimal(std::uint64_t value);
 /// Without an exponent; digits before the point are never dropped.
 std::string significant(double value, int digits);
 
+/// All of the text as std::from_chars reads it, which Apple's C++ library has only from macOS 26 on.
+std::optional<double> read_decimal(std::string_view text);
+
 }  // namespace joules::text

@@ -17,6 +17,13 @@ std::string_view trim(std::string_view text) {
   return text.substr(first, text.find_last_not_of(blanks) - first + 1);
 }
 
+std::string_view unquoted(std::string_view field) {
+  field = trim(field);
+  if (field.starts_with('"')) field.remove_prefix(1);
+  if (field.ends_with('"')) field.remove_suffix(1);
+  return trim(field);
+}
+
 std::vector<std::string_view> split(std::string_view text, char separator) {
   std::vector<std::string_view> pieces;
   for (;;) {

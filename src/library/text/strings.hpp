@@ -10,6 +10,8 @@ constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 /// Strips ASCII white space and NUL padding.
 std::string_view trim(std::string_view text);
+/// A field of a live CSV row, without the quotes and blanks around it.
+std::string_view unquoted(std::string_view field);
 /// Keeps empty pieces.
 std::vector<std::string_view> split(std::string_view text, char separator);
 /// The pieces between runs of white space.

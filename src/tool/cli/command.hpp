@@ -13,8 +13,7 @@ struct Flag {
   /// The placeholder of its value in the help, such as "FILE"; empty for a switch.
   std::string value_name;
   std::string help;
-  /// Called for each value in order, or with "" for a switch. Throws Error to say what is wrong with the
-  /// value.
+  /// Takes each value in order, or "" for a switch. Throws Error to say what is wrong with the value.
   std::function<void(const std::string&)> take;
   /// How many values follow the flag each time it is given.
   int value_count = 1;
@@ -42,12 +41,16 @@ struct Command {
 /// Parses the command line and runs the command that it names. Throws Error for bad usage.
 int dispatch(const std::vector<Command>& commands, int argc, const char* const* argv);
 
-std::vector<Command> all_commands();
 Command run_command();
 Command compare_command();
 Command doctor_command();
 Command profile_command();
 Command report_command();
 Command calibrate_command();
+
+inline std::vector<Command> all_commands() {
+  return {run_command(),     profile_command(), report_command(),
+          compare_command(), doctor_command(),  calibrate_command()};
+}
 
 }  // namespace joules::cli

@@ -22,14 +22,7 @@ struct CompareFlags : workflow::CompareRequest {
   std::string live_flag;
 };
 
-std::uint64_t parse_whole(const std::string& value, std::uint64_t least, std::uint64_t most) {
-  const auto number = text::parse_unsigned(value);
-  if (number && *number >= least && *number <= most) return *number;
-  throw Error("expected a whole number from " + std::to_string(least) + " to " + std::to_string(most) +
-              ", but got " + text::quoted(value));
-}
-
-// Without the sign, 0.05 could as well be meant as a fraction.
+// Without a percent sign, 0.05 could as well be meant as a fraction.
 double parse_percentage(const std::string& value) {
   std::string_view digits = text::trim(value);
   const bool has_sign = digits.ends_with('%');

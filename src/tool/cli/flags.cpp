@@ -13,6 +13,18 @@ double parse_positive(const std::string& value) {
   return *number;
 }
 
+std::uint64_t parse_whole(const std::string& value, std::uint64_t least, std::uint64_t most) {
+  const auto number = text::parse_unsigned(value);
+  if (number && *number >= least && *number <= most) return *number;
+  throw Error("expected a whole number from " + std::to_string(least) + " to " + std::to_string(most) +
+              ", but got " + text::quoted(value));
+}
+
+bool parse_either(const std::string& value, const std::string& first, const std::string& second) {
+  if (value == first || value == second) return value == first;
+  throw Error("expected " + first + " or " + second + ", but got " + text::quoted(value));
+}
+
 double parse_seconds(const std::string& value) {
   constexpr std::pair<std::string_view, double> units[] = {{"ms", 1e-3}, {"s", 1},    {"min", 60},
                                                            {"m", 60},    {"h", 3600}, {"", 1}};

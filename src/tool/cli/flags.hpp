@@ -11,6 +11,9 @@ namespace joules::cli {
 
 /// Each throws Error, naming what was expected.
 double parse_positive(const std::string& value);
+std::uint64_t parse_whole(const std::string& value, std::uint64_t least, std::uint64_t most);
+/// True for the first.
+bool parse_either(const std::string& value, const std::string& first, const std::string& second);
 /// Such as 2, 1.5s, 200ms or 5min.
 double parse_seconds(const std::string& value);
 

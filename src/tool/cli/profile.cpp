@@ -37,12 +37,6 @@ int parse_pid(const std::string& value) {
   return static_cast<int>(pid);
 }
 
-std::string either(const std::string& value, const std::string& first, const std::string& second) {
-  if (value != first && value != second)
-    throw Error("expected " + first + " or " + second + ", but got " + text::quoted(value));
-  return value;
-}
-
 std::vector<Flag> profile_flags(workflow::ProfileRequest& flags) {
   using Value = const std::string&;
   record::ProfileOptions& options = flags.options;
@@ -63,10 +57,10 @@ std::vector<Flag> profile_flags(workflow::ProfileRequest& flags) {
       {"--attribution", "fit|time", "Fit each function's power, or divide energy by CPU time (fit)",
        [&](Value value) {
          options.attribution =
-             either(value, "fit", "time") == "fit" ? profile::Attribution::fit : profile::Attribution::time;
+             parse_either(value, "fit", "time") ? profile::Attribution::fit : profile::Attribution::time;
        }},
       {"--sampler", "perf|signal", "Use this sampler (perf where it is allowed)",
-       [&](Value value) { options.sampler = either(value, "perf", "signal"); }},
+       [&](Value value) { options.sampler = parse_either(value, "perf", "signal") ? "perf" : "signal"; }},
       {"--debug-dir", "DIR", "Also look here for separate debug files; may be repeated",
        [&](Value value) { options.debug_folders.push_back(value); }},
       {"--write", "LIST", "CSV files to write: methods, calltree, runtime, evolution (all)",

@@ -4,14 +4,13 @@
 namespace joules::cli {
 
 Command profile_command() {
-  return {
-      .name = "profile",
-      .summary = "Find the energy of each function and call tree (only on Linux)",
-      .run = []() -> int {
-        throw Error(
-            "`joules profile` is not available on this system, only on Linux; mark parts of the program with "
-            "JOULES_REGION, or measure all of it with `joules run`");
-      }};
+  return {.name = "profile",
+          .summary = "Find the energy of each function and call tree (only on Linux)",
+          .run = []() -> int {
+            throw Error(
+                "`joules profile` is not available on this system, only on Linux; mark parts of the program "
+                "with JOULES_REGION, or measure all of it with `joules run`");
+          }};
 }
 
 }  // namespace joules::cli

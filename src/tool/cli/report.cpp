@@ -8,8 +8,6 @@ namespace {
 
 using profile::Scope;
 
-using profile::Scope;
-
 std::vector<Flag> report_flags(workflow::ReportRequest& flags) {
   using Value = const std::string&;
   return {{"-o,--output", "FILE",
@@ -22,11 +20,7 @@ std::vector<Flag> report_flags(workflow::ReportRequest& flags) {
           text_flag("--against", "PATH", "Show what changed since this earlier profile", flags.against_path),
           filter_flag(flags.filters),
           {"--scope", "all|app", "The functions in a tree, a difference or an export (all)",
-           [&](Value value) {
-             if (value != "all" && value != "app")
-               throw Error("expected all or app, but got " + text::quoted(value));
-             flags.scope = value == "all" ? Scope::all : Scope::app;
-           }},
+           [&](Value value) { flags.scope = parse_either(value, "all", "app") ? Scope::all : Scope::app; }},
           {"--top", "N", "Show this many functions (30)",
            [&](Value value) {
              flags.row_count = text::parse_unsigned(value).value_or(0);

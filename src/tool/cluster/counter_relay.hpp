@@ -16,8 +16,7 @@ struct RankInterval {
   std::int64_t end_ns = 0;
 };
 
-/// The fewest intervals that cover all the candidates' time, in order, each cut to start where the last one
-/// ends.
+/// The fewest intervals that cover the candidates' time, in order, each cut to start where the last ends.
 std::vector<RankInterval> cover_time(std::vector<RankInterval> candidates);
 
 struct TimedJoules {
@@ -28,13 +27,12 @@ struct TimedJoules {
 
 class CounterRelay {
  public:
-  /// `steps_between_readings` says that a reading holds whole steps, taken at any time in it, as a GPU's
-  /// does.
+  /// With `steps_between_readings`, a reading holds whole steps from any time in it, as a GPU's does.
   CounterRelay(std::vector<RankInterval> intervals, bool steps_between_readings);
 
   const std::vector<RankInterval>& intervals() const { return intervals_; }
-  /// The part of a member's reading that has not been counted yet. A interval's readings must all come before
-  /// the next interval's own.
+  /// The part of a member's reading that has not been counted yet. An interval's readings must all come
+  /// before the next interval's own.
   std::optional<TimedJoules> add(std::uint32_t member, TimedJoules reading);
 
  private:

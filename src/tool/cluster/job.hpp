@@ -1,4 +1,4 @@
-// What a parallel job has besides its merged profile, as values.
+// A parallel job as values: what each rank saved, and what the merged result has besides a profile.
 #pragma once
 
 #include <cmath>
@@ -11,21 +11,14 @@
 
 namespace joules::cluster {
 
-enum class RankState {
-  ended,
-  /// By a signal, or its recording stops short.
-  killed,
-};
-
-constexpr const char* name_of(RankState state) { return state == RankState::ended ? "ended" : "killed"; }
-
 struct RankRow {
   int number = 0;
-  /// Into Job::nodes.
+  /// An index into Job::nodes.
   std::uint32_t node = 0;
-  RankState state = RankState::ended;
+  /// A signal ended the rank, or its recording stops short.
+  bool was_killed = false;
   std::optional<int> exit_status;
-  /// After the start of its node's first rank.
+  /// The time from the start of its node's first rank to its own.
   double start_seconds = NAN;
   double seconds = NAN;
   double cpu_seconds = NAN;
@@ -38,7 +31,7 @@ struct NodeRow {
   double joules = NAN;
   Quality quality = Quality::unavailable;
   attribute::Ledger ledger;
-  /// In which at least one of its ranks ran.
+  /// The time in which at least one of the node's ranks ran.
   double seconds = 0;
   int gpu_count = 0;
   /// The job held only part of it.
@@ -53,24 +46,37 @@ struct RegionTotal {
   double self_joules = 0;
   Quality quality = Quality::measured;
   int rank_count = 1;
-  /// Of any one rank.
+  /// The most that any one rank used in the region.
   double most_joules = 0;
+};
+
+/// Gives the next window, or nothing after the last. Its activities have a site, and no path yet.
+using WindowCursor = std::function<std::optional<attribute::Window>()>;
+
+/// What one rank, or a program outside any job, saved. It has no costs yet, and its windows stay in its file.
+struct RankRecording : profile::Recording {
+  bool has_weights = false;
+  bool is_cut_short = false;
+  /// The end of its last window.
+  std::int64_t end_ns = 0;
+  std::function<WindowCursor()> read_windows;
+  std::vector<RegionTotal> regions;
 };
 
 struct Job {
   std::string launcher;
   std::string name;
   int rank_count = 0;
-  /// By their lowest rank.
+  /// The nodes are sorted by their lowest rank.
   std::vector<NodeRow> nodes;
-  /// By number, without the missing ones.
+  /// The ranks are sorted by number, and the missing ones are left out.
   std::vector<RankRow> ranks;
   std::vector<int> missing_ranks;
   /// Most joules first.
   std::vector<RegionTotal> regions;
 
   bool has_shared_node() const;
-  /// Of the ranks that have a value.
+  /// The mean over the ranks that have a value.
   double mean_rank_joules() const;
   /// The hungriest rank's joules over the mean.
   double imbalance() const;
@@ -83,7 +89,7 @@ struct Result : profile::Recording {
 
 /// Such as "4 ranks on 2 nodes".
 std::string job_size_text(const Job& job);
-/// That a rank's totals are of its whole node.
+/// A warning that a rank's totals are those of its whole node.
 domain::Warning one_rank_caution(const domain::Rank& rank);
 /// Such as "rank 3" or "ranks 0-5, 9". A long list is cut short, and counted.
 std::string name_ranks(std::vector<int> numbers);

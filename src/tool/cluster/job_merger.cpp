@@ -49,7 +49,7 @@ void JobMerger::add(RankRecording recording) {
 void JobMerger::add_lost(const domain::Rank& rank, const std::string& reason) {
   enter_node(rank.host);
   warnings_.add(rank.number, {"lost_rank:" + std::to_string(rank.number), reason});
-  lost_on_node_.push_back({.number = rank.number, .state = RankState::killed});
+  lost_on_node_.push_back({.number = rank.number, .was_killed = true});
 }
 
 void JobMerger::close_node() {
@@ -72,8 +72,7 @@ void JobMerger::close_node() {
   }
   for (RankRow& rank : result.ranks) {
     rank.node = static_cast<std::uint32_t>(job_.nodes.size());
-    if (rank.state == RankState::killed && result.row.quality == Quality::measured)
-      result.row.quality = Quality::incomplete;
+    if (rank.was_killed && result.row.quality == Quality::measured) result.row.quality = Quality::incomplete;
     job_.ranks.push_back(rank);
   }
   std::sort(result.row.ranks.begin(), result.row.ranks.end());
@@ -97,12 +96,9 @@ void JobMerger::add_costs(const profile::Recording& node, const std::vector<std:
 }
 
 void JobMerger::add_totals(const profile::Run& node) {
-  for (const Domain& domain : node.measurement.domains()) {
-    const auto [entry, is_new] = domains_.try_emplace(domain.name(), detail::Access::data(domain));
-    detail::DomainData& sum = entry->second;
-    sum.uuid.clear();
-    if (is_new) continue;
-    domain::add_part(sum, detail::Access::data(domain));
+  for (detail::DomainData& part : domain::domains_of(node.measurement)) {
+    part.uuid.clear();
+    domain::add_by_name(domains_, std::move(part));
   }
   domain::add_known(ledger_.program, node.ledger.program);
   domain::add_known(ledger_.other, node.ledger.other);
@@ -149,8 +145,8 @@ bool JobMerger::name_lacking_ranks(domain::Warnings& warnings) {
       job_.missing_ranks.push_back(number);
       continue;
     }
-    if (next->state == RankState::killed) killed.push_back(number);
-    if (next->state == RankState::ended && next->exit_status.value_or(0) != 0) failed.push_back(number);
+    if (next->was_killed) killed.push_back(number);
+    if (!next->was_killed && next->exit_status.value_or(0) != 0) failed.push_back(number);
     ++next;
   }
   if (!job_.missing_ranks.empty()) {
@@ -178,21 +174,17 @@ Result JobMerger::finish() {
   const bool lacks_ranks = name_lacking_ranks(run.warnings);
   domain::append(run.warnings, warnings_.list());
 
-  std::vector<detail::DomainData> domains;
-  for (auto& [name, domain] : domains_) {
-    merged_.domain_names.push_back(name);
-    domains.push_back(domain);
-  }
   double seconds = 0;
   for (const NodeRow& node : job_.nodes) seconds = std::fmax(seconds, node.seconds);
-  run.measurement = detail::Access::make(std::move(domains), seconds, {}, *context_);
+  run.measurement = detail::Access::make(std::move(domains_), seconds, {}, *context_);
+  for (const Domain& domain : run.measurement.domains()) merged_.domain_names.push_back(domain.name());
   if (lacks_ranks)
     run.measurement = domain::as_lower_bound(run.measurement, "a rank is missing or was killed");
   if (idle_)
     run.baseline = {idle_->joules / seconds, idle_->margin_joules / seconds, idle_->cpu_joules / seconds};
   close_errors();
   if (has_profile_) merged_.profile = std::move(profile_);
-  merged_.book(ledger_);
+  merged_.set_ledger(ledger_);
 
   for (auto& [name, region] : regions_) {
     if (lacks_ranks) region.quality = std::max(region.quality, Quality::incomplete);

@@ -4,27 +4,25 @@
 #include <string>
 #include <vector>
 
-#include "cluster/job_timeline.hpp"
 #include "cluster/job_warnings.hpp"
 #include "cluster/node.hpp"
 
 namespace joules::cluster {
 
-/// Adds up a job's ranks into one profile, and holds only one node's at a time. A node's ranks must come
-/// together.
+/// Adds up a job's ranks into one result. It holds one node at a time, so a node's ranks must come together.
 class JobMerger {
  public:
   /// The timeline may be null.
   JobMerger(std::string launcher, std::string name, int rank_count, JobTimelineBuilder* timeline);
 
   void add(RankRecording recording);
-  /// For a rank that began, and left nothing to count.
+  /// Notes a rank that began, and left nothing to count.
   void add_lost(const domain::Rank& rank, const std::string& reason);
   /// Throws Error if all ranks were lost.
   Result finish();
 
  private:
-  /// Summed over the nodes that have them.
+  /// The fit's errors, summed over the nodes that have them.
   struct PathErrors {
     std::array<double, attribute::PowerWeights::error_draw_count> joules{};
     double cpu_seconds = 0;
@@ -40,7 +38,7 @@ class JobMerger {
   bool name_lacking_ranks(domain::Warnings& warnings);
 
   Result merged_;
-  /// It goes into the result if any rank had a profile.
+  /// This profile goes into the result if any rank had one.
   profile::Profile profile_;
   bool has_profile_ = false;
   attribute::Ledger ledger_{NAN, NAN, NAN, NAN};
@@ -51,7 +49,7 @@ class JobMerger {
   std::string host_;
   Node node_;
   std::vector<RankRow> lost_on_node_;
-  std::map<std::string, detail::DomainData> domains_;
+  std::vector<detail::DomainData> domains_;
   std::map<std::string, RegionTotal> regions_;
   /// Nodes run for different times, so their idle power is added up as energy. Nothing once a node lacks it.
   struct IdleEnergy {

@@ -36,13 +36,8 @@ JobTimelineBuilder::JobTimelineBuilder(const Result& merged, std::size_t span_co
 template <typename Add>
 void JobTimelineBuilder::spread(std::int64_t start_ns, std::int64_t end_ns, Add add) {
   const auto last = static_cast<std::int64_t>(timeline_.spans.size()) - 1;
-  const std::int64_t first = std::min(start_ns / span_ns_, last);
-  if (end_ns <= start_ns) return add(first, 1.0);
-  for (std::int64_t span = first, from_ns = start_ns; from_ns < end_ns; ++span) {
-    const std::int64_t to_ns = span == last ? end_ns : std::min(end_ns, (span + 1) * span_ns_);
-    add(span,
-        static_cast<double>(to_ns - std::exchange(from_ns, to_ns)) / static_cast<double>(end_ns - start_ns));
-  }
+  profile::spread(start_ns, end_ns, span_ns_,
+                  [&](std::int64_t span, double fraction) { add(std::min(span, last), fraction); });
 }
 
 void JobTimelineBuilder::begin_node(std::vector<std::uint32_t> sites) {

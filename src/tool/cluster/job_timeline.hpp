@@ -4,12 +4,13 @@
 #include <map>
 #include <unordered_map>
 
-#include "cluster/node.hpp"
+#include "cluster/counter_relay.hpp"
+#include "cluster/job.hpp"
 #include "profile/timeline.hpp"
 
 namespace joules::cluster {
 
-class JobTimelineBuilder final : public NodeObserver {
+class JobTimelineBuilder {
  public:
   /// `merged` came from an earlier merge of the same ranks, and must outlive this. There are at most
   /// `span_count` spans, and fewer where nodes or sites are very many.
@@ -17,8 +18,8 @@ class JobTimelineBuilder final : public NodeObserver {
 
   /// `sites` are the job's, for each of the node's.
   void begin_node(std::vector<std::uint32_t> sites);
-  void add_energy(const std::string& domain, const TimedJoules& piece) override;
-  void add_work(const attribute::Window& window, const attribute::WindowShares& shares) override;
+  void add_energy(const std::string& domain, const TimedJoules& piece);
+  void add_work(const attribute::Window& window, const attribute::WindowShares& shares);
   profile::Timeline take();
 
  private:
@@ -30,7 +31,7 @@ class JobTimelineBuilder final : public NodeObserver {
   profile::Timeline timeline_;
   std::vector<std::unordered_map<std::uint32_t, profile::Cost>> costs_;
   std::vector<std::uint32_t> sites_;
-  /// By domain: when the node's counter last moved.
+  /// When each domain's counter last moved on this node.
   std::map<std::string, std::int64_t> stands_since_ns_;
 };
 

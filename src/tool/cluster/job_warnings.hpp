@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "cluster/rank_recording.hpp"
+#include "cluster/job.hpp"
 
 namespace joules::cluster {
 
@@ -23,10 +23,10 @@ class JobWarnings {
   };
 
   std::size_t rank_count_ = 0;
-  /// By their code.
+  /// The key is the warnings' code.
   std::map<std::string, Group> groups_;
   std::size_t dropped_count_ = 0;
-  /// By condition, then by its value.
+  /// The ranks that have each value of each condition.
   std::map<std::string, std::map<std::string, std::vector<int>>> conditions_;
   /// The wall clock less the monotonic one, of the latest rank.
   std::string host_;

@@ -10,7 +10,7 @@
 namespace joules::cluster {
 namespace {
 
-// Of the node's CPU and DRAM energy. The launcher's own daemons stay far below it.
+// Other processes make a node shared above this share of its CPU energy. A launcher's daemons stay far below.
 constexpr double least_neighbours_share = 0.1;
 
 // A scheduler that fences GPUs off shows each rank its own as number 0.
@@ -19,13 +19,6 @@ const std::string& identity_of(const detail::DomainData& domain) {
 }
 
 }  // namespace
-
-const detail::DomainData* Node::SavedRank::domain(const std::string& name) const {
-  for (const Domain& candidate : run().measurement.domains()) {
-    if (candidate.name() == name) return &detail::Access::data(candidate);
-  }
-  return nullptr;
-}
 
 void Node::add(RankRecording recording) {
   std::optional<profile::Profile>& own = recording.profile;
@@ -82,7 +75,7 @@ void Node::choose_counters() {
   for (std::uint32_t index = 0; index < ranks_.size(); ++index) {
     NodeMember& member = members_[index];
     for (const std::string& name : ranks_[index].recording.domain_names) {
-      const detail::DomainData* data = ranks_[index].domain(name);
+      const detail::DomainData* data = domain::find_domain(ranks_[index].run().measurement, name);
       member.counter_of_domain.push_back(no_counter);
       if (data == nullptr) continue;
       const auto found = counter_of_identity.find(identity_of(*data));
@@ -147,11 +140,10 @@ void Node::add_rank_rows(std::vector<profile::Cost> costs, NodeResult& result) c
   for (std::size_t index = 0; index < ranks_.size(); ++index) {
     const RankRecording& recording = ranks_[index].recording;
     const profile::Run& run = recording.run;
-    const bool is_killed = recording.is_cut_short || run.was_killed;
     const double joules = has_energy ? costs[index].joules : NAN;
     result.row.ranks.push_back(run.rank->number);
     result.ranks.push_back({.number = run.rank->number,
-                            .state = is_killed ? RankState::killed : RankState::ended,
+                            .was_killed = recording.is_cut_short || run.was_killed,
                             .exit_status = run.exit_status,
                             .start_seconds = os::to_seconds(members_[index].start_ns),
                             .seconds = os::to_seconds(recording.end_ns),
@@ -171,7 +163,7 @@ void Node::add_rank_rows(std::vector<profile::Cost> costs, NodeResult& result) c
   }
 }
 
-NodeResult Node::merge(bool with_errors, NodeObserver* observer) {
+NodeResult Node::merge(bool with_errors, JobTimelineBuilder* timeline) {
   lay_out_members();
   choose_counters();
   choose_baseline();
@@ -193,11 +185,11 @@ NodeResult Node::merge(bool with_errors, NodeObserver* observer) {
   const auto add_energy = [&](std::uint32_t counter, const TimedJoules& piece) {
     if (std::isnan(piece.joules)) has_gap[counter] = true;
     if (piece.joules > 0) counter_joules[counter] += piece.joules;
-    if (observer != nullptr) observer->add_energy(domains_[counter].name, piece);
+    if (timeline != nullptr) timeline->add_energy(domains_[counter].name, piece);
   };
   const attribute::Ledger ledger = profile::replay(
       merged_, feed(add_energy),
-      observer != nullptr ? std::bind_front(&NodeObserver::add_work, observer) : attribute::Visitor());
+      timeline != nullptr ? std::bind_front(&JobTimelineBuilder::add_work, timeline) : attribute::Visitor());
 
   NodeResult result{.row = {.host = ranks_.front().run().rank->host}};
   NodeRow& row = result.row;
@@ -211,7 +203,7 @@ NodeResult Node::merge(bool with_errors, NodeObserver* observer) {
     row.seconds += os::to_seconds(interval.end_ns - interval.start_ns);
   profile::Run& run = merged_.run;
   run.measurement = detail::Access::make(std::move(domains), row.seconds, {}, run.context());
-  merged_.book(ledger);
+  merged_.set_ledger(ledger);
   row.joules = run.measurement.joules();
   row.quality = run.measurement.quality();
   row.ledger = run.ledger;

@@ -4,46 +4,38 @@
 
 #include <vector>
 
+#include "cluster/job_timeline.hpp"
 #include "cluster/node_join.hpp"
 #include "domain/measurement.hpp"
 
 namespace joules::cluster {
 
 struct NodeResult {
-  /// It always has a profile. Its measurement has the domains of the total only.
+  /// The node's recording always has a profile, and its measurement has only the domains of the total.
   profile::Recording recording;
   NodeRow row;
   std::vector<RankRow> ranks;
-  /// Each rank's, scaled to its share.
+  /// The regions of each rank, scaled to that rank's share.
   std::vector<RegionTotal> regions;
-};
-
-/// Sees a node's energy over time, which starts at 0.
-class NodeObserver {
- public:
-  virtual ~NodeObserver() = default;
-  virtual void add_energy(const std::string& domain, const TimedJoules& piece) = 0;
-  virtual void add_work(const attribute::Window& window, const attribute::WindowShares& shares) = 0;
 };
 
 class Node {
  public:
   void add(RankRecording recording);
   bool is_empty() const { return ranks_.empty(); }
-  /// That of all ranks so far.
+  /// The calls of all ranks so far.
   const profile::CallTable& calls() const { return merged_.profile->calls; }
-  /// After the last rank. `with_errors` asks for those of the fitted powers. The observer may be null.
-  NodeResult merge(bool with_errors, NodeObserver* observer);
+  /// Call it after the last rank. `with_errors` asks for the fit's errors too. The timeline may be null.
+  NodeResult merge(bool with_errors, JobTimelineBuilder* timeline);
 
  private:
   struct SavedRank {
-    /// Without its table of calls.
+    /// The recording has given up its table of calls to the node's.
     RankRecording recording;
     std::vector<std::uint32_t> sites;
     std::int64_t start_monotonic_ns = 0;
 
     const profile::Run& run() const { return recording.run; }
-    const detail::DomainData* domain(const std::string& name) const;
   };
 
   void lay_out_members();
@@ -54,7 +46,7 @@ class Node {
 
   profile::Recording merged_{.profile = profile::Profile{}};
   std::vector<SavedRank> ranks_;
-  /// In the order of `ranks_`.
+  /// There is one member for each of `ranks_`, in their order.
   std::vector<NodeMember> members_;
   std::vector<std::uint32_t> leaf_of_path_;
   std::vector<RankInterval> leaders_;

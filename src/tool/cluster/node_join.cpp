@@ -5,16 +5,10 @@
 #include <map>
 #include <utility>
 
-#include "os/system.hpp"
-
 namespace joules::cluster {
 namespace {
 
-// How far one rank's CPU time may lie in the block beside the right one.
-constexpr double misplaced_seconds_per_rank = 0.03;
-
-// A member's windows on the node's clock. The machine's CPU time was read once a block, and is spread over
-// it.
+// A member's windows on the node's clock. The machine's CPU time, read once a block, is spread over them.
 class MemberCursor {
  public:
   explicit MemberCursor(const NodeMember& member)
@@ -79,18 +73,13 @@ class RankJoiner {
       const bool ends_block = cursor->second.window_ends_block();
       const std::int64_t end_ns = std::max(now_ns, cursor->second.window().end_ns);
       add_window(leader.member, std::exchange(now_ns, end_ns), end_ns);
-      if (ends_block && open_.seconds >= attribute::least_block_seconds / 2) close_block();
+      if (ends_block && blocks_.seconds() >= attribute::least_block_seconds / 2) close_block();
     }
   }
 
   void close_block() {
-    if (open_.windows.empty()) return;
-    // A shortfall is owed by the next block, as in attribute::BlockBuilder.
-    const double other_seconds = open_.other_cpu_seconds + owed_seconds_;
-    const auto rank_count = static_cast<double>(std::max<std::size_t>(1, cursors_.size()));
-    owed_seconds_ = std::clamp(other_seconds, -misplaced_seconds_per_rank * rank_count, 0.0);
-    open_.other_cpu_seconds = std::max(0.0, other_seconds);
-    visit_.block(std::exchange(open_, {}));
+    attribute::Block block = blocks_.take(std::max<std::size_t>(1, cursors_.size()));
+    if (!block.windows.empty()) visit_.block(std::move(block));
   }
 
  private:
@@ -103,7 +92,7 @@ class RankJoiner {
 
   void add_window(std::uint32_t leader, std::int64_t start_ns, std::int64_t end_ns) {
     open_members_until(end_ns);
-    attribute::Window& window = open_.windows.emplace_back(attribute::Window{start_ns, end_ns});
+    window_ = {start_ns, end_ns};
     // In order of their start, which is the order that the relays need.
     for (auto& [member, cursor] : cursors_) {
       while (!cursor.has_ended() &&
@@ -115,22 +104,20 @@ class RankJoiner {
       }
     }
     std::erase_if(cursors_, [](const auto& entry) { return entry.second.has_ended(); });
-    window.running_seconds = std::min(window.running_seconds, window.seconds());
-    open_.seconds += window.seconds();
-    open_.other_cpu_seconds += window.other_cpu_seconds;
+    window_.running_seconds = std::min(window_.running_seconds, window_.seconds());
+    blocks_.add(std::move(window_));
   }
 
   void add_work(std::uint32_t member, const attribute::Window& own, double fraction, bool leads) {
-    attribute::Window& window = open_.windows.back();
     double cpu_seconds = own.profiler_cpu_seconds * fraction;
-    window.profiler_cpu_seconds += cpu_seconds;
-    window.running_seconds += own.running_seconds * fraction;
+    window_.profiler_cpu_seconds += cpu_seconds;
+    window_.running_seconds += own.running_seconds * fraction;
     for (const attribute::Activity& activity : own.activities) {
-      window.activities.push_back(members_[member].activity_of_site[activity.site]);
-      cpu_seconds += window.activities.back().cpu_seconds = activity.cpu_seconds * fraction;
+      window_.activities.push_back(members_[member].activity_of_site[activity.site]);
+      cpu_seconds += window_.activities.back().cpu_seconds = activity.cpu_seconds * fraction;
     }
     // The leader took the other ranks for other processes.
-    window.other_cpu_seconds += leads ? own.other_cpu_seconds * fraction : -cpu_seconds;
+    window_.other_cpu_seconds += leads ? own.other_cpu_seconds * fraction : -cpu_seconds;
   }
 
   void add_energy(std::uint32_t member, const attribute::Window& window) {
@@ -140,7 +127,7 @@ class RankJoiner {
       const auto piece =
           relays_[counter].add(member, {window.start_ns, window.end_ns, window.domain_joules[domain]});
       if (!piece) continue;
-      if (!counters_[counter].is_gpu && piece->joules > 0) open_.windows.back().joules += piece->joules;
+      if (!counters_[counter].is_gpu && piece->joules > 0) window_.joules += piece->joules;
       if (visit_.energy) visit_.energy(counter, *piece);
     }
   }
@@ -151,8 +138,8 @@ class RankJoiner {
   std::vector<CounterRelay> relays_;
   std::uint32_t opened_count_ = 0;
   std::map<std::uint32_t, MemberCursor> cursors_;
-  attribute::Block open_;
-  double owed_seconds_ = -attribute::other_clock_step_seconds;
+  attribute::Window window_;
+  attribute::BlockBuilder blocks_;
 };
 
 }  // namespace

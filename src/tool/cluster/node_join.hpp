@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "cluster/counter_relay.hpp"
-#include "cluster/rank_recording.hpp"
+#include "cluster/job.hpp"
 
 namespace joules::cluster {
 
@@ -19,7 +19,7 @@ struct NodeMember {
   std::function<WindowCursor()> read_windows;
   /// For each of the rank's sites, the node's site and its path in the fit.
   std::vector<attribute::Activity> activity_of_site;
-  /// For each of the rank's domains.
+  /// The node's counter for each of the rank's domains, or no_counter.
   std::vector<std::uint32_t> counter_of_domain;
 };
 

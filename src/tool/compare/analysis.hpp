@@ -1,4 +1,4 @@
-// From runs to verdicts. Pure.
+// Turns runs into verdicts, without touching files or clocks.
 #pragma once
 
 #include <optional>

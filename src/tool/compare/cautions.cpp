@@ -20,7 +20,7 @@ constexpr const char* busy_note = "other processes drew more than a tenth of the
 constexpr double busy_share = 0.1;
 // One step more or less is then 5 % of a run.
 constexpr double fewest_counter_steps = 20;
-// In robust standard deviations. The usual 3.5 flags too many clean series of ten.
+// The score counts robust standard deviations. The usual 3.5 flags too many clean series of ten.
 constexpr double outlier_score = 7;
 constexpr double deviations_per_median_deviation = 1.4826;
 constexpr double baseline_tolerance = 0.05;
@@ -37,34 +37,6 @@ std::string describe_estimate(const domain::Context& context) {
   if (!context.estimate || context.estimate->curve.empty()) return "";
   return text::watts(context.estimate->curve.front().watts) + " to " +
          text::watts(context.estimate->curve.back().watts);
-}
-
-void warn_of_unlike_conditions(const std::vector<Series>& all, Warnings& warnings) {
-  std::map<std::string, std::set<std::string>> seen;
-  std::vector<double> baselines_watts;
-  for (const Series& series : all) {
-    for (const Run& run : series.runs) {
-      const domain::Context context = run.context();
-      if (context.sources.empty()) continue;
-      seen["sources"].insert(text::join(context.sources, " + "));
-      seen["hosts"].insert(context.host);
-      seen["processors"].insert(context.cpu.name);
-      seen["governors"].insert(context.governor);
-      seen["power supplies"].insert(context.power_supply);
-      seen["estimates"].insert(describe_estimate(context));
-      baselines_watts.push_back(run.baseline ? run.baseline->watts : 0);
-    }
-  }
-  const auto [least, most] = std::minmax_element(baselines_watts.begin(), baselines_watts.end());
-  if (!baselines_watts.empty() && *most > *least * (1 + baseline_tolerance))
-    seen["baselines"] = {*least > 0 ? text::watts(*least) : "none", text::watts(*most)};
-  for (auto& [what, values] : seen) {
-    values.erase("");
-    if (values.size() < 2) continue;
-    warnings.push_back({"unlike_conditions:" + what, "the runs' " + what + " differ (" +
-                                                         text::join({values.begin(), values.end()}, "; ") +
-                                                         "), and that alone may explain a difference"});
-  }
 }
 
 void warn_of_failures(const Series& series, Warnings& warnings) {
@@ -137,10 +109,9 @@ void warn_of_estimates(const Comparison& comparison, Warnings& warnings) {
     for (const Run& run : series.runs) {
       for (const Domain& domain : run.measurement.domains()) {
         if (!domain.in_total() || domain.quality() != Quality::estimated) continue;
-        warnings.push_back(
-            {"time_shares",
-             "the verdicts on energy rest on an estimate, which knows only time and CPU load: they cannot "
-             "show that one command draws more power for the same time"});
+        warnings.push_back({"time_shares",
+                            "the verdicts on energy rest on an estimate, which knows only time and CPU load: "
+                            "they cannot show that one command draws more power for the same time"});
         return;
       }
     }
@@ -164,8 +135,7 @@ void pass_on_run_warnings(const std::vector<Series>& all, Warnings& warnings) {
 
 domain::Warnings find_cautions(const Comparison& comparison) {
   const std::vector<Series>& all = comparison.trial.series;
-  Warnings warnings;
-  warn_of_unlike_conditions(all, warnings);
+  Warnings warnings = find_unlike_conditions(all);
   for (const Series& series : all) {
     warn_of_failures(series, warnings);
     warn_of_outliers(comparison, series, warnings);
@@ -177,9 +147,33 @@ domain::Warnings find_cautions(const Comparison& comparison) {
   return warnings;
 }
 
-domain::Warnings find_unlike_conditions(const std::vector<Series>& all) {
+Warnings find_unlike_conditions(const std::vector<Series>& all) {
+  std::map<std::string, std::set<std::string>> seen;
+  std::vector<double> baselines_watts;
+  for (const Series& series : all) {
+    for (const Run& run : series.runs) {
+      const domain::Context context = run.context();
+      if (context.sources.empty()) continue;
+      seen["sources"].insert(text::join(context.sources, " + "));
+      seen["hosts"].insert(context.host);
+      seen["processors"].insert(context.cpu.name);
+      seen["governors"].insert(context.governor);
+      seen["power supplies"].insert(context.power_supply);
+      seen["estimates"].insert(describe_estimate(context));
+      baselines_watts.push_back(run.baseline ? run.baseline->watts : 0);
+    }
+  }
+  const auto [least, most] = std::minmax_element(baselines_watts.begin(), baselines_watts.end());
+  if (!baselines_watts.empty() && *most > *least * (1 + baseline_tolerance))
+    seen["baselines"] = {*least > 0 ? text::watts(*least) : "none", text::watts(*most)};
   Warnings warnings;
-  warn_of_unlike_conditions(all, warnings);
+  for (auto& [what, values] : seen) {
+    values.erase("");
+    if (values.size() < 2) continue;
+    warnings.push_back({"unlike_conditions:" + what, "the runs' " + what + " differ (" +
+                                                         text::join({values.begin(), values.end()}, "; ") +
+                                                         "), and that alone may explain a difference"});
+  }
   return warnings;
 }
 

@@ -40,7 +40,7 @@ struct RatioInterval {
 
 /// One series against the reference, in one metric.
 struct Contrast {
-  /// Into Trial::series.
+  /// An index into Trial::series.
   std::size_t series = 0;
   Metric metric = Metric::total;
   Quality quality = Quality::measured;
@@ -62,7 +62,7 @@ struct Contrast {
   double pair_count() const { return pairs ? static_cast<double>(*pairs) : NAN; }
 };
 
-/// From best to worst.
+/// The outcomes are ordered from best to worst.
 enum class GateOutcome { passed, undecided, failed };
 inline const char* name_of(GateOutcome outcome) {
   constexpr std::array names = {"passed", "undecided", "failed"};
@@ -79,9 +79,9 @@ struct Gate {
 
 struct Comparison {
   Trial trial;
-  /// By series, then by metric.
+  /// The contrasts are sorted by series, then by metric.
   std::vector<Contrast> contrasts;
-  /// That of the conclusion and the gate.
+  /// The metric on which the conclusion and the gate rest.
   Metric main_metric = Metric::program;
   /// Ratios within this fraction of 1 count as the same.
   double margin = 0;

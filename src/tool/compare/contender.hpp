@@ -22,7 +22,7 @@ struct ContenderTemplates {
   std::string reference;
   std::vector<std::string> commands;
   std::vector<Parameter> parameters;
-  /// For the commands in turn, or one for each contender.
+  /// The names go to the commands in turn, or there is one for each contender.
   std::vector<std::string> names;
   /// Each is empty, or has one entry for all, or one for each command, or one for each contender.
   std::vector<std::string> setups, prepares, concludes, cleanups;
@@ -39,8 +39,7 @@ struct Contender {
 /// Every command with every combination of values, under distinct names. Throws Error unless there are two.
 std::vector<Contender> expand_contenders(const ContenderTemplates& templates);
 
-/// Splits at white space, minding quotes and backslashes as this system does, and expands nothing. Throws
-/// Error.
+/// Splits at white space, minding quotes and backslashes as this system does. Throws Error.
 std::vector<std::string> split_command(const std::string& command);
 /// The words that make that shell run the command line after them. Throws Error.
 std::vector<std::string> shell_named(const std::string& command);

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "domain/catalogue.hpp"
+#include "domain/measurement.hpp"
 #include "text/strings.hpp"
 
 namespace joules::compare {
@@ -27,8 +27,8 @@ bool needs(Metric metric, Kind kind) {
 }
 
 // A lower bound would pass for a saving.
-bool is_usable(const Domain& domain) {
-  return !std::isnan(domain.joules()) && domain.quality() != Quality::incomplete;
+bool is_usable(const detail::DomainData& domain) {
+  return !std::isnan(domain.joules) && domain.quality != Quality::incomplete;
 }
 
 struct SeriesDomain {
@@ -42,17 +42,10 @@ std::map<std::string, SeriesDomain> domains_in_total(const Series& series) {
     for (const Domain& domain : run.measurement.domains()) {
       if (!domain.in_total()) continue;
       domains[domain.name()].kind = domain.kind();
-      domains[domain.name()].is_ever_usable |= is_usable(domain);
+      domains[domain.name()].is_ever_usable |= is_usable(detail::Access::data(domain));
     }
   }
   return domains;
-}
-
-const Domain* find_domain(const profile::Run& run, const std::string& name) {
-  for (const Domain& domain : run.measurement.domains()) {
-    if (domain.name() == name && domain.in_total()) return &domain;
-  }
-  return nullptr;
 }
 
 double value_of(const profile::Run& run, Metric metric, MetricSample& sample) {
@@ -60,10 +53,10 @@ double value_of(const profile::Run& run, Metric metric, MetricSample& sample) {
   double joules = sample.domains.empty() ? NAN : 0;
   Quality worst = sample.quality;
   for (const std::string& name : sample.domains) {
-    const Domain* domain = find_domain(run, name);
-    if (domain == nullptr || !is_usable(*domain)) return NAN;
-    joules += domain->joules();
-    worst = domain::quality_of_sum(worst, domain->quality());
+    const detail::DomainData* domain = domain::find_domain(run.measurement, name);
+    if (domain == nullptr || !domain->in_total || !is_usable(*domain)) return NAN;
+    joules += domain->joules;
+    worst = domain::quality_of_sum(worst, domain->quality);
   }
   sample.quality = worst;
   return metric == Metric::program && !sample.domains.empty() ? run.ledger.program : joules;
@@ -78,10 +71,10 @@ std::string metrics_that_need(Kind kind, const profile::Run& run) {
   return text::join(names, ", ");
 }
 
-std::string describe_fault(const std::string& name, const Domain* domain) {
-  if (domain == nullptr) return name + " is missing";
-  return name + " is " + to_string(domain->quality()) +
-         (domain->reason().empty() ? "" : " (" + domain->reason() + ")");
+std::string describe_fault(const std::string& name, const detail::DomainData* domain) {
+  if (domain == nullptr || !domain->in_total) return name + " is missing";
+  return name + " is " + to_string(domain->quality) +
+         (domain->reason.empty() ? "" : " (" + domain->reason + ")");
 }
 
 }  // namespace
@@ -127,8 +120,8 @@ domain::Warnings describe_gaps(const Series& series, bool per_work) {
     if (per_work && !(run.work > 0)) leave_out("no work was reported", "every metric");
     if (!(run.measurement.seconds() >= 0)) leave_out("the time is missing", "seconds");
     for (const auto& [name, expected] : domains) {
-      const Domain* domain = find_domain(run, name);
-      if (expected.is_ever_usable && (domain == nullptr || !is_usable(*domain)))
+      const detail::DomainData* domain = domain::find_domain(run.measurement, name);
+      if (expected.is_ever_usable && (domain == nullptr || !domain->in_total || !is_usable(*domain)))
         leave_out(describe_fault(name, domain), metrics_that_need(expected.kind, run));
     }
   }

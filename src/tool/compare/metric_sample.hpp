@@ -1,4 +1,4 @@
-// From a series of runs to one metric's numbers.
+// Picks one metric's numbers out of a series of runs.
 #pragma once
 
 #include <set>
@@ -12,9 +12,9 @@ namespace joules::compare {
 struct MetricSample {
   /// One for each run; NaN where a run lacks a part of the metric.
   std::vector<double> values;
-  /// Those that were added up. Two samples can be compared only if these agree.
+  /// The domains that were added up. Two samples can be compared only if these agree.
   std::set<std::string> domains;
-  /// The worst among the values.
+  /// The worst quality among the values.
   Quality quality = Quality::measured;
   /// No run has a value for one of the metric's domains.
   bool lacks_a_domain = false;

@@ -19,7 +19,7 @@ struct ProfileChange {
   }
 };
 
-/// Both have a profile.
+/// Both results must have a profile.
 ProfileChange compare_profiles(const cluster::Result& before, const cluster::Result& after);
 
 }  // namespace joules::compare

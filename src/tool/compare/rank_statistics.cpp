@@ -6,7 +6,7 @@
 namespace joules::compare {
 namespace {
 
-// Doubled, so that the mean rank of a tie is a whole number.
+// Ranks are doubled, so that the mean rank of a tie is a whole number.
 using DoubledRanks = std::vector<std::size_t>;
 
 std::vector<double> joined(std::vector<double> first, const std::vector<double>& second) {

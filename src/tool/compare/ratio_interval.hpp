@@ -9,7 +9,7 @@
 namespace joules::compare {
 
 RatioInterval paired_ratio_interval(const std::vector<double>& values, const std::vector<double>& reference);
-/// With Welch's degrees of freedom.
+/// The interval uses Welch's degrees of freedom.
 RatioInterval independent_ratio_interval(const std::vector<double>& values,
                                          const std::vector<double>& reference);
 

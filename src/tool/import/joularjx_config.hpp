@@ -19,7 +19,7 @@ struct JoularJxConfig {
   Verbosity verbosity = Verbosity::everything;
   /// Empty unless vm-monitoring is on.
   std::string power_file;
-  /// For unknown keys.
+  /// There is a warning for each unknown key.
   domain::Warnings warnings;
   bool has_known_key = false;
 };

@@ -36,7 +36,7 @@ constexpr std::pair<std::string_view, Role> domain_suffixes[] = {{"", Role::doma
                                                                  {"_quality", Role::domain_quality},
                                                                  {"_in_total", Role::domain_in_total}};
 
-// In lower case, and without the gaps between words.
+// Puts a name in lower case, and removes the gaps between its words.
 std::string squeezed(std::string_view name) {
   std::string key = text::to_lower(text::trim(name));
   std::erase_if(key, [](char c) { return text::contains(" _-\xc2\xa0", {&c, 1}); });

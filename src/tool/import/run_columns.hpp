@@ -42,7 +42,7 @@ struct RunColumn {
 
 std::vector<RunColumn> classify_columns(const std::vector<std::string>& headings);
 
-/// In the catalogue's spelling, if it has one.
+/// The domain that a cell names, in the catalogue's spelling if it has one.
 std::string domain_name_of(std::string_view cell);
 
 }  // namespace joules::import

@@ -338,10 +338,9 @@ void infer_totals(std::span<profile::Run> runs) {
 compare::Trial read_runs_csv(std::string_view content, const std::string& file_name) {
   Sheet sheet(content, [](const CsvRecord& row) { return as_header(row) ? row.fields.size() : 0; });
   if (!sheet.has_scored()) {
-    throw Error(
-        text::quoted(file_name) +
-        " has no header with columns such as Time and package-0; give runs as JSON from Joules, or as "
-        "CSV from `joules run`, CPPJoules or pyJoules");
+    throw Error(text::quoted(file_name) +
+                " has no header with columns such as Time and package-0; give runs as JSON from Joules, or "
+                "as CSV from `joules run`, CPPJoules or pyJoules");
   }
   return TableReader(sheet, file_name).read(!content.ends_with('\n') && !content.ends_with('\r'));
 }

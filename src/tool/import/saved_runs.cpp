@@ -18,8 +18,7 @@ using compare::Trial;
 
 std::vector<std::string> files_of(const std::string& operand) {
   std::vector<std::string> files;
-  const auto status = os::status(operand);
-  if (status && status->is_directory) {
+  if (os::is_directory(operand)) {
     for (const std::string& name : os::list_directory(operand)) {
       const std::string lower = text::to_lower(name);
       if (!name.starts_with('.') && (lower.ends_with(".csv") || lower.ends_with(".json")))
@@ -29,7 +28,7 @@ std::vector<std::string> files_of(const std::string& operand) {
       throw Error(text::quoted(operand) + " has no .csv or .json file; name the files of the runs");
     return files;
   }
-  if (!status) files = os::match_paths(operand);
+  if (!os::status(operand)) files = os::match_paths(operand);
   return files.empty() ? std::vector{operand} : files;
 }
 
@@ -98,13 +97,13 @@ void regroup_single_runs(std::vector<Series>& all) {
   const auto is_single = [](const Series& series) { return series.runs.size() == 1; };
   if (all.size() <= 2 || !std::all_of(all.begin(), all.end(), is_single)) return;
   for (Series& series : all) series.name = pattern_of(series.name);
-  std::size_t stretches = 1;
+  std::size_t groups = 1;
   for (std::size_t index = 1; index < all.size(); ++index)
-    stretches += all[index].name != all[index - 1].name ? 1 : 0;
+    groups += all[index].name != all[index - 1].name ? 1 : 0;
   all = join_namesakes(all);
   // Otherwise that number more likely names the side, as in run1-O2.csv.
   const auto is_plausible = [&](const Series& series) { return series.runs.size() >= all.size(); };
-  if (all.size() >= 2 && stretches == all.size() && std::all_of(all.begin(), all.end(), is_plausible)) return;
+  if (all.size() >= 2 && groups == all.size() && std::all_of(all.begin(), all.end(), is_plausible)) return;
   throw Error(
       "each file holds one run, and their names do not tell the sides apart; give a folder or a quoted "
       "pattern for each side, as in --from 'old-*.csv' 'new-*.csv'");

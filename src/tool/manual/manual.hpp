@@ -22,7 +22,7 @@ Value value_of(const cli::Flag& flag);
 /// Separated by spaces.
 std::string choices_of(const cli::Flag& flag);
 
-/// With a backslash before each of the `special` characters.
+/// Puts a backslash before each of the `special` characters.
 std::string escaped(std::string_view text, std::string_view special);
 
 }  // namespace joules::manual

@@ -15,13 +15,13 @@ namespace joules::process {
 
 struct Launch {
   std::vector<std::string> arguments;
-  /// Set on top of Joules' own environment.
+  /// These variables are set on top of Joules' own environment.
   std::map<std::string, std::string> environment;
   /// Descriptors for the command's standard streams; -1 leaves Joules' own.
   int input = -1;
   int output = -1;
   int error = -1;
-  /// In place of the one that Joules runs as.
+  /// Who runs the command, if not the user that Joules runs as.
   std::optional<User> user;
 };
 
@@ -35,7 +35,7 @@ class LaunchError : public Error {
 struct ChildEnd {
   /// 128 + N after signal N. On Windows, any 32 bits.
   int exit_status = 0;
-  /// With the children that it waited for.
+  /// The time includes that of the children that it waited for.
   double cpu_seconds = 0;
   bool was_killed = false;
 };

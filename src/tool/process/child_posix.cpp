@@ -41,7 +41,7 @@ bool become(const User& user) {
          ::setgid(user.groups.front()) == 0 && ::setuid(user.id) == 0;
 }
 
-// Only async-signal-safe calls: the parent has other threads.
+// Only async-signal-safe calls are allowed here, because the parent has other threads.
 [[noreturn]] void exec_when_released(const Launch& launch, int channel, char** arguments,
                                      char** environment) {
   SignalScope::restore_in_child();

@@ -8,12 +8,12 @@
 
 namespace joules::process {
 
-/// One of its files; empty if that cannot be read.
+/// The content of one of the process's files; empty if that cannot be read.
 std::string read_proc(int pid, const std::string& file);
 
 struct CpuClocks {
   std::int64_t all_ns = 0;
-  /// Counted in ticks.
+  /// The kernel counts this time in ticks.
   std::int64_t kernel_ns = 0;
 };
 std::optional<CpuClocks> read_cpu_clocks(int pid);

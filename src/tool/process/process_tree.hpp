@@ -10,8 +10,7 @@ namespace joules::process {
 /// The CPU time of a running process and all its descendants, also those that outlive their parent.
 class ProcessTreeClock {
  public:
-  /// The root is a child of ours that is still held. On Linux, orphans are adopted and reaped while this
-  /// lives.
+  /// The root is our child, not yet released. On Linux, orphans are adopted and reaped while this lives.
   explicit ProcessTreeClock(int root_pid);
   ProcessTreeClock(const ProcessTreeClock&) = delete;
   ProcessTreeClock& operator=(const ProcessTreeClock&) = delete;
@@ -21,7 +20,7 @@ class ProcessTreeClock {
   double advance();
   /// The same after the root was reaped, given the time that this reported for it.
   double finish(double root_cpu_seconds);
-  /// For the time that it cannot have seen.
+  /// Warns of CPU time that this clock cannot have seen.
   void add_warnings(domain::Warnings& warnings) const;
 
  private:

@@ -71,8 +71,7 @@ double ProcessTreeClock::State::read_total_seconds() {
     if (end && !is_stranger) reaped_seconds += end->cpu_seconds;
     if (!end && !is_stranger) unvisited.push_back(pid);
   }
-  // Parents come before their children, so a child that is reaped meanwhile is missed once, not counted
-  // twice.
+  // Parents come first, so a child that is reaped meanwhile is missed once, and not counted twice.
   double total_seconds = reaped_seconds;
   members.clear();
   while (!unvisited.empty()) {
@@ -86,8 +85,7 @@ double ProcessTreeClock::State::read_total_seconds() {
 }
 
 double ProcessTreeClock::advance() {
-  // The total falls for one reading while a child is being reaped, and for good if its parent ignores
-  // SIGCHLD.
+  // The total dips while a child is being reaped, and falls for good if its parent ignores SIGCHLD.
   const double total_seconds = state_->read_total_seconds();
   const double gain_seconds = total_seconds - state_->counted_seconds;
   const bool is_for_good = state_->was_behind && gain_seconds < -2 * os::seconds_per_clock_tick();
@@ -104,10 +102,9 @@ double ProcessTreeClock::finish(double root_cpu_seconds) {
 
 void ProcessTreeClock::add_warnings(domain::Warnings& warnings) const {
   if (state_->loses_children)
-    warnings.push_back(
-        {"ignored_children",
-         "a process ignores SIGCHLD, so the time of its short children counts as other processes'; `joules "
-         "profile` sees them"});
+    warnings.push_back({"ignored_children",
+                        "a process ignores SIGCHLD, so the time of its short children counts as other "
+                        "processes'; `joules profile` sees them"});
   warn_of_survivors(state_->members, warnings);
 }
 

@@ -17,7 +17,7 @@ constexpr std::size_t most_children = 4096;
 
 struct Member {
   std::uint64_t start_time = 0;
-  /// With the children that it has waited for.
+  /// The time includes that of the children that it has waited for.
   double cpu_seconds = 0;
   bool has_ended = false;
   bool is_orphan = false;
@@ -66,7 +66,7 @@ bool belongs_to_launchd(int pid) {
 struct ProcessTreeClock::State {
   int root_pid = 0;
   Members members;
-  /// Of the root and of the orphans that are gone.
+  /// The CPU time of the root and of the orphans that have ended.
   double ended_seconds = 0;
   double counted_seconds = 0;
 };

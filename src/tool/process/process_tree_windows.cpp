@@ -55,17 +55,15 @@ double ProcessTreeClock::finish(double root_cpu_seconds) { return state_->gain_u
 
 void ProcessTreeClock::add_warnings(domain::Warnings& warnings) const {
   if (!state_->is_in_job) {
-    warnings.push_back(
-        {"no_job_object",
-         "the command could not be put into a job object, so its children count as other processes; start "
-         "Joules from a plain console"});
+    warnings.push_back({"no_job_object",
+                        "the command could not be put into a job object, so its children count as other "
+                        "processes; start Joules from a plain console"});
     return;
   }
   if (state_->misses_time) {
-    warnings.push_back(
-        {"no_job_time",
-         "this system's job objects count no CPU time, as under Wine, so the program's share is wrong; use "
-         "the machine's total"});
+    warnings.push_back({"no_job_time",
+                        "this system's job objects count no CPU time, as under Wine, so the program's share "
+                        "is wrong; use the machine's total"});
   }
   // A process leaves its job a moment after it is seen to end, and a console's host after that.
   for (int waits = 0; waits < 10; ++waits, os::sleep_ns(5'000'000)) {

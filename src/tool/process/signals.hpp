@@ -14,7 +14,7 @@ class SignalScope {
   SignalScope& operator=(const SignalScope&) = delete;
   ~SignalScope();
 
-  /// The latest such signal, or 0.
+  /// The latest of these signals that arrived, or 0.
   static int received();
   /// 0 for nobody. POSIX only.
   static void forward_to(int pid);

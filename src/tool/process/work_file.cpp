@@ -8,7 +8,7 @@
 namespace joules::process {
 namespace {
 
-// No more than a saved run may hold.
+// A saved run may hold no larger number.
 constexpr double most_units = 1e30;
 
 }  // namespace

@@ -14,9 +14,9 @@ namespace joules::profile {
 /// Of the frames in a stack that is read from a file, inlined ones included.
 inline constexpr std::size_t max_stack_depth = 16'384;
 
-/// Both are 0 if unknown.
+/// The file and the line are both 0 if they are unknown.
 struct SourceLine {
-  /// Into CallTable::paths.
+  /// An index into CallTable::paths.
   std::uint32_t file = 0;
   std::uint32_t line = 0;
 
@@ -25,7 +25,7 @@ struct SourceLine {
 
 struct Function {
   std::string name;
-  /// Into CallTable::paths.
+  /// An index into CallTable::paths.
   std::uint32_t module = 0;
   SourceLine definition;
   /// What `app` holds when no filter is given.
@@ -38,7 +38,7 @@ struct Function {
 
 /// Where a sample was taken.
 struct Site {
-  /// Into CallTable::stacks.
+  /// A node of CallTable::stacks.
   std::uint32_t stack = 0;
   SourceLine line;
   /// The line in the innermost frame of the application.
@@ -49,8 +49,7 @@ struct Site {
 
 class CallTable {
  public:
-  /// Each returns the number of an equal entry, or of the new one. Functions are equal if name, module and
-  /// local file are.
+  /// Each returns the number of an equal entry, or a new one. Name, module and local file make a function.
   std::uint32_t add_path(std::string_view path);
   std::uint32_t add_function(Function function);
   std::uint32_t add_frame(std::uint32_t caller_stack, std::uint32_t function, bool is_inlined) {
@@ -60,7 +59,7 @@ class CallTable {
   /// Returns the number here of each of the other table's sites.
   std::vector<std::uint32_t> add_all(const CallTable& other);
 
-  /// Of source files and modules. Entry 0 is empty.
+  /// The paths of source files and modules. Entry 0 is empty.
   const std::vector<std::string>& paths() const { return paths_; }
   const std::vector<Function>& functions() const { return functions_; }
   const std::vector<Site>& sites() const { return sites_; }
@@ -93,7 +92,7 @@ class CallTable {
   /// These two are by the first function of their name, and their local file.
   std::map<std::pair<std::uint32_t, std::uint32_t>, std::uint32_t> later_rows_;
   std::map<std::pair<std::uint32_t, std::string>, int> rows_by_base_name_;
-  /// By the first function of their row, and their module.
+  /// The key is the first function of a row, and a module.
   std::map<std::pair<std::uint32_t, std::uint32_t>, std::uint32_t> later_namesakes_;
   std::map<Site, std::uint32_t> site_numbers_;
   std::unordered_map<std::uint32_t, std::uint32_t> fit_path_of_stack_;

@@ -17,7 +17,7 @@ inline const char* name_of(Change change) {
 }
 
 struct FunctionChange {
-  /// Into Flame::names.
+  /// An index into Flame::names.
   std::uint32_t name = 0;
   /// Self energy.
   double before_joules = 0;
@@ -31,10 +31,10 @@ struct FunctionChange {
 
 struct Difference {
   Scope scope = Scope::all;
-  /// With the same names and frames, and without sites.
+  /// The two flames have the same names and frames, and no sites.
   Flame before;
   Flame after;
-  /// Of each frame's total.
+  /// How each frame's total changed.
   std::vector<Change> frame_changes;
   /// What is not noise first, then by the size of the change.
   std::vector<FunctionChange> functions;

@@ -36,7 +36,7 @@ struct WholeCost {
 
 struct Frame {
   std::uint32_t parent = 0;
-  /// Into Flame::names.
+  /// An index into Flame::names.
   std::uint32_t name = 0;
   std::uint32_t depth = 0;
   WholeCost self;
@@ -56,7 +56,7 @@ struct Flame {
   std::vector<std::string> names;
   /// Depth first, siblings by name. The first is the root, which has no name and no cost of its own.
   std::vector<Frame> frames;
-  /// For each of the profile's sites. One without a cost is in the root.
+  /// The place of each of the profile's sites. A site without a cost is in the root.
   std::vector<SiteInFlame> sites;
 
   /// Makes the frames from a tree whose keys are names, and returns each node's frame.

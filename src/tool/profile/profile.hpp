@@ -32,9 +32,9 @@ struct Profile {
   CallTable calls;
   /// One for each site, in order.
   std::vector<SiteCost> costs;
-  /// Their sum, which is the program's share.
+  /// The sum of the costs, which is the program's share.
   Cost total;
-  /// As in PowerWeights.
+  /// A copy of PowerWeights::path_errors_watts.
   std::vector<attribute::PowerWeights::ErrorDraws> path_errors_watts;
 };
 

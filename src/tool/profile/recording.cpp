@@ -13,7 +13,7 @@ attribute::Method Recording::method(const domain::Context& context) const {
                                   profile ? profile->attribution : Attribution::fit);
 }
 
-void Recording::book(const attribute::Ledger& ledger) {
+void Recording::set_ledger(const attribute::Ledger& ledger) {
   run.set_ledger(ledger);
   run.program_cpu_seconds = 0;
   for (const Cost& cost : ledger.by_site) run.program_cpu_seconds += cost.cpu_seconds;

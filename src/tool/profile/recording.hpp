@@ -10,17 +10,17 @@ struct Recording {
   Run run;
   int pid = 0;
   std::int64_t start_unix_ns = 0;
-  /// In the order of Window::domain_joules.
+  /// The name of each entry of Window::domain_joules.
   std::vector<std::string> domain_names;
   attribute::PowerWeights weights;
-  /// Without one, the whole program is site 0 and path 0.
+  /// If there is no profile, the whole program is site 0 and path 0.
   std::optional<Profile> profile;
 
   std::size_t site_count() const { return profile ? profile->calls.sites().size() : 1; }
   std::vector<std::uint32_t> leaf_of_path() const;
   attribute::Method method(const domain::Context& context) const;
   /// Sets the run's ledger and CPU time, and the profile's costs.
-  void book(const attribute::Ledger& ledger);
+  void set_ledger(const attribute::Ledger& ledger);
 };
 
 /// The profile of a program that was not sampled: one function, which is named after it.

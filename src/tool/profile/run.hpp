@@ -18,7 +18,7 @@ struct Baseline {
   /// Of all domains in the total, and half the width of its 95 % interval.
   double watts = 0;
   double margin_watts = 0;
-  /// Of CPU + DRAM alone.
+  /// The idle power of the CPU and DRAM alone.
   double cpu_watts = 0;
   bool noisy = false;
 };
@@ -27,7 +27,7 @@ struct Run {
   std::vector<std::string> command;
   /// 128 + N after signal N. Nothing if the program ran on, or was not our child.
   std::optional<int> exit_status;
-  /// By a signal, which an exit status such as 130 does not prove.
+  /// A signal ended the program. An exit status such as 130 does not prove that.
   bool was_killed = false;
   Measurement measurement;
   /// It came from a table that does not say which domains were in the total.
@@ -39,12 +39,12 @@ struct Run {
   /// NaN where not given.
   double work = NAN;
   double carbon_grams_per_kwh = NAN;
-  /// The measurement's, and the run's own.
+  /// The measurement's warnings, followed by the run's own.
   domain::Warnings warnings;
   /// If it is one rank of a job. The measurement is then of its whole node.
   std::optional<domain::Rank> rank;
 
-  /// The measurement's, with the baseline.
+  /// The measurement's context, with the baseline added.
   domain::Context context() const;
   /// The total less idle power, and half the width of its 95 % interval; NaN without a baseline.
   double net_joules() const;

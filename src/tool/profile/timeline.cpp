@@ -1,6 +1,5 @@
 #include "profile/timeline.hpp"
 
-#include <algorithm>
 #include <utility>
 
 namespace joules::profile {
@@ -32,13 +31,6 @@ void join(Span& span, const Span& next) {
 }
 
 }  // namespace
-
-void Timeline::scale_program(double factor) {
-  for (Span& span : spans) {
-    span.program_joules *= factor;
-    for (SiteCost& part : span.costs) part.cost.joules *= factor;
-  }
-}
 
 std::vector<double> Timeline::domain_watts(std::size_t domain) const {
   std::vector<double> watts;

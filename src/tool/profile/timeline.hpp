@@ -1,6 +1,7 @@
 // A recording's windows, joined into few enough spans to draw.
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <vector>
 
@@ -11,7 +12,7 @@ namespace joules::profile {
 struct Span {
   std::int64_t start_ns = 0;
   std::int64_t end_ns = 0;
-  /// In the order of Recording::domain_names. NaN where a reading failed.
+  /// The energy of each of Recording::domain_names; NaN where a reading failed.
   std::vector<double> domain_joules;
   double program_joules = 0;
   std::vector<SiteCost> costs;
@@ -23,15 +24,24 @@ struct Span {
 
 struct Timeline {
   std::vector<Span> spans;
-  /// Of a job: for each node, for each span. NaN where none of its ranks ran.
+  /// In a job, each node's energy in each span; NaN where none of its ranks ran.
   std::vector<std::vector<double>> node_joules;
 
-  void scale_program(double factor);
-  /// For each span. A counter that stood still shares its next step with the spans that it missed.
+  /// The power in each span. A counter that stood still shares its next step with the spans that it missed.
   std::vector<double> domain_watts(std::size_t domain) const;
   std::vector<double> program_watts() const;
   std::vector<double> node_watts(std::size_t node) const;
 };
+
+/// Calls `add` with the number of each grid step that the time overlaps, and the fraction that lies in it.
+template <typename Add>
+void spread(std::int64_t start_ns, std::int64_t end_ns, std::int64_t step_ns, Add add) {
+  end_ns = std::max(end_ns, start_ns + 1);
+  for (std::int64_t step = start_ns / step_ns; step * step_ns < end_ns; ++step) {
+    const std::int64_t ns = std::min(end_ns, (step + 1) * step_ns) - std::max(start_ns, step * step_ns);
+    add(step, static_cast<double>(ns) / static_cast<double>(end_ns - start_ns));
+  }
+}
 
 /// Makes at most about `span_count` spans, and fewer where their costs would be too many to keep.
 class TimelineBuilder {

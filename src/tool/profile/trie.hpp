@@ -5,8 +5,7 @@
 
 namespace joules::profile {
 
-/// A tree of paths in about 16 bytes a node. Node 0 is the root, and a parent's number is below its
-/// children's.
+/// A tree of paths in about 16 bytes a node. Node 0 is the root, and a parent comes before its children.
 class Trie {
  public:
   static constexpr std::uint32_t root = 0;

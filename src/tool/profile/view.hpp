@@ -19,9 +19,9 @@ constexpr const char* to_string(Scope scope) { return scope == Scope::all ? "all
 struct CallTree {
   /// The keys are functions.
   Trie nodes;
-  /// For each node. The root has what lies outside the view.
+  /// Each node's own cost. The root has what lies outside the view.
   std::vector<Cost> self;
-  /// Where each of the costs that it was built from went.
+  /// The node that took each of the costs from which the tree was built.
   std::vector<std::uint32_t> node_of_cost;
 };
 
@@ -31,7 +31,7 @@ inline constexpr double deviations_in_margin = 2.3;
 struct FunctionCost {
   std::uint32_t function = 0;
   Cost self;
-  /// With its callees. Recursion counts once.
+  /// The cost with that of its callees. Recursion counts once.
   Cost total;
   /// Half the width of the 95 % interval of self.joules.
   double margin_joules = 0;
@@ -39,8 +39,7 @@ struct FunctionCost {
   double mean_watts() const { return self.joules / self.cpu_seconds; }
 };
 
-/// Namesakes in several modules are one function here. The profile must outlive the view, and may grow
-/// meanwhile.
+/// Namesakes in several modules are one function here. The profile must outlive the view, but may grow.
 class View {
  public:
   View(const Profile& profile, Scope scope) : profile_(profile), scope_(scope) {}
@@ -49,7 +48,7 @@ class View {
   /// Nothing for a site outside the view.
   std::optional<std::uint32_t> function_of_site(std::uint32_t site);
   CallTree tree(std::span<const SiteCost> costs);
-  /// Of the whole profile, by falling self energy.
+  /// The functions of the whole profile, by falling self energy.
   std::vector<FunctionCost> functions();
   double outside_joules();
 
@@ -66,8 +65,7 @@ class View {
 /// A prefix of the qualified name, return type aside. Anonymous namespaces may be left out of it.
 bool matches_filter(std::string_view function_name, std::string_view prefix);
 
-/// One for each filter that matches nothing, with prefixes that would; or one if `app` is empty without
-/// filters.
+/// Warns of each filter that matches nothing, naming prefixes that would, or of an empty `app`.
 domain::Warnings filter_warnings(const Profile& profile);
 
 }  // namespace joules::profile

@@ -19,8 +19,7 @@ class BuilderThread {
   BuilderThread& operator=(const BuilderThread&) = delete;
   ~BuilderThread();
 
-  /// Takes the content, and leaves `delivery` empty. Never waits: past a backlog, samples keep only their
-  /// leaf.
+  /// Empties `delivery` into the backlog, and never waits. Past a limit, samples keep only their leaf.
   void hand_over(Delivery& delivery);
   /// Waits for the backlog, and throws what the builder threw.
   void finish();

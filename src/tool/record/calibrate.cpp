@@ -1,5 +1,3 @@
-#include "record/calibrate.hpp"
-
 #include <algorithm>
 #include <atomic>
 #include <cmath>
@@ -8,6 +6,7 @@
 
 #include "domain/measurement.hpp"
 #include "os/system.hpp"
+#include "record/machine.hpp"
 #include "record/preparation.hpp"
 #include "text/units.hpp"
 

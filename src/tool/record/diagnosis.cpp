@@ -1,5 +1,4 @@
-#include "record/diagnosis.hpp"
-
+#include "record/machine.hpp"
 #include "record/preparation.hpp"
 
 namespace joules::record {

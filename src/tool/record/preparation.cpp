@@ -60,12 +60,9 @@ Setup prepare(const MeasureOptions& options) {
 }
 
 Measurement probe(const std::shared_ptr<meter::Machine>& machine) {
-  const source::Sensors& sensors = machine->discovery().sensors;
   const auto is_pending = [&](const Domain& domain) {
-    const bool is_readable = std::any_of(sensors.begin(), sensors.end(), [&](const auto& sensor) {
-      return sensor->channel.name == domain.name() && sensor->channel.problem.empty();
-    });
-    return domain.in_total() && is_readable && domain.quality() >= Quality::unresolved;
+    const auto is_its = [&](const source::Channel& channel) { return channel.name == domain.name(); };
+    return domain.in_total() && machine->find_readable(is_its) && domain.quality() >= Quality::unresolved;
   };
   meter::Intervals intervals(machine);
   const std::int64_t start_ns = intervals.start();

@@ -17,7 +17,7 @@ struct MeasureOptions {
   bool require_measured = false;
   double work = NAN;
   double carbon_grams_per_kwh = NAN;
-  /// Used unless JOULES_POWER_FILE is set.
+  /// This file is used unless JOULES_POWER_FILE is set.
   std::string power_file;
   /// Who runs the command, if not the user that Joules runs as.
   std::optional<process::User> user;
@@ -41,13 +41,12 @@ struct SteadyPower {
   /// CPU + DRAM.
   stats::Moments cpu_watts;
   double gpu_watts = 0;
-  /// Of all processes together, Joules included.
+  /// The load of all processes together, Joules included.
   double busy_cpus = 0;
   Measurement measurement;
 };
 
-/// The machine's power in parts of 250 ms, or of a counter's step: at least four, and at least `seconds` in
-/// all.
+/// Watches the machine's power for at least `seconds`, in four or more parts of 250 ms or a counter's step.
 SteadyPower watch_power(const std::shared_ptr<meter::Machine>& machine, double seconds);
 
 }  // namespace joules::record

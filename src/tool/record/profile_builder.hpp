@@ -27,7 +27,7 @@ class ProfileBuilder {
       : builder_(builder), lag_ns_(lag_ns), unwinder_(std::move(debug_folders)) {}
 
   void add(Delivery& delivery);
-  /// After the delivery of the last window.
+  /// Call it after the delivery of the last window.
   void finish();
 
   std::vector<int> process_ids() const { return unwinder_.process_ids(); }

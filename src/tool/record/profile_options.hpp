@@ -5,7 +5,7 @@
 namespace joules::record {
 
 struct ProfileOptions {
-  /// One of these two.
+  /// Either a command or a process is given.
   std::vector<std::string> command;
   int pid = 0;
 

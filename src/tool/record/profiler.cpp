@@ -30,12 +30,10 @@ std::string find_on_path(const std::string& program) {
 
 // A reading shows the energy up to the counter's last step, or, for a slow one, up to the last poll.
 std::int64_t counter_lag_ns(const meter::Machine& machine) {
-  for (const auto& sensor : machine.discovery().sensors) {
-    const source::Channel& channel = sensor->channel;
-    if (channel.in_total && domain::pool_of(channel.kind) == domain::Pool::cpu)
-      return std::min(os::to_ns(channel.resolution_seconds), tick_ns) / 2;
-  }
-  return 0;
+  const auto sensor = machine.find_readable([](const source::Channel& channel) {
+    return channel.in_total && domain::pool_of(channel.kind) == domain::Pool::cpu;
+  });
+  return sensor ? std::min(os::to_ns(machine.channel(*sensor).resolution_seconds), tick_ns) / 2 : 0;
 }
 
 // A program's file must be opened before a script deletes or overwrites it.
@@ -56,14 +54,13 @@ void add_sampling_warnings(const profile::Sampling& sampling, bool fell_behind, 
     warnings.push_back(
         {"lost_samples", share(sampling.lost) + " of the samples were lost; lower -F, or raise `ulimit -l`"});
   if (100 * sampling.truncated > sampling.total) {
-    warnings.push_back(
-        {"truncated_stacks", share(sampling.truncated) +
-                                 " of the stacks are cut short, and lie under [truncated] with their leaf: " +
-                                 (fell_behind ? "unwinding fell behind; lower -F"
-                                              : "they are deeper than 64 KiB, on a coroutine's stack, or in "
-                                                "code whose file or unwind table "
-                                                "is missing; move large arrays off the stack, or build with "
-                                                "-fasynchronous-unwind-tables")});
+    warnings.push_back({"truncated_stacks",
+                        share(sampling.truncated) +
+                            " of the stacks are cut short, and lie under [truncated] with their leaf: " +
+                            (fell_behind ? "unwinding fell behind; lower -F"
+                                         : "they are deeper than 64 KiB, on a coroutine's stack, or in code "
+                                           "whose file or unwind table is missing; move large arrays off the "
+                                           "stack, or build with -fasynchronous-unwind-tables")});
   }
 }
 
@@ -115,15 +112,15 @@ void Profiler::launch() {
   }
   if (launch.user) {
     throw Error(
-        "the signal sampler cannot follow a command of another user; leave out sudo, which it does not "
-        "need, or --as-caller");
+        "the signal sampler cannot follow a command of another user; leave out sudo, which it does not need, "
+        "or --as-caller");
   }
   if (unwind::is_static_program(find_on_path(options_.command.front()))) {
-    throw Error(text::quoted(options_.command.front()) +
-                " is linked statically, so the signal sampler cannot enter it; link it dynamically, or use "
-                "perf: `" +
-                (fallback_reason_.empty() && access.error == 0 ? "" : "sudo ") + "joules profile -- " +
-                text::printable(text::shell_command(options_.command)) + "`");
+    throw Error(
+        text::quoted(options_.command.front()) +
+        " is linked statically, so the signal sampler cannot enter it; link it dynamically, or use perf: `" +
+        (fallback_reason_.empty() && access.error == 0 ? "" : "sudo ") + "joules profile -- " +
+        text::printable(text::shell_command(options_.command)) + "`");
   }
   sampler_ = sample::start_signal_sampler(period_ns, launch.environment);
   options_.pid = child_.emplace(launch).pid();
@@ -198,8 +195,7 @@ void Profiler::add_warnings(profile::Recording& recording) const {
   if (run.context().estimate)
     run.warnings.push_back({"time_shares",
                             "an estimate follows CPU time alone, so these are time shares: they cannot show "
-                            "which function draws "
-                            "more power"});
+                            "which function draws more power"});
   const double unseen_seconds =
       end_ && options_.delay_seconds == 0 ? std::max(0.0, end_->cpu_seconds - run.program_cpu_seconds) : 0;
   if (unseen_seconds + unsampled_seconds > 0.05 + 0.1 * run.program_cpu_seconds) {
@@ -208,10 +204,9 @@ void Profiler::add_warnings(profile::Recording& recording) const {
          "some CPU time was not sampled: " + text::seconds(unsampled_seconds) +
              " lies under [unsampled], and " + text::seconds(unseen_seconds) +
              " counts as other processes'; short threads and processes escape" +
-             (sampling.sampler == "signal"
-                  ? " the signal sampler, as do children that are static, run as another user "
-                    "or have a cleared environment"
-                  : " unless -F is higher")});
+             (sampling.sampler == "signal" ? " the signal sampler, as do children that are static, run as "
+                                             "another user or have a cleared environment"
+                                           : " unless -F is higher")});
   }
   if (end_) process::warn_of_survivors(profile_builder_->process_ids(), run.warnings);
   add_sampling_warnings(sampling, builder_thread_->fell_behind(), run.warnings);

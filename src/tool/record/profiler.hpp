@@ -9,14 +9,13 @@ namespace joules::record {
 
 class Profiler final : public Recorder {
  public:
-  /// Makes the command ready to start, or attaches to the process. Throws Error, naming what would work
-  /// instead.
+  /// Prepares the command, or attaches to the process. Throws Error, naming what would work instead.
   Profiler(const Setup& setup, ProfileOptions options, Sinks sinks);
 
-  /// Why the signal sampler was chosen; empty if it was not.
+  /// The reason why the signal sampler was chosen; empty if it was not.
   const std::string& fallback_reason() const { return fallback_reason_; }
 
-  /// Until the program ends or the duration does. The weights are final; the costs are so after a replay.
+  /// Records until the program or the duration ends. The weights are final, but the costs await a replay.
   profile::Recording run();
 
   /// Waits for a command that outlived the duration. 0 for a process that was attached to.

@@ -40,7 +40,7 @@ class Recorder {
   virtual void start(std::int64_t /*start_ns*/) {}
   /// Gives the window its activities, and passes it to the builder: at once, or by the time of the last one.
   virtual void add(Reading reading) = 0;
-  /// After each wait.
+  /// The loop calls this after each wait.
   virtual void collect(std::int64_t /*now_ns*/) {}
 
   const Setup& setup_;

@@ -7,8 +7,7 @@
 namespace joules::record {
 namespace {
 
-// Refitting whenever the run has grown by half keeps the fit's whole cost to three times that of the last
-// one.
+// Refitting whenever the run has grown by half keeps the cost of all fits to three times that of the last.
 constexpr double refit_growth = 1.5;
 
 }  // namespace
@@ -48,7 +47,7 @@ bool RecordingBuilder::checkpoint(const Measurement& so_far, bool is_last) {
   recording_.start_unix_ns = run.context().start_unix_ns;
   if (is_last) {
     recording_.weights = attributor_.finish(recording_.profile.has_value()).weights();
-    recording_.book(attributor_.ledger());
+    recording_.set_ledger(attributor_.ledger());
   } else if (recording_.profile) {
     if (so_far.seconds() >= refit_seconds_) {
       attributor_.fit();

@@ -15,8 +15,7 @@ class CommandRecorder final : public Recorder {
     tree_.emplace(child_.emplace(launch).pid()).advance();  // the fork is Joules' work
     begin({.run = {.command = launch.arguments}, .pid = child_->pid()});
     const std::int64_t window_ns = os::resolved_by_cpu_clock_ns(50'000'000);
-    // Walking a tree of thousands of threads takes milliseconds: the windows grow to keep that to 1 % of a
-    // CPU.
+    // Walking a tree of thousands of threads takes milliseconds. Windows grow to keep that to 1 % of a CPU.
     profile::Recording recording = record({.window_ns = window_ns,
                                            .retry_ns = window_ns,
                                            .collect_ns = os::second_ns,

@@ -1,4 +1,4 @@
-#include "record/diagnosis.hpp"
+#include "record/machine.hpp"
 #include "sample/sampler.hpp"
 
 namespace joules::record {

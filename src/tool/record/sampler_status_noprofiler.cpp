@@ -1,4 +1,4 @@
-#include "record/diagnosis.hpp"
+#include "record/machine.hpp"
 
 namespace joules::record {
 

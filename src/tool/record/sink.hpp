@@ -15,7 +15,7 @@ class Sink {
  public:
   virtual ~Sink() = default;
 
-  /// Before the command starts, which it will not if this throws.
+  /// This comes before the command starts. If it throws, the command does not start.
   virtual void begin(const profile::Recording& /*recording*/) {}
   virtual void add(const profile::Recording& /*recording*/, const attribute::Window& /*window*/) {}
   /// About every second, and at the end. The recording's run then covers exactly the windows so far.

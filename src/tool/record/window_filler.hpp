@@ -11,8 +11,7 @@ namespace joules::record {
 class WindowFiller {
  public:
   void add_time(std::uint32_t site, std::uint32_t fit_path, std::int64_t begin_ns, std::int64_t end_ns);
-  /// Windows come in order. Each takes all time before its end that no earlier one took, and the last takes
-  /// the rest.
+  /// Windows must come in order. Each takes the time that is left before its end, and the last takes all.
   void fill(attribute::Window& window, bool is_last);
 
  private:

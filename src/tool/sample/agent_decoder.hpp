@@ -14,7 +14,7 @@ namespace joules::sample {
 /// slot that cannot be true counts as a lost sample.
 class AgentDecoder {
  public:
-  /// Before the program starts.
+  /// Construct it before the program starts.
   AgentDecoder(std::span<agent_slot> slots, std::int64_t period_ns, std::int64_t now_ns);
 
   /// Frees the slots that it reads. `lost_samples` is the agent's count since the previous call.

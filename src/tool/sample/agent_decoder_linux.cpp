@@ -109,8 +109,7 @@ void AgentDecoder::read_clocks(std::int64_t now_ns, std::int64_t allowance_ns, B
   }
 }
 
-// Nothing announces a dlopen, but it changes the size of the code, which is quicker to read than the
-// mappings.
+// Nothing announces a dlopen, but the size of the code changes, and is quicker to read than the mappings.
 void AgentDecoder::look_for_libraries(Process& process, const Sample& sample, std::uint32_t unload_count,
                                       std::int64_t now_ns, Batch& batch) {
   if (std::exchange(process.looked_ns, now_ns) == now_ns) return;

@@ -1,4 +1,3 @@
-
 #include "process/proc.hpp"
 #include "sample/mappings.hpp"
 #include "text/number.hpp"

@@ -15,7 +15,7 @@ std::uint64_t field(const PerfRing& ring, std::size_t index) { return ring.word(
 int low_half(std::uint64_t word) { return static_cast<int>(word & UINT32_MAX); }
 int high_half(std::uint64_t word) { return static_cast<int>(word >> 32U); }
 
-// Of the fields that are read whatever the record holds.
+// The size of the fields that are read whatever the record holds.
 std::size_t least_bytes(std::uint32_t type) {
   switch (type) {
     case PERF_RECORD_MMAP2:
@@ -27,7 +27,7 @@ std::size_t least_bytes(std::uint32_t type) {
   }
 }
 
-// Of the oldest unread record, or the end of time.
+// The time of the oldest unread record, or the end of time if there is none.
 std::int64_t next_time_ns(const PerfRing& ring) {
   const perf_event_header header = ring.peek();
   if (header.size == 0) return INT64_MAX;

@@ -169,8 +169,7 @@ std::string PerfAccess::fix() const {
   }
   return "Let users sample their own processes, also after a reboot:\n"
          "  echo 'kernel.perf_event_paranoid = 2' | sudo tee /etc/sysctl.d/69-joules-profiler.conf && sudo "
-         "sysctl "
-         "--system\n"
+         "sysctl --system\n"
          "This exposes the kernel's perf interface to all users, but no other user's process.";
 }
 

@@ -10,7 +10,7 @@
 namespace joules::sample {
 
 struct Registers {
-  /// By DWARF number.
+  /// The index is the register's DWARF number.
   std::array<std::uint64_t, 33> general{};
   std::uint64_t pc = 0;
   /// After a step by frame pointer, where that does not tell the frame's size.
@@ -19,9 +19,9 @@ struct Registers {
 
 /// The code that a signal handler returns to, where it has no unwind table.
 struct SignalReturn {
-  /// Its first eight bytes; 0 if it has a table.
+  /// The code's first eight bytes; 0 if it has an unwind table.
   std::uint64_t code = 0;
-  /// From the stack pointer to the interrupted registers. They are in DWARF order, the pc last.
+  /// The distance from the stack pointer to the interrupted registers, which are in DWARF order, the pc last.
   unsigned registers_offset_bytes = 0;
 };
 

@@ -30,7 +30,7 @@ struct PerfAccess {
   int error = 0;
   bool sees_kernel = false;
 
-  /// For a refusal: why, and what would lift it.
+  /// These two say why perf was refused, and what would lift the refusal.
   std::string reason() const;
   std::string fix() const;
 };
@@ -43,9 +43,9 @@ struct NoLockedMemory : Error {
   NoLockedMemory() : Error(std::string(reason) + "; raise `ulimit -l`, or use the signal sampler") {}
 };
 
-/// For a child that is held before its exec. Throws Error.
+/// Samples a child that is held before its exec. Throws Error.
 std::unique_ptr<Sampler> start_perf_at_exec(int pid, std::int64_t period_ns, const PerfAccess& access);
-/// For a running process, its threads and its descendants. Throws Error.
+/// Samples a running process, its threads and its descendants. Throws Error.
 std::unique_ptr<Sampler> attach_perf(int pid, std::int64_t period_ns, const PerfAccess& access);
 
 /// Adds the variables that preload the agent to the environment of a command yet to be started. Throws Error.

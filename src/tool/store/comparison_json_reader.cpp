@@ -1,10 +1,9 @@
-#include "store/comparison_json.hpp"
-
 #include <sstream>
 
 #include "compare/analysis.hpp"
+#include "store/comparison_json.hpp"
 #include "store/input_limits.hpp"
-#include "store/run_json_keys.hpp"
+#include "store/json_fields.hpp"
 
 namespace joules::store {
 namespace saved_json {

@@ -1,4 +1,3 @@
-
 #include "store/comparison_json.hpp"
 #include "store/run_json.hpp"
 
@@ -46,7 +45,7 @@ void write_contrast(text::JsonWriter& json, const Comparison& comparison, const 
   write_summary(json, "", contrast.summary);
   write_summary(json, "reference_", contrast.reference);
   json.key("ratio").number(contrast.ratio);
-  json.key("interval").begin_array().number(contrast.interval.low).number(contrast.interval.high).end();
+  json.key("interval").numbers({contrast.interval.low, contrast.interval.high});
   json.key("test").string(contrast.test_name());
   json.key("pairs").number(contrast.pair_count());
   json.key("statistic").number(contrast.statistic);

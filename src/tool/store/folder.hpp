@@ -12,7 +12,7 @@ inline constexpr const char* summary_name = "summary.json";
 struct FolderContents {
   struct Runtime {
     bool enabled = true;
-    /// Otherwise each second gets a file of its own.
+    /// If this is false, each second gets a file of its own.
     bool overwrite = true;
   };
 

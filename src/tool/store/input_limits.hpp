@@ -10,9 +10,9 @@ namespace joules::store {
 inline constexpr std::size_t max_saved_bytes = 256 << 20;
 inline constexpr std::size_t max_saved_runs = 100'000;
 inline constexpr std::size_t max_saved_series = 1000;
-/// Also of a table's columns.
+/// This also limits a table's columns.
 inline constexpr std::size_t max_saved_domains = 512;
-/// Of any number, so that sums, squares and ratios stay finite.
+/// Every number is bounded, so that sums, squares and ratios stay finite.
 inline constexpr double max_saved_number = 1e30;
 inline constexpr double least_saved_number = 1e-30;
 

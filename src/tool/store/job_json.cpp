@@ -1,4 +1,3 @@
-
 namespace joules::store {
 namespace {
 
@@ -20,7 +19,7 @@ void write_node_row(text::JsonWriter& json, const cluster::NodeRow& node) {
 
 void write_rank_row(text::JsonWriter& json, const cluster::RankRow& rank, const std::string& host) {
   json.begin_object().key("rank").integer(rank.number).key("host").string(host);
-  json.key("state").string(name_of(rank.state));
+  json.key("state").string(rank.was_killed ? "killed" : "ended");
   json.key("exit_status").number(rank.exit_status ? static_cast<double>(*rank.exit_status) : NAN);
   json.key("start_seconds").number(rank.start_seconds).key("seconds").number(rank.seconds);
   json.key("cpu_seconds").number(rank.cpu_seconds).key("program_joules").number(rank.program_joules).end();

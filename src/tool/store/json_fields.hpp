@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "domain/catalogue.hpp"
+#include "profile/run.hpp"
 #include "text/encoding.hpp"
 #include "text/strings.hpp"
 
@@ -15,8 +16,7 @@ namespace joules::store::saved_json {
 
 using nlohmann::json;
 
-/// Returns `content`. A parsed document takes up to a hundred times the room of its text, so it is sized up
-/// first.
+/// Returns `content` if its size allows parsing, which takes up to a hundred times the room of the text.
 std::string_view checked_text(std::string_view content);
 
 /// A key that is absent reads as null, as does any key of something that is no object.
@@ -56,5 +56,13 @@ auto reading(const std::string& file_name, const char* fix, Read read) {
     throw fail(error.what());
   }
 }
+
+// The keys that every kind of document with a measurement shares.
+
+/// Throws Error unless this version reads the document, and it holds a measurement.
+void check_kind(const json& document);
+domain::Warnings read_warnings(const json& object);
+profile::Run read_run_keys(const json& object);
+domain::Rank read_rank_keys(const json& object);
 
 }  // namespace joules::store::saved_json

@@ -1,7 +1,7 @@
 // profile.joules: an append-only log of checksummed chunks. docs/formats.md describes it.
 #pragma once
 
-#include "cluster/rank_recording.hpp"
+#include "cluster/job.hpp"
 #include "os/output.hpp"
 #include "store/folder.hpp"
 
@@ -41,7 +41,7 @@ std::optional<domain::Rank> peek_rank(const std::string& path);
 /// `incomplete`, with a warning.
 cluster::RankRecording read_log(const std::string& path);
 
-/// The same with its weights, its ledger and its costs.
+/// Reads the log, and also finds its weights, its ledger and its costs.
 cluster::RankRecording load_log(const std::string& path);
 
 /// Cursors over the windows of a recording that came from that file or went into it.

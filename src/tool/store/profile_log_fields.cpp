@@ -12,6 +12,14 @@ bool is_bounded(double value) { return std::abs(value) <= max_saved_number; }
 bool is_amount(double value) { return value >= 0 && is_bounded(value); }
 bool is_amount_or_unknown(double value) { return is_amount(value) || std::isnan(value); }
 
+template <typename Range>
+auto to_vector(const Range& range) {
+  std::vector<typename Range::value_type> values;
+  values.reserve(range.size());
+  for (const auto value : range) values.push_back(value);
+  return values;
+}
+
 // A message's values by field. One that is absent, or of the wrong wire type, reads as the default.
 template <typename Field>
 class Fields {
@@ -62,13 +70,6 @@ class Fields {
   std::array<protozero::pbf_reader, 16> latest_;
 };
 
-}  // namespace
-
-void read_path(const std::string& path, profile::CallTable& calls) {
-  const std::size_t expected = calls.paths().size();
-  require(calls.add_path(path) == expected, "a path is defined twice");
-}
-
 void read_function(protozero::pbf_reader message, profile::CallTable& calls) {
   const Fields<Function> fields(message);
   profile::Function function{
@@ -111,6 +112,65 @@ void read_sites(const std::vector<std::uint32_t>& numbers, profile::CallTable& c
   }
 }
 
+// All that reads the windows later relies on their order.
+std::int64_t read_end_ns(protozero::pbf_reader message, std::int64_t previous_end_ns) {
+  const Fields<Window> fields(message);
+  const auto start_ns = fields.integer<std::int64_t>(Window::start_ns);
+  const auto end_ns = fields.integer<std::int64_t>(Window::end_ns);
+  require(previous_end_ns <= start_ns && start_ns <= end_ns, "the windows are out of order");
+  require(end_ns <= max_recording_ns, "it is longer than the limit of three years");
+  return end_ns;
+}
+
+attribute::PowerWeights read_weights(protozero::pbf_reader message) {
+  const Fields<Weights> fields(message);
+  attribute::PowerWeights weights{
+      fields.real(Weights::static_watts, 1), fields.real(Weights::baseline_watts, NAN),
+      fields.real(Weights::mean_watts), fields.real(Weights::other_watts),
+      fields.packed(Weights::path_watts, &protozero::pbf_reader::get_packed_double)};
+  const std::vector<float> errors =
+      fields.packed(Weights::path_errors_watts, &protozero::pbf_reader::get_packed_float);
+  require(is_amount(weights.static_watts) && is_amount_or_unknown(weights.baseline_watts) &&
+              is_amount(weights.mean_watts) && is_amount(weights.other_watts) &&
+              std::all_of(weights.path_watts.begin(), weights.path_watts.end(), is_bounded),
+          "a weight is no power");
+  constexpr std::size_t draws = attribute::PowerWeights::error_draw_count;
+  weights.path_errors_watts.resize(errors.size() / draws);
+  for (std::size_t path = 0; path < weights.path_errors_watts.size(); ++path)
+    std::copy_n(&errors[path * draws], draws, weights.path_errors_watts[path].begin());
+  return weights;
+}
+
+}  // namespace
+
+bool read_field(LogContents& contents, Message<Chunk>& message) {
+  cluster::RankRecording& recording = contents.recording;
+  profile::CallTable& calls = recording.profile->calls;
+  const std::uint32_t field = message.tag_and_type();
+  if (field == bytes(Chunk::path)) {
+    const std::size_t expected = calls.paths().size();
+    require(calls.add_path(message.get_string()) == expected, "a path is defined twice");
+  } else if (field == bytes(Chunk::function)) {
+    read_function(message.get_message(), calls);
+  } else if (field == bytes(Chunk::stacks)) {
+    read_stacks(to_vector(message.get_packed_uint32()), calls, contents.depths);
+  } else if (field == bytes(Chunk::sites)) {
+    read_sites(to_vector(message.get_packed_uint32()), calls);
+  } else if (field == bytes(Chunk::state)) {
+    contents.state = message.get_string();
+  } else if (field == bytes(Chunk::weights)) {
+    recording.weights = read_weights(message.get_message());
+    recording.has_weights = true;
+  } else if (field == bytes(Chunk::window)) {
+    recording.end_ns = read_end_ns(message.get_message(), recording.end_ns);
+  } else if (field == protozero::tag_and_type(Chunk::end, protozero::pbf_wire_type::varint)) {
+    recording.is_cut_short = message.get_uint32() == 0;
+  } else {
+    return false;
+  }
+  return true;
+}
+
 attribute::Window read_window(protozero::pbf_reader message, std::size_t domain_count,
                               std::size_t site_count) {
   const Fields<Window> fields(message);
@@ -143,15 +203,6 @@ attribute::Window read_window(protozero::pbf_reader message, std::size_t domain_
   return window;
 }
 
-std::int64_t read_end_ns(protozero::pbf_reader message, std::int64_t previous_end_ns) {
-  const Fields<Window> fields(message);
-  const auto start_ns = fields.integer<std::int64_t>(Window::start_ns);
-  const auto end_ns = fields.integer<std::int64_t>(Window::end_ns);
-  require(previous_end_ns <= start_ns && start_ns <= end_ns, "the windows are out of order");
-  require(end_ns <= max_recording_ns, "it is longer than the limit of three years");
-  return end_ns;
-}
-
 void read_state(protozero::pbf_reader message, const std::string& path, profile::Recording& recording) {
   const Fields<State> fields(message);
   profile::Run& run = recording.run = read_run(fields.string(State::run_json), path);
@@ -172,25 +223,6 @@ void read_state(protozero::pbf_reader message, const std::string& path, profile:
   require(0 <= recording.start_unix_ns && recording.start_unix_ns <= max_unix_ns, "its start is no time");
   require(recording.domain_names.size() <= max_saved_domains, "it has more than the limit of 512 domains");
   require(!run.baseline || is_amount_or_unknown(run.baseline->cpu_watts), "its baseline is no power");
-}
-
-attribute::PowerWeights read_weights(protozero::pbf_reader message) {
-  const Fields<Weights> fields(message);
-  attribute::PowerWeights weights{
-      fields.real(Weights::static_watts, 1), fields.real(Weights::baseline_watts, NAN),
-      fields.real(Weights::mean_watts), fields.real(Weights::other_watts),
-      fields.packed(Weights::path_watts, &protozero::pbf_reader::get_packed_double)};
-  const std::vector<float> errors =
-      fields.packed(Weights::path_errors_watts, &protozero::pbf_reader::get_packed_float);
-  require(is_amount(weights.static_watts) && is_amount_or_unknown(weights.baseline_watts) &&
-              is_amount(weights.mean_watts) && is_amount(weights.other_watts) &&
-              std::all_of(weights.path_watts.begin(), weights.path_watts.end(), is_bounded),
-          "a weight is no power");
-  constexpr std::size_t draws = attribute::PowerWeights::error_draw_count;
-  weights.path_errors_watts.resize(errors.size() / draws);
-  for (std::size_t path = 0; path < weights.path_errors_watts.size(); ++path)
-    std::copy_n(&errors[path * draws], draws, weights.path_errors_watts[path].begin());
-  return weights;
 }
 
 }  // namespace joules::store::schema

@@ -38,7 +38,7 @@ std::uint64_t read_file_header(const os::File& file, const std::string& path) {
 }
 
 struct ChunkRange {
-  /// That of a chunk, or 0 for the first.
+  /// The offset of a chunk, or 0 for the first.
   std::uint64_t offset = 0;
   std::uint64_t limit_bytes = UINT64_MAX;
   /// No chunk is begun after so many.
@@ -116,7 +116,7 @@ void mark_cut_short(profile::Run& run) {
 }
 
 std::string log_path(const std::string& path) {
-  return os::status(path).value_or(os::FileStatus{}).is_directory ? path + "/" + profile_log_name : path;
+  return os::is_directory(path) ? path + "/" + profile_log_name : path;
 }
 
 os::File open_log(const std::string& path) {
@@ -160,48 +160,17 @@ std::optional<domain::Rank> peek_rank(const std::string& file_or_folder) {
 
 cluster::RankRecording read_log(const std::string& file_or_folder) {
   const std::string path = log_path(file_or_folder);
-  cluster::RankRecording recording;
-  profile::CallTable& calls = recording.profile.emplace().calls;
+  schema::LogContents contents;
+  cluster::RankRecording& recording = contents.recording;
+  recording.profile.emplace();
   recording.is_cut_short = true;
-  std::string state;
-  std::vector<std::uint16_t> depths = {0};
-  const auto read_field = [&](Message<Chunk>& message) {
-    switch (message.tag_and_type()) {
-      case schema::bytes(Chunk::path):
-        schema::read_path(message.get_string(), calls);
-        break;
-      case schema::bytes(Chunk::function):
-        schema::read_function(message.get_message(), calls);
-        break;
-      case schema::bytes(Chunk::stacks):
-        schema::read_stacks(schema::to_vector(message.get_packed_uint32()), calls, depths);
-        break;
-      case schema::bytes(Chunk::sites):
-        schema::read_sites(schema::to_vector(message.get_packed_uint32()), calls);
-        break;
-      case schema::bytes(Chunk::state):
-        state = message.get_string();
-        break;
-      case schema::bytes(Chunk::weights):
-        recording.weights = schema::read_weights(message.get_message());
-        recording.has_weights = true;
-        break;
-      case schema::bytes(Chunk::window):
-        recording.end_ns = schema::read_end_ns(message.get_message(), recording.end_ns);
-        break;
-      case schema::number(Chunk::end):
-        recording.is_cut_short = message.get_uint32() == 0;
-        break;
-      default:
-        return false;
-    }
-    return true;
-  };
+
   // The file may still be growing.
-  const std::uint64_t usable_bytes = for_each_field(open_log(path), path, {}, read_field);
-  if (state.empty()) throw cut_short_at_once(path);
+  const std::uint64_t usable_bytes =
+      for_each_field(open_log(path), path, {}, std::bind_front(schema::read_field, std::ref(contents)));
+  if (contents.state.empty()) throw cut_short_at_once(path);
   try {
-    schema::read_state(protozero::pbf_reader(state), path, recording);
+    schema::read_state(protozero::pbf_reader(contents.state), path, recording);
   } catch (const Error&) {
     throw;
   } catch (const std::exception& damage) {
@@ -209,7 +178,7 @@ cluster::RankRecording read_log(const std::string& file_or_folder) {
   }
   if (recording.is_cut_short) mark_cut_short(recording.run);
   recording.read_windows = logged_windows(recording, path, usable_bytes);
-  return recording;
+  return std::move(recording);
 }
 
 cluster::RankRecording load_log(const std::string& path) {
@@ -219,7 +188,7 @@ cluster::RankRecording load_log(const std::string& path) {
   const profile::WindowFeed feed = feed_of(recording, recording.read_windows);
   if (!recording.has_weights)
     profile::fit(recording, feed, recording.leaf_of_path(), recording.profile.has_value());
-  recording.book(profile::replay(recording, feed));
+  recording.set_ledger(profile::replay(recording, feed));
   if (!recording.has_weights && !recording.profile && !recording.is_cut_short)
     restore_share(recording.run, last_state, log_path(path));
   return recording;

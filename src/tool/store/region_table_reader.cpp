@@ -4,17 +4,17 @@
 #include "os/file.hpp"
 #include "os/system.hpp"
 #include "store/input_limits.hpp"
+#include "store/json_fields.hpp"
 #include "store/run_json.hpp"
-#include "store/run_json_keys.hpp"
 
 namespace joules::store {
 namespace saved_json {
 namespace {
 
-std::vector<attribute::Window> read_periods(const json& readings) {
+std::vector<attribute::Window> read_windows(const json& readings) {
   std::vector<attribute::Window> windows;
-  for (const json& period : array(readings, "periods")) {
-    auto numbers = period.get<std::array<double, 5>>();
+  for (const json& row : array(readings, "periods")) {
+    auto numbers = row.get<std::array<double, 5>>();
     for (double& value : numbers) value = checked_number(value, "readings");
     const auto [seconds, joules, program_seconds, profiler_seconds, other_seconds] = numbers;
     const std::int64_t start_ns = windows.empty() ? 0 : windows.back().end_ns;
@@ -60,7 +60,7 @@ cluster::RankRecording read_table_keys(const json& document) {
   const detail::DomainData domain = as_one_domain(run.measurement);
   run.measurement = detail::Access::make({domain}, run.measurement.seconds(), {}, run.context());
   table.domain_names = {domain.name};
-  const auto windows = std::make_shared<const std::vector<attribute::Window>>(read_periods(readings));
+  const auto windows = std::make_shared<const std::vector<attribute::Window>>(read_windows(readings));
   table.end_ns = windows->empty() ? 0 : windows->back().end_ns;
   table.read_windows = [windows] {
     return [windows, next = std::size_t{0}]() mutable {
@@ -78,7 +78,6 @@ cluster::RankRecording read_table_keys(const json& document) {
 }
 
 }  // namespace
-
 }  // namespace saved_json
 
 std::optional<cluster::RankRecording> read_region_table(const std::string& path) {

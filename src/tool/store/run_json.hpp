@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "cluster/rank_recording.hpp"
+#include "cluster/job.hpp"
 #include "text/json_writer.hpp"
 
 namespace joules::store {
@@ -16,8 +16,7 @@ std::string run_json(const profile::Run& run);
 profile::Run read_run(std::string_view json, const std::string& file_name);
 /// The object that domain::write_rank() writes.
 domain::Rank read_rank(std::string_view content, const std::string& file_name);
-/// A `regions` document as a run of one site, whose one domain is CPU and DRAM together. Nothing unless a
-/// rank wrote it.
+/// A rank's `regions` document as a run of one site and one domain; nothing unless a rank wrote it.
 std::optional<cluster::RankRecording> read_region_table(const std::string& path);
 
 /// A header and one row.

@@ -1,11 +1,10 @@
-#include "store/run_json_keys.hpp"
-
 #include <chrono>
 #include <climits>
 
 #include "domain/measurement.hpp"
 #include "store/comparison_json.hpp"
 #include "store/input_limits.hpp"
+#include "store/json_fields.hpp"
 #include "store/run_json.hpp"
 #include "text/number.hpp"
 

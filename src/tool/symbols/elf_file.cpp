@@ -13,8 +13,7 @@
 namespace joules::symbols {
 namespace {
 
-// A mapped file that `cp` overwrites would give garbage or SIGBUS. Package managers replace theirs by
-// renaming.
+// A mapped file that `cp` overwrites would give garbage or SIGBUS. Package managers rename theirs instead.
 bool is_worth_copying(std::string_view path, std::uint64_t size_bytes) {
   static std::uint64_t allowance_bytes = 64 << 20;
   if (text::contains(path, "/usr/lib") || text::contains(path, "/usr/bin/") ||

@@ -38,7 +38,7 @@ class ElfFile {
 
   Elf_Scn* find_section(std::string_view name) const;
   std::string_view section_name_at(std::uint64_t address) const;
-  /// In hexadecimal; empty if it has none.
+  /// The build id in hexadecimal; empty if the file has none.
   std::string build_id() const;
 
  private:
@@ -52,8 +52,7 @@ class ElfFile {
   std::vector<GElf_Phdr> segments_;
 };
 
-/// The file that holds a stripped file's symbols: by build id, else by debug link. One from another build is
-/// refused.
+/// Finds a stripped file's symbols by build id, else by debug link. A file of another build is refused.
 std::unique_ptr<ElfFile> find_debug_file(const ElfFile& stripped, const std::string& path,
                                          const std::vector<std::string>& debug_folders);
 

@@ -9,8 +9,7 @@
 
 namespace joules::symbols {
 
-/// A C++ symbol's true name. The copies that a compiler makes of a function, such as f.cold, get the name of
-/// f.
+/// A C++ symbol's true name. A compiler's copies of a function f, such as f.cold, get the name of f.
 std::string demangle(std::string_view symbol);
 
 struct Symbol {
@@ -18,9 +17,9 @@ struct Symbol {
   std::uint32_t size;
   /// Lower for the better of several names for one address.
   std::uint32_t rank;
-  /// Mangled.
+  /// The name is mangled.
   const char* name;
-  /// That of a local symbol.
+  /// The source file, if the symbol is local.
   const char* file;
 };
 

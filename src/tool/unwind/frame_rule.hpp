@@ -67,7 +67,7 @@ class FrameRule {
   bool is_outermost_ = false;
   bool is_signal_frame_ = false;
   bool guesses_stack_pointer_ = false;
-  /// In place of the register and offset, if not empty.
+  /// If this is not empty, it takes the place of the register and the offset.
   std::vector<Operation> frame_expression_;
   std::vector<Slot> slots_;
   std::vector<Computed> computed_;

@@ -20,8 +20,7 @@ bool starts_with_any(std::string_view text, std::initializer_list<std::string_vi
                      [&](std::string_view prefix) { return text.starts_with(prefix); });
 }
 
-// Every stack passes through these, and decompressing their DWARF costs more than a short profile does in
-// all.
+// Every stack passes through these, and decompressing their DWARF costs more than a whole short profile.
 bool is_c_runtime(std::string_view path) {
   return starts_with_any(text::base_name(path), {"libc.so", "libm.so", "libpthread.so", "ld-linux"});
 }

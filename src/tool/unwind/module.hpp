@@ -56,7 +56,7 @@ class Module {
   bool is_loaded_ = false;
   bool is_executable_ = false;
   std::unordered_map<std::uint64_t, CodePoint> points_;
-  /// By name, and the file that it is local to.
+  /// The key is a function's name, and the file that it is local to.
   std::map<std::pair<std::string, std::string_view>, symbols::Function> functions_;
   /// By the symbol or the inlined call's entry, to spare demangling.
   std::unordered_map<const void*, const symbols::Function*> known_;

@@ -8,7 +8,7 @@
 namespace joules::unwind {
 namespace {
 
-// Inlined ones included. A saved profile may have a few more.
+// The limit counts inlined frames too. A saved profile may have a few more.
 constexpr std::size_t max_frames = 16'000;
 // A script may delete a program right after its run. Each that is opened early holds a descriptor until it is
 // sampled.
@@ -22,7 +22,7 @@ struct Region {
   Module* module;
 };
 
-// By the address at which each begins.
+// The key is the address at which a region begins.
 using AddressSpace = std::map<std::uint64_t, Region>;
 
 void map_over(AddressSpace& space, std::uint64_t begin, const Region& region) {

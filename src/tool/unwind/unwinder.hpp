@@ -13,7 +13,7 @@ namespace joules::unwind {
 struct Stack {
   /// The leaf first. Empty if the sample's own address is in no known mapping.
   std::vector<const symbols::Location*> locations;
-  /// It reaches the start of the program or thread.
+  /// The stack reaches the start of the program or thread.
   bool is_complete = false;
 };
 
@@ -28,7 +28,7 @@ class Unwinder {
   void apply(const sample::Fork& fork);
   void apply(const sample::ImageEnd& end);
 
-  /// Those that were not seen to end.
+  /// The processes that were not seen to end.
   std::vector<int> process_ids() const;
 
   /// Valid until the next call.
@@ -39,8 +39,7 @@ class Unwinder {
   std::unique_ptr<State> state_;
 };
 
-/// Whether the file is a program that starts without the dynamic linker, so that nothing can be preloaded
-/// into it.
+/// Whether the file is a program that starts without the dynamic linker, and so takes no preloaded library.
 bool is_static_program(const std::string& path);
 
 }  // namespace joules::unwind

@@ -6,7 +6,7 @@
 #include "profile/view.hpp"
 #include "record/preparation.hpp"
 #include "record/profile_options.hpp"
-#include "report/terminal/comparison.hpp"
+#include "report/terminal/terminal.hpp"
 #include "workflow/trial.hpp"
 
 namespace joules::workflow {
@@ -27,7 +27,7 @@ struct ProfileRequest {
   std::string parent_folder = "joules-results";
   std::string config_path;
   std::string json_path;
-  /// These override a configuration file only if they were given.
+  /// These fields override a configuration file only if they were given.
   std::optional<double> frequency_hz;
   std::optional<store::FolderContents> contents;
   std::optional<import::Verbosity> verbosity;
@@ -49,7 +49,7 @@ struct ReportRequest {
 int execute(const ReportRequest& request);
 
 struct CompareRequest {
-  /// With --from, its commands are the files.
+  /// With --from, the templates' commands are the names of files.
   compare::ContenderTemplates templates;
   Protocol protocol;
   record::MeasureOptions measure;

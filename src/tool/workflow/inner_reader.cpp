@@ -1,6 +1,5 @@
 #include "workflow/inner_reader.hpp"
 
-#include <algorithm>
 #include <filesystem>
 
 #include "compare/cautions.hpp"
@@ -12,21 +11,6 @@
 #include "text/strings.hpp"
 
 namespace joules::workflow {
-namespace {
-
-void add_domains(std::vector<detail::DomainData>& sums, const Measurement& measurement) {
-  for (const Domain& domain : measurement.domains()) {
-    const auto sum = std::find_if(sums.begin(), sums.end(),
-                                  [&](const auto& known) { return known.name == domain.name(); });
-    if (sum == sums.end()) {
-      sums.push_back(detail::Access::data(domain));
-    } else {
-      domain::add_part(*sum, detail::Access::data(domain));
-    }
-  }
-}
-
-}  // namespace
 
 InnerReports::InnerReports(process::Launch& launch)
     : folder_(os::from_path(std::filesystem::absolute(os::to_path(os::TemporaryFile().path())))) {
@@ -59,7 +43,8 @@ void InnerReports::read_into(profile::Run& run) const {
     }
     if (content.empty()) continue;
     const profile::Run inner = store::read_run(content, name);
-    add_domains(domains, inner.measurement);
+    for (const detail::DomainData& part : domain::domains_of(inner.measurement))
+      domain::add_by_name(domains, part);
     seconds += inner.measurement.seconds();
     domain::append(warnings, inner.warnings);
     if (processes++ == 0) context = inner.context();
@@ -70,10 +55,9 @@ void InnerReports::read_into(profile::Run& run) const {
                 meter::inner_folder_variable + " in its environment");
   }
   if (processes > 1) {
-    warnings.push_back(
-        {"several_processes",
-         "several processes of one run measured, and were added up: any time in which they overlapped counts "
-         "twice"});
+    warnings.push_back({"several_processes",
+                        "several processes of one run measured, and were added up: any time in which they "
+                        "overlapped counts twice"});
   }
   std::erase_if(run.warnings, [&](const domain::Warning& warning) {
     return domain::contains(domain::warnings_of(run.measurement), warning);

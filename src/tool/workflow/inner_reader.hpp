@@ -16,8 +16,7 @@ class InnerReports {
   InnerReports& operator=(const InnerReports&) = delete;
   ~InnerReports();
 
-  /// Puts their sum in place of the run's measurement and ledger. Throws Error if a command that succeeded
-  /// saved none.
+  /// Replaces the run's measurement and ledger by the reports' sum. Throws Error if a good run saved none.
   void read_into(profile::Run& run) const;
 
  private:

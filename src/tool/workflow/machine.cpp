@@ -1,9 +1,8 @@
 // The two commands that look at the machine, and at no program.
+#include "record/machine.hpp"
 #include "meter/judge.hpp"
 #include "os/output.hpp"
 #include "os/system.hpp"
-#include "record/calibrate.hpp"
-#include "record/diagnosis.hpp"
 #include "report/terminal/terminal.hpp"
 #include "store/result_json.hpp"
 #include "text/units.hpp"

@@ -15,8 +15,7 @@ class RankOutput {
   const std::optional<domain::Rank>& rank() const { return rank_; }
   bool reports() const { return !rank_ || rank_->number == 0; }
 
-  /// The file that this rank writes its own result to: nothing unless the name has %r or there is no job to
-  /// take its place.
+  /// The file for this rank's own result; empty unless the name has %r or no job's result takes its place.
   std::string own_file(const std::string& pattern) const;
   /// The file that the job's result goes to, once that is merged.
   std::string job_file(const std::string& pattern) const;

@@ -1,6 +1,5 @@
 #include "report/caption.hpp"
 #include "report/export/exports.hpp"
-#include "report/terminal/comparison.hpp"
 #include "report/terminal/terminal.hpp"
 #include "store/comparison_json.hpp"
 #include "store/result_json.hpp"

@@ -32,7 +32,7 @@ void LogSink::begin(const profile::Recording& recording) {
 void LogSink::replay(profile::Recording& recording, const attribute::Visitor& visit) {
   attempt([&] {
     log_->finish(recording);
-    recording.book(profile::replay(
+    recording.set_ledger(profile::replay(
         recording, store::feed_of(recording, store::logged_windows(recording, folder_)), visit));
   });
 }

@@ -26,7 +26,7 @@ class LogSink final : public record::Sink {
   /// Stores the final weights, and divides every window by them, as a report on the file will. If the log has
   /// failed, the recording keeps the costs that it was given while it ran.
   void replay(profile::Recording& recording, const attribute::Visitor& visit = {});
-  /// For a command that could not start.
+  /// Removes the folder of a command that could not start.
   void discard();
 
  private:

@@ -67,7 +67,7 @@ void look_into(const std::string& folder, int depth, Findings& found) {
   if (depth == max_survey_depth) return;
   for (const std::string& name : os::list_directory(folder)) {
     const std::string path = folder + (folder.ends_with('/') ? "" : "/") + name;
-    if (os::status(path).value_or(os::FileStatus{}).is_directory) {
+    if (os::is_directory(path)) {
       look_into(path, depth + 1, found);
     } else {
       look_at_table(path, found);

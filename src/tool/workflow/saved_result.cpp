@@ -5,7 +5,6 @@
 
 #include "import/joularjx_reader.hpp"
 #include "os/system.hpp"
-#include "report/terminal/terminal.hpp"
 #include "store/comparison_json.hpp"
 #include "store/input_limits.hpp"
 #include "store/run_json.hpp"
@@ -17,7 +16,6 @@ namespace {
 
 constexpr std::size_t max_listed = 20;
 
-bool is_folder(const std::string& path) { return os::status(path).value_or(os::FileStatus{}).is_directory; }
 bool has_log(const std::string& folder) {
   return os::status(folder + "/" + store::profile_log_name).has_value();
 }
@@ -45,18 +43,17 @@ Error choice_needed(const std::string& folder, const FolderSurvey& survey) {
   return Error(message);
 }
 
-// That of a folder with one result in it, or of FOLDER@JOB. Any other path is taken to be a result.
+// Surveys a folder with one result in it, or FOLDER@JOB. Any other path is taken to be a result.
 FolderSurvey only_result_at(const std::string& path) {
   const std::size_t at = os::status(path) ? std::string::npos : path.rfind('@');
   const std::string folder = path.substr(0, at);
-  if (!is_folder(folder)) return {.results = {path}};
+  if (!os::is_directory(folder)) return {.results = {path}};
   FolderSurvey survey = survey_folder(folder);
   const std::size_t count = survey.jobs.size() + survey.results.size();
   if (count == 0) {
-    throw Error(
-        text::quoted(folder) +
-        " holds no result; name a folder that `joules profile`, `joules run -o` or JoularJX wrote, or one "
-        "with the region tables of a job's ranks");
+    throw Error(text::quoted(folder) +
+                " holds no result; name a folder that `joules profile`, `joules run -o` or JoularJX wrote, "
+                "or one with the region tables of a job's ranks");
   }
   if (at == std::string::npos && count == 1) return survey;
   if (at == std::string::npos) throw choice_needed(folder, survey);
@@ -84,12 +81,12 @@ SavedResult::SavedResult(const std::string& path) {
   }
   profile::Recording& recording = *this;
   const std::string& result = found.results.front();
-  if (is_folder(result) && !has_log(result)) {
+  if (os::is_directory(result) && !has_log(result)) {
     if (os::status(result + "/" + store::summary_name))
       throw Error(text::quoted(result) + " has lost its " + store::profile_log_name +
                   "; copy that too, or record it anew");
     std::tie(recording, imported_timeline_) = import::read_joularjx_folder(result);
-  } else if (!is_folder(result) && looks_like_json(result)) {
+  } else if (!os::is_directory(result) && looks_like_json(result)) {
     read_json(result);
   } else {
     cluster::RankRecording loaded = store::load_log(result);
@@ -124,8 +121,12 @@ profile::Timeline SavedResult::timeline(std::size_t span_count) const {
                                      .program;
   profile::Timeline timeline = builder.take();
   // They differ for an old run, whose share was stored without its weights.
-  if (replayed_joules > 0 && run.ledger.program > 0)
-    timeline.scale_program(run.ledger.program / replayed_joules);
+  const double scale =
+      replayed_joules > 0 && run.ledger.program > 0 ? run.ledger.program / replayed_joules : 1;
+  for (profile::Span& span : timeline.spans) {
+    span.program_joules *= scale;
+    for (profile::SiteCost& part : span.costs) part.cost.joules *= scale;
+  }
   return timeline;
 }
 

@@ -13,8 +13,7 @@ namespace joules::workflow {
 /// Whatever `joules report` can open: a profile, a run, a job's ranks, a comparison or a folder of JoularJX.
 class SavedResult : public cluster::Result {
  public:
-  /// `path` may also be a folder with one result in it, or FOLDER@JOB. Throws Error, which lists them if
-  /// there are several.
+  /// `path` may also be FOLDER@JOB, or a folder with one result. If it has several, an Error lists them.
   explicit SavedResult(const std::string& path);
 
   /// If set, the rest is empty.

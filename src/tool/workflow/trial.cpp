@@ -8,6 +8,7 @@
 #include "process/quiet_streams.hpp"
 #include "stats/moments.hpp"
 #include "text/strings.hpp"
+#include "workflow/console.hpp"
 
 namespace joules::workflow {
 namespace {
@@ -55,7 +56,7 @@ class Runner final : public record::Sink {
     } catch (const process::LaunchError& error) {
       stop = {error.exit_status, error.what()};
     } catch (const Error& error) {
-      stop = {125, error.what()};
+      stop = {own_failure_status, error.what()};
     }
     if (!result_.stop) result_.stop = stop;
     if (result_.stop->message != stop.message)
@@ -205,7 +206,7 @@ class Runner final : public record::Sink {
   std::size_t rounds_;
   /// Warm-up runs count here.
   std::size_t done_runs_ = 0;
-  /// For each contender, with its steps and without the cooldown.
+  /// The time of each contender's turns, with its steps and without the cooldown.
   std::vector<stats::Moments> turn_seconds_;
   std::int64_t measured_ns_ = 0;
   std::int64_t turn_start_ns_ = 0;

@@ -110,7 +110,7 @@ TEST(ProcessEnergy, ALowerBoundIsNeverCalledMeasured) {
   EXPECT_THAT(error_of([&] { joules::meter::require_measured(*machine); }), HasSubstr("it lacks idle power"));
 }
 
-TEST(ProcessEnergy, AKernelThatBooksNoneGivesNoSensor) {
+TEST(ProcessEnergy, AKernelThatChargesNoneGivesNoSensor) {
   const auto finding =
       process_energy::find_in([] { return std::vector<process_energy::Process>{{1, 10, 0}}; });
   EXPECT_THAT(finding.sensors, IsEmpty());

@@ -1,7 +1,7 @@
 // The decoding of Windows' sources, over made-up devices.
 #include "os/dynamic_library.hpp"
 #include "source/cpu/emi.hpp"
-#include "source/cpu/power_gadget.hpp"
+#include "source/sources.hpp"
 #include "support/findings.hpp"
 #include "support/support.hpp"
 

@@ -42,7 +42,7 @@ inline int occurrences(const std::string& text, const std::string& part) {
   return count;
 }
 
-inline void expect_balanced_books(const Json& job) {
+inline void expect_balanced_ledger(const Json& job) {
   const double joules = job["joules"].number();
   const Json ledger = job["ledger"];
   double parts_joules = 0;

@@ -53,7 +53,7 @@ TEST_F(Merge, EachNodeCountsOnce) {
   // Rank 2 has all of its node, but for half of one second's idle power.
   EXPECT_NEAR(job["ranks"].at(2)["program_joules"].number(), 137.5, 1.5);
   EXPECT_NEAR(job["imbalance"].number(), 137.5 / (two_nodes_joules / 4), 0.03);
-  expect_balanced_books(job);
+  expect_balanced_ledger(job);
   EXPECT_THAT(shown.out, ContainsRegex("4 ranks on 2 nodes.*whole nodes +290.0 J +measured.*job's share"));
   EXPECT_EQ(shown.err, "");
 }
@@ -79,7 +79,7 @@ TEST_F(Merge, RanksMayStartAndEndAtAnyTime) {
     plant({node}, {.is_sampled = trial % 2 == 0});
     const Json job = merged();
     EXPECT_NEAR(job["joules"].number(), joules, 0.002 * joules) << trial;
-    expect_balanced_books(job);
+    expect_balanced_ledger(job);
   }
 }
 
@@ -106,7 +106,7 @@ TEST_F(Merge, EachGpuCountsOnceUnderAnyNumber) {
     // Behind a fence, nobody reads the first GPU once its rank has ended.
     EXPECT_NEAR(job["ledger"]["gpu"].number(), is_fenced ? 800 : 900, 1e-6);
     EXPECT_EQ(job["nodes"].at(0)["gpus"].number(), 2);
-    expect_balanced_books(job);
+    expect_balanced_ledger(job);
   }
 }
 

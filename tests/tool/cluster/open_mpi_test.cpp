@@ -112,7 +112,7 @@ class OpenMpi : public ReportingJobs {
       EXPECT_THAT(whole_numbers(row["ranks"]), ElementsAre(2 * node, 2 * node + 1));
       EXPECT_NEAR(row["joules"].number(), packages[node]->true_joules(), 0.01 * joules);
     }
-    expect_balanced_books(job);
+    expect_balanced_ledger(job);
     RecordProperty("error", std::to_string(job["joules"].number() / joules - 1));
   }
 
@@ -182,7 +182,7 @@ TEST_F(OpenMpi, RegionTablesMergeWithEachNodeOnce) {
   // The tables begin after MPI_Init.
   const double joules = packages[0]->true_joules() + packages[1]->true_joules();
   EXPECT_NEAR(job["joules"].number(), joules, 0.03 * joules);
-  expect_balanced_books(job);
+  expect_balanced_ledger(job);
   EXPECT_NEAR(sum_of(job["regions"], "self_joules"), job["program_joules"].number(), 1e-6);
   const Json heavy = job["regions"].named("heavy");
   EXPECT_EQ(heavy["ranks"].number(), 4);

@@ -71,7 +71,7 @@ class SavedLaws : public OnSimulatedMachine {
       attributor.add(window);
     }
     log.finish(profile);
-    profile.book(attributor.finish().ledger());
+    profile.set_ledger(attributor.finish().ledger());
     return profile;
   }
 

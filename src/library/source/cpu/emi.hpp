@@ -29,7 +29,7 @@ enum Request : std::uint32_t {
 
 inline constexpr std::uint32_t picowatt_hours = 0;
 
-/// Offsets in bytes. A name is UTF-16, and follows its size in bytes.
+/// These are offsets in bytes. A name is UTF-16, and follows its size in bytes.
 inline constexpr std::size_t v1_unit_at = 0;
 inline constexpr std::size_t v1_name_size_at = 70;
 inline constexpr std::size_t v2_channel_count_at = 66;

@@ -1,4 +1,4 @@
-// Fails the build if source/emi.hpp differs from the system's emi.h, which an MSVC build must have.
+// Fails the build if emi.hpp differs from the system's emi.h, which an MSVC build must have.
 #include <cstddef>
 
 #include "os/windows.hpp"

@@ -6,7 +6,7 @@
 #include "source/cpu/emi.hpp"
 #include "source/sources.hpp"
 
-// After windows.h, which it needs.
+// This header needs windows.h before it.
 #include <cfgmgr32.h>
 
 namespace joules::source {

@@ -37,7 +37,7 @@ Finding find_hwmon(const Settings& settings) {
   for (const std::string& chip : os::list_directory(chips)) {
     for (const std::string& folder : {chips + chip, chips + chip + "/device"}) {
       const std::string driver = read_attribute(folder + "/name");
-      // With both drivers loaded, each would list the same sockets.
+      // If both drivers are loaded, each lists the same sockets.
       if ((driver == "zenergy" || driver == "amd_energy") && finding.sensors.empty())
         add_sockets(folder, finding);
     }

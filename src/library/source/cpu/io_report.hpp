@@ -13,7 +13,7 @@ namespace joules::source::io_report {
 struct ChannelValue {
   std::string name;
   std::string unit;
-  /// Since some time in the past.
+  /// The energy counts from some time in the past.
   std::int64_t energy = 0;
 };
 

@@ -1,10 +1,11 @@
-#include "source/cpu/power_gadget.hpp"
-
+// Intel Power Gadget's EnergyLib, which Intel has withdrawn but older Windows machines still have.
 #include <array>
 #include <cmath>
 #include <mutex>
 #include <string_view>
 #include <utility>
+
+#include "source/sources.hpp"
 
 namespace joules::source::power_gadget {
 namespace {
@@ -115,7 +116,7 @@ Finding find_in(const os::DynamicLibrary& library) {
           [=](std::int64_t now_ns) { return sampler->read(socket, index, now_ns); }, explain_failure));
       const bool is_readable = sensor->channel.problem.empty();
       if (!is_readable && known->family.kind == Kind::package) finding.reason = sensor->channel.problem;
-      // It also lists the registers that a processor lacks.
+      // Power Gadget also lists the registers that a processor lacks.
       if (is_readable || known->family.kind == Kind::package) finding.sensors.push_back(std::move(sensor));
     }
   }

@@ -34,7 +34,7 @@ struct Zone {
   std::string name;  // the text of its `name` file
 };
 
-// By folder name, such as intel-rapl:0:1. The numbers are only the order of registration.
+// The key is a folder's name, such as intel-rapl:0:1, whose numbers are only the order of registration.
 using Zones = std::map<std::string, Zone>;
 
 // Takes the kernel's flat list of links and the nested folders alike.

@@ -49,14 +49,15 @@ Finding find_in(std::function<std::vector<Process>()> list_processes) {
       {.resolution_seconds = 0.01,  // the scheduler's time slice
        .joules_per_count = 1e-9,
        .slow = true,
-       .blind_spot = "it is the CPU energy that the kernel books to this user's processes, without idle "
+       .blind_spot = "it is the CPU energy that the kernel charges to this user's processes, without idle "
                      "power, other users, and what a process used after it was last seen"});
   auto sensor = make_sensor(channel, RunningSum(std::move(list_processes)), [](int /*error*/) {
     return std::string("the kernel lists no process's energy");
   });
   if (sensor->read(0).count == 0)
     return {.reason =
-                "the kernel books no energy: that takes Apple silicon, macOS 13, and no virtual machine"};
+                "the kernel charges no energy to processes: that takes Apple silicon, macOS 13, and no "
+                "virtual machine"};
   Finding finding;
   finding.sensors.push_back(std::move(sensor));
   return finding;

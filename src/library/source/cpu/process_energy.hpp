@@ -1,4 +1,4 @@
-// The CPU energy that macOS's kernel books to each process, added up over those that this user may see.
+// The CPU energy that macOS's kernel charges to each process, added up over those that this user may see.
 #pragma once
 
 #include <cstdint>
@@ -11,7 +11,7 @@ namespace joules::source::process_energy {
 
 struct Process {
   int id = 0;
-  /// In any unit. It tells a process from an earlier one of the same id.
+  /// The unit does not matter: it only tells a process from an earlier one of the same id.
   std::uint64_t start_time = 0;
   std::uint64_t nanojoules = 0;
 };

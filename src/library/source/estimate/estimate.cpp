@@ -63,8 +63,7 @@ class Estimate final : public Sensor {
                kept * recent_.idle_seconds + usage.idle_seconds};
   }
 
-  /// The machine's CPU time moves in ticks, so the load of other processes is an average over about this
-  /// long.
+  /// The machine's CPU time moves in ticks, so other processes' load is averaged over about this long.
   const double memory_seconds_ = 3 * os::seconds_per_clock_tick();
   const double least_own_seconds_ = os::to_seconds(os::resolved_by_cpu_clock_ns(0));
   domain::PowerModel model_;

@@ -43,7 +43,7 @@ int call_amd(Function* function, Arguments... arguments) {
 std::function<std::string(int)> explain_amd_status(const char* library,
                                                    int (*status_text)(int, const char**));
 
-/// Without it the libraries print errors as they start.
+/// Without the driver, the libraries print errors as they start.
 bool may_have_amd_driver(const Settings& settings);
 
 Finding find_amd_gpus_in(const AmdLibrary& library, const Settings& settings);

@@ -94,7 +94,7 @@ Finding find_amd_gpus_in(const AmdLibrary& library, const Settings& settings) {
   std::vector<GpuSensors> gpus;
   for (std::size_t index = 0; index < found.gpus.size(); ++index) {
     const AmdGpu& gpu = found.gpus[index];
-    // Of a GPU's partitions, the first has its counter.
+    // If a GPU has partitions, the first of them has its counter.
     const std::size_t device =
         by_address ? std::find(addresses.begin(), addresses.end(), gpu.pci_address) - addresses.begin()
                    : index;

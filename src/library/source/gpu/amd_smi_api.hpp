@@ -38,7 +38,7 @@ struct Api {
   int (*device_count)(std::uint32_t*);
   int (*pci_address)(std::uint32_t, std::uint64_t*);
   int (*energy)(std::uint32_t, std::uint64_t*, float*, std::uint64_t*);
-  /// From ROCm 6 on.
+  /// ROCm has this function from version 6 on.
   int (*power_uw)(std::uint32_t, std::uint64_t*, int*);
   int (*average_power_uw)(std::uint32_t, std::uint32_t, std::uint64_t*);
 };

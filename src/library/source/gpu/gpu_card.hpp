@@ -28,12 +28,11 @@ struct GpuCard {
   bool is_asleep() const;
 };
 
-/// In the order of the PCI bus.
+/// The cards come in the order of the PCI bus.
 std::vector<GpuCard> list_gpu_cards(const Settings& settings,
                                     std::initializer_list<std::string_view> drivers);
 
-/// Nameless, with its `uuid`, and not the job's if a container, a control group or a file mode keeps the job
-/// from it.
+/// The channel has no name yet. It is not the job's if a container, a control group or a file mode denies it.
 Channel describe_gpu_card(const Settings& settings, const GpuCard& card);
 
 /// A sensor that takes the card to use nothing while it sleeps, and does not read it then.

@@ -1,11 +1,10 @@
 // NVIDIA GPUs through NVML: the energy counter, else the instant power, else the averaged power.
-#include "source/gpu/nvml.hpp"
-
 #include <array>
 
 #include "source/gpu/counter_check.hpp"
 #include "source/gpu/cuda_visibility.hpp"
 #include "source/gpu/nvml_api.hpp"
+#include "source/sources.hpp"
 
 namespace joules::source {
 namespace {

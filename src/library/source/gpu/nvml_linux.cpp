@@ -1,4 +1,3 @@
-#include "source/gpu/nvml.hpp"
 #include "source/sources.hpp"
 
 namespace joules::source {

@@ -1,5 +1,4 @@
 #include "os/system.hpp"
-#include "source/gpu/nvml.hpp"
 #include "source/sources.hpp"
 
 namespace joules::source {

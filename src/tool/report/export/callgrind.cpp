@@ -73,7 +73,7 @@ std::string callgrind(const Result& result, const profile::Flame& flame) {
     out += "\n" + place("", name);
     for (const auto& [line, cost] : block.by_line) out += std::to_string(line) + costs(cost);
     for (const auto& [callee, cost] : block.by_callee) {
-      // With calls=0, callgrind_annotate books the callee's cost as the caller's own.
+      // With calls=0, callgrind_annotate counts the callee's cost as the caller's own.
       const std::int64_t calls = std::max<std::int64_t>(1, sample_count(*result.profile, cost.cpu_seconds));
       out += place("c", callee);
       out += "calls=" + std::to_string(calls) + " " + std::to_string(definition(callee).line) + "\n" +

@@ -4,6 +4,7 @@
 
 #include "os/output.hpp"
 #include "os/system.hpp"
+#include "profile/timeline.hpp"
 #include "report/export/profile_csv.hpp"
 #include "text/number.hpp"
 
@@ -21,19 +22,16 @@ EvolutionFiles::EvolutionFiles(const profile::Recording& recording, profile::Sco
       has_energy_(recording.run.program_quality() != Quality::unavailable) {}
 
 void EvolutionFiles::add(const attribute::Window& window, const attribute::WindowShares& shares) {
-  const std::int64_t begin_ns = recording_.start_unix_ns + window.start_ns;
-  const std::int64_t end_ns = std::max(recording_.start_unix_ns + window.end_ns, begin_ns + 1);
-  for (std::int64_t from_ns = begin_ns; from_ns < end_ns;) {
-    if (from_ns / os::second_ns != second_) close_second();
-    second_ = from_ns / os::second_ns;
-    const std::int64_t to_ns = std::min(end_ns, (second_ + 1) * os::second_ns);
-    const double fraction = static_cast<double>(to_ns - from_ns) / static_cast<double>(end_ns - begin_ns);
-    for (std::size_t i = 0; i < shares.activity_joules.size(); ++i) {
-      if (const auto function = view_.function_of_site(window.activities[i].site))
-        second_joules_[*function] += fraction * shares.activity_joules[i];
-    }
-    from_ns = to_ns;
-  }
+  const std::int64_t epoch_ns = recording_.start_unix_ns;
+  profile::spread(epoch_ns + window.start_ns, epoch_ns + window.end_ns, os::second_ns,
+                  [&](std::int64_t second, double fraction) {
+                    if (second != second_) close_second();
+                    second_ = second;
+                    for (std::size_t i = 0; i < shares.activity_joules.size(); ++i) {
+                      if (const auto function = view_.function_of_site(window.activities[i].site))
+                        second_joules_[*function] += fraction * shares.activity_joules[i];
+                    }
+                  });
 }
 
 void EvolutionFiles::close_second() {

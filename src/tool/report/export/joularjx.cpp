@@ -79,17 +79,14 @@ void write_evolution(const std::string& prefix, const Result& result, const Flam
                      const std::function<std::string(std::size_t)>& label) {
   std::map<std::uint32_t, std::map<std::int64_t, double>> joules_by_name_and_second;
   for (const profile::Span& span : timeline.spans) {
-    const std::int64_t begin_ns = result.start_unix_ns + span.start_ns;
-    const std::int64_t end_ns = std::max(result.start_unix_ns + span.end_ns, begin_ns + 1);
-    for (std::int64_t second = begin_ns / os::second_ns; second * os::second_ns < end_ns; ++second) {
-      const std::int64_t ns =
-          std::min(end_ns, (second + 1) * os::second_ns) - std::max(begin_ns, second * os::second_ns);
-      const double share = static_cast<double>(ns) / static_cast<double>(end_ns - begin_ns);
+    const auto add = [&](std::int64_t second, double share) {
       for (const auto& [site, cost] : span.costs)
         joules_by_name_and_second[flame.frames[flame.sites[site].frame].name][second] += share * cost.joules;
       for (const auto& [function, joules] : span.joules_by_function)
         joules_by_name_and_second[function][second] += share * joules;
-    }
+    };
+    profile::spread(result.start_unix_ns + span.start_ns, result.start_unix_ns + span.end_ns, os::second_ns,
+                    add);
   }
   std::map<std::string, std::map<std::int64_t, double>> by_label;
   for (const auto& [name, by_second] : joules_by_name_and_second) {

@@ -4,9 +4,7 @@
 
 #include "compare/metric_sample.hpp"
 #include "domain/measurement.hpp"
-#include "report/caption.hpp"
 #include "report/page/page_data.hpp"
-#include "report/terminal/comparison.hpp"
 #include "report/terminal/terminal.hpp"
 #include "store/result_json.hpp"
 #include "store/run_json.hpp"
@@ -23,21 +21,13 @@ constexpr std::size_t label_characters = 72;
 constexpr std::size_t plain_row_count = 15;
 constexpr std::size_t plain_text_width = 120;
 
-void write_numbers(text::JsonWriter& json, std::string_view key, const std::vector<double>& values) {
-  json.key(key).begin_array();
-  for (const double value : values) json.number(value);
-  json.end();
-}
-
 void write_summary(text::JsonWriter& json, std::string_view key, const Result& result) {
   domain::begin_document(json.key(key), "run", result.run.warnings, result.run.context());
   store::write_run(json, result.run);
   json.key("provenance").string(provenance(result));
   const profile::Sampling sampling = result.profile ? result.profile->sampling : profile::Sampling{};
-  json.key("sampler")
-      .string(sampling.sampler)
-      .key("samples")
-      .integer(static_cast<std::int64_t>(sampling.total));
+  json.key("sampler").string(sampling.sampler);
+  json.key("samples").integer(static_cast<std::int64_t>(sampling.total));
   json.key("filters").strings(result.profile ? result.profile->filters : std::vector<std::string>{}).end();
 }
 
@@ -65,11 +55,10 @@ void write_view(PageData& page, const Result& result, Scope scope, const Flame& 
   std::vector<double> margins(flame.names.size(), NAN);
   for (const profile::FunctionCost& row : profile::View(*result.profile, scope).functions())
     margins[row.function] = row.margin_joules;
-  write_numbers(page.json, "margin_joules", margins);
-  page.json.end();
+  page.json.key("margin_joules").numbers(margins).end();
 }
 
-// By span, or all as one span where the timeline has no stacks.
+// Writes the costs by span, or all as one span where the timeline has no stacks.
 void write_costs(PageData& page, const Result& result, const profile::Timeline& timeline) {
   std::vector<const profile::SiteCost*> costs;
   std::vector<std::size_t> ends;
@@ -123,13 +112,11 @@ void write_functions(PageData& page, const Result& result, const profile::Timeli
 void write_timeline(text::JsonWriter& json, const Result& result, const profile::Timeline& timeline) {
   json.key("timeline").begin_object().key("spans").begin_array();
   for (const profile::Span& span : timeline.spans) {
-    json.begin_array().number(static_cast<double>(span.start_ns) * 1e-9);
-    json.number(static_cast<double>(span.end_ns) * 1e-9).end();
+    json.numbers({static_cast<double>(span.start_ns) * 1e-9, static_cast<double>(span.end_ns) * 1e-9});
   }
   json.end().key("tracks").begin_array();
   const auto add_track = [&](std::string_view name, const std::vector<double>& watts) {
-    write_numbers(json.begin_object().key("name").string(name), "watts", watts);
-    json.end();
+    json.begin_object().key("name").string(name).key("watts").numbers(watts).end();
   };
   add_track("program", timeline.program_watts());
   for (std::size_t domain = 0; domain < result.domain_names.size(); ++domain)
@@ -174,16 +161,12 @@ void write_metric(text::JsonWriter& json, const compare::Comparison& comparison,
     const compare::MetricSample sample =
         compare::sample_metric(comparison.trial.series[series], metric, comparison.per_work);
     json.begin_object().key("name").string(text::printable(comparison.trial.series[series].name));
-    json.key("quality").string(to_string(sample.quality));
-    write_numbers(json, "values", sample.values);
+    json.key("quality").string(to_string(sample.quality)).key("values").numbers(sample.values);
     if (const compare::Contrast* contrast = comparison.find(series, metric)) {
       json.key("contrast").begin_object().key("ratio").number(contrast->ratio);
       json.key("low").number(contrast->interval.low).key("high").number(contrast->interval.high);
-      json.key("p_adjusted")
-          .number(contrast->p_adjusted)
-          .key("verdict")
-          .string(name_of(contrast->verdict))
-          .end();
+      json.key("p_adjusted").number(contrast->p_adjusted);
+      json.key("verdict").string(name_of(contrast->verdict)).end();
     }
     json.end();
   }
@@ -219,14 +202,10 @@ std::string change_page(const compare::ProfileChange& change) {
 std::string comparison_page(const compare::Comparison& comparison) {
   PageData page("comparison");
   text::JsonWriter& json = page.json;
-  json.key("warnings")
-      .strings(domain::texts_of(comparison.warnings))
-      .key("gate")
-      .strings(gate_lines(comparison));
-  json.key("per_work")
-      .boolean(comparison.per_work)
-      .key("main_metric")
-      .string(name_of(comparison.main_metric));
+  json.key("warnings").strings(domain::texts_of(comparison.warnings));
+  json.key("gate").strings(gate_lines(comparison));
+  json.key("per_work").boolean(comparison.per_work);
+  json.key("main_metric").string(name_of(comparison.main_metric));
   json.key("metrics").begin_array();
   for (const compare::Metric metric : compare::all_metrics) {
     if (std::any_of(comparison.contrasts.begin(), comparison.contrasts.end(),

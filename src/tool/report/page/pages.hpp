@@ -12,7 +12,7 @@ namespace joules::report {
 
 inline constexpr std::size_t page_span_count = 240;
 
-/// Also for a run, which has no functions.
+/// It also shows a run, which has no functions.
 std::string profile_page(const Result& result, const profile::Timeline& timeline);
 std::string change_page(const compare::ProfileChange& change);
 std::string comparison_page(const compare::Comparison& comparison);

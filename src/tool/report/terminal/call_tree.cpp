@@ -1,7 +1,6 @@
-#include "report/terminal/terminal.hpp"
-
 #include <algorithm>
 
+#include "report/terminal/terminal.hpp"
 #include "text/cpp_name.hpp"
 #include "text/table.hpp"
 #include "text/units.hpp"

@@ -1,9 +1,7 @@
-#include "report/terminal/terminal.hpp"
-
 #include <algorithm>
 
 #include "report/caption.hpp"
-#include "store/run_json.hpp"
+#include "report/terminal/terminal.hpp"
 #include "text/cpp_name.hpp"
 #include "text/number.hpp"
 #include "text/table.hpp"

@@ -1,5 +1,5 @@
 // A comparison for people: for the terminal and as Markdown.
-#include "report/terminal/comparison.hpp"
+#include "report/terminal/terminal.hpp"
 #include "text/encoding.hpp"
 #include "text/number.hpp"
 #include "text/strings.hpp"

@@ -2,7 +2,6 @@
 
 #include "report/caption.hpp"
 #include "report/terminal/terminal.hpp"
-#include "store/run_json.hpp"
 #include "text/encoding.hpp"
 #include "text/number.hpp"
 #include "text/strings.hpp"
@@ -98,8 +97,7 @@ std::string table_by_rank(const Job& job, std::size_t row_count) {
       [&](const cluster::RankRow& rank) -> std::vector<std::string> {
         std::string note =
             rank.exit_status.value_or(0) != 0 ? "exit status " + std::to_string(*rank.exit_status) : "";
-        if (rank.state == cluster::RankState::killed)
-          note = note.empty() ? "killed, or still runs" : "killed: " + note;
+        if (rank.was_killed) note = note.empty() ? "killed, or still runs" : "killed: " + note;
         return {std::to_string(rank.number),
                 job.nodes[rank.node].host,
                 text::joules(rank.program_joules),

@@ -1,6 +1,5 @@
-#include "report/terminal/terminal.hpp"
-
 #include "domain/measurement.hpp"
+#include "report/terminal/terminal.hpp"
 #include "text/encoding.hpp"
 #include "text/strings.hpp"
 #include "text/table.hpp"
@@ -45,7 +44,7 @@ std::string diagnosis_text(const source::Diagnosis& diagnosis) {
   out += "\nSampler\n  " + sampler.name + (sampler.reason.empty() ? "" : ": " + sampler.reason) + "\n";
   fixes += fix_text("the sampler", sampler.fix);
   domain::Warnings warnings = domain::warnings_of(diagnosis.probe);
-  // It points to this very page.
+  // The estimate's warning tells the reader to run `joules doctor`, whose output this is.
   std::erase_if(warnings,
                 [](const domain::Warning& warning) { return warning.code == domain::estimate_code; });
   return out + fixes + (warnings.empty() ? "" : "\n" + domain::warning_lines(warnings));

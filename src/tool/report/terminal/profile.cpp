@@ -4,7 +4,6 @@
 #include "os/system.hpp"
 #include "profile/view.hpp"
 #include "report/terminal/terminal.hpp"
-#include "store/run_json.hpp"
 #include "text/cpp_name.hpp"
 #include "text/number.hpp"
 #include "text/strings.hpp"

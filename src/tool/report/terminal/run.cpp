@@ -1,6 +1,5 @@
 #include "domain/measurement.hpp"
 #include "report/caption.hpp"
-#include "store/run_json.hpp"
 #include "text/number.hpp"
 #include "text/table.hpp"
 #include "text/units.hpp"

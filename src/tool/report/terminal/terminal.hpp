@@ -1,6 +1,7 @@
 // Results as text for a terminal, each without its warnings.
 #pragma once
 
+#include "compare/comparison.hpp"
 #include "compare/profile_change.hpp"
 #include "report/caption.hpp"
 #include "source/diagnosis.hpp"
@@ -10,7 +11,7 @@ namespace joules::report {
 
 /// The command, the domains and the ledger.
 std::string run_text(const profile::Run& run);
-/// The same without the command.
+/// The domains and the ledger, without the command.
 std::string run_tables(const profile::Run& run);
 /// The headline, the totals, and the tables by node, rank and region.
 std::string job_text(const Result& result, std::size_t row_count);
@@ -26,5 +27,23 @@ std::string change_text(const compare::ProfileChange& change, std::span<const pr
 
 std::string calibration_text(const source::Calibration& calibration);
 std::string diagnosis_text(const source::Diagnosis& diagnosis);
+
+/// If a unit has no symbol, each row is scaled to suit its numbers.
+struct Unit {
+  std::string symbol;
+  /// The unit's size in joules or seconds.
+  double size = 1;
+};
+
+struct DisplayUnits {
+  Unit energy;
+  Unit time;
+};
+
+/// The tables and the verdicts, without the gate.
+std::string comparison_text(const compare::Comparison& comparison, const DisplayUnits& units);
+std::string comparison_markdown(const compare::Comparison& comparison, const DisplayUnits& units);
+/// A line for each series that the gate judged.
+std::vector<std::string> gate_lines(const compare::Comparison& comparison);
 
 }  // namespace joules::report

@@ -1,6 +1,15 @@
+// The commands that are about this machine, not about a program.
 #include "cli/flags.hpp"
 
 namespace joules::cli {
+
+Command doctor_command() {
+  const auto flags = std::make_shared<workflow::DoctorRequest>();
+  return {.name = "doctor",
+          .summary = "Show what can be measured here, what cannot and why, and the fix",
+          .flags = {export_json_flag(flags->json_path)},
+          .run = [flags] { return workflow::execute(*flags); }};
+}
 
 Command calibrate_command() {
   const auto flags = std::make_shared<workflow::CalibrateRequest>();
