@@ -15,7 +15,10 @@ concurrency:
 jobs:
   linux:
     runs-on: ubuntu-24.04
-    container: debian:12
+    container:
+      image: debian:12
+      # The tests of the perf sampler must not skip.
+      options: --cap-add SYS_ADMIN
     timeout-minutes: 45
     steps:
       - run: apt-get update && apt-get install -y --no-install-recommends bzip2 ca-certificates git nodejs npm

@@ -1,5 +1,8 @@
 # What must hold on Linux, Windows and macOS alike. The public interface comes from the shared libraries.
-joules_tests(portable_tests LINKS joules::joules joules::CPP_Joules joules_source)
+joules_tests(portable_tests LINKS joules::joules joules::CPP_Joules joules_os)
+# Linking all of `source` would define the public classes a second time.
+set(source_folder ${PROJECT_SOURCE_DIR}/src/library/source)
+target_sources(portable_tests PRIVATE ${source_folder}/cpu/cpu_time.cpp ${source_folder}/settings.cpp)
 
 joules_glob(actor_sources actor*.cpp)
 add_executable(sim-actor ${actor_sources})
