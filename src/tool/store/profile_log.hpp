@@ -31,15 +31,15 @@ class ProfileLogWriter {
   std::size_t written_sites_ = 0;
 };
 
-// Each `path` is the file, or the folder that holds it. Each reader throws Error for a file that is corrupt
-// or from a newer version.
+// A log is named by its file, or by the folder that holds it. Each reader throws Error for a file that is
+// corrupt or from a newer version.
 
 /// Reads only the start of the file.
-std::optional<domain::Rank> peek_rank(const std::string& path);
+std::optional<domain::Rank> peek_rank(const std::string& file_or_folder);
 
 /// Reads no window yet, and fits nothing. A file that was cut short opens as far as its last checkpoint, as
 /// `incomplete`, with a warning.
-cluster::RankRecording read_log(const std::string& path);
+cluster::RankRecording read_log(const std::string& file_or_folder);
 
 /// Reads the log, and also finds its weights, its ledger and its costs.
 cluster::RankRecording load_log(const std::string& path);
