@@ -12,7 +12,7 @@ namespace {
 constexpr std::int64_t slow_step_ns = 100'000'000;
 // Checking the descriptors costs as much as a counter's read, so a meter in a tight loop does it only this
 // often. A stream is checked every time, because a wrong read of one would take the program's bytes away.
-constexpr std::int64_t descriptor_check_period_ns = 20'000;
+constexpr std::int64_t descriptor_check_period_ns = 500'000;
 
 // The locks belong to the process, so that fork can take them all and the child finds none held.
 struct Process {

@@ -26,7 +26,7 @@ FileStatus to_status(const struct stat& info) {
 }
 
 template <typename Call>
-std::ptrdiff_t retry_interrupted(Call call) {
+inline std::ptrdiff_t retry_interrupted(Call call) {
   for (;;) {
     const std::ptrdiff_t count = call();
     if (count >= 0) return count;
