@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "domain/catalogue.hpp"
 #include "os/system.hpp"
 
 namespace joules::cluster {

@@ -1,3 +1,5 @@
+#include "store/result_json.hpp"
+
 namespace joules::store {
 namespace {
 

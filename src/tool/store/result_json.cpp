@@ -1,3 +1,5 @@
+#include "store/result_json.hpp"
+
 #include "os/system.hpp"
 #include "profile/view.hpp"
 #include "store/run_json.hpp"

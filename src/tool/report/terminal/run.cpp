@@ -1,5 +1,6 @@
 #include "domain/measurement.hpp"
 #include "report/caption.hpp"
+#include "report/terminal/terminal.hpp"
 #include "text/number.hpp"
 #include "text/table.hpp"
 #include "text/units.hpp"
