@@ -1,125 +1,186 @@
-// Misplaced energy against planted truth, beside the sample-count method: profile-accuracy [RUNS
-// [PART_OF_A_NAME]]
+// Misplaced energy against planted truth, beside that of time shares, and how often the intervals hold:
+//   profile-accuracy [RUNS [PART_OF_A_NAME [FIRST_SEED]]]
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
 #include <string>
 
-#include "sim/scene.hpp"
-#include "sim/trace.hpp"
+#include "profile_scenes.hpp"
 #include "stats/moments.hpp"
 
 namespace {
 
-constexpr double billing_tolerance = 0.1;
+using bench::Bound;
+using bench::Target;
+
 constexpr unsigned trace_seeds = 10;
+constexpr double least_coverage = 0.93;
+constexpr int least_intervals = 300;
+// A row is wrong if it is further than this from its truth, and found if it is nearer than the second.
+constexpr double wrong_error = 0.1;
+constexpr double found_error = 0.03;
+// The rows of a trace that are smaller than this share have too few samples to judge an interval by.
+constexpr double least_judged_share = 0.01;
 
-struct SceneCase {
-  const char* name;
-  /// NaN for a scene that is only shown.
-  double target;
-  sim::Scene scene;
-};
+struct Tally {
+  int count = 0;
+  int of = 0;
 
-struct TraceCase {
-  const char* name;
-  /// NaN for "no worse than sample counts".
-  double target;
-  sim::Trace trace;
-};
-
-std::vector<SceneCase> scene_cases() {
-  return {{"one thread, 20 ms phases", 0.02, {}},
-          {"one thread, 4 ms phases", 0.04, {.phase_seconds = 0.004}},
-          {"two threads, 30 ms phases", 0.03, {.threads = 2, .phase_seconds = 0.03}},
-          {"equal powers", 0.02, {.watts = {20, 20, 20}}},
-          {"beside an on/off 60 W neighbour, 10 W idle", 0.05, {.idle_watts = 10, .neighbour_watts = 60}},
-          {"asleep 70 % of the time, 10 W idle", 0.05, {.idle_watts = 10, .asleep_fraction = 0.7}},
-          {"signal sampler, two threads, 30 ms phases",
-           0.05,
-           {.threads = 2, .phase_seconds = 0.03, .flags = {"--sampler", "signal"}}},
-          {"one leaf under three callers", 0.10, {.shared_leaf = true}},
-          {"a counter that steps every 100 ms", NAN, {.counter_step_seconds = 0.1}},
-          {"a counter that steps every second, 300 ms phases, 30 s",
-           NAN,
-           {.seconds = 30, .phase_seconds = 0.3, .counter_step_seconds = 1}},
-          {"100 samples a second, 30 ms phases", NAN, {.phase_seconds = 0.03, .flags = {"-F", "100"}}}};
-}
-
-std::vector<TraceCase> trace_cases() {
-  return {{"trace: 200 functions, 16 threads, 3 % noise", 0.05, {}},
-          {"trace: concave in busy cores, 20 % drift",
-           NAN,
-           {.asleep_fraction = 0.4, .exponent = 0.6, .drift = 0.2}},
-          {"trace: 5,000 functions, 60 s", NAN, {.seconds = 60, .functions = 5000}}};
-}
-
-std::string target_text(double target, const char* otherwise) {
-  return std::isnan(target) ? otherwise : std::to_string(std::lround(100 * target)) + " %";
-}
-
-bool show(const SceneCase& item, int runs, int& covered) {
-  std::vector<double> misplaced;
-  std::vector<double> billed;
-  for (int run = 0; run < runs; ++run) {
-    const sim::SceneResult result = sim::play(item.scene);
-    misplaced.push_back(result.misplaced);
-    billed.push_back(result.billed);
-    covered += result.covered;
+  void add(bool counts) {
+    count += counts ? 1 : 0;
+    ++of;
   }
-  sim::Scene by_time = item.scene;
-  by_time.flags.insert(by_time.flags.end(), {"--attribution", "time"});
-  const sim::SceneResult counted = sim::play(by_time);
-  const double worst = *std::max_element(misplaced.begin(), misplaced.end());
-  const double worst_billed = *std::max_element(
-      billed.begin(), billed.end(), [](double a, double b) { return std::abs(a - 1) < std::abs(b - 1); });
-  const bool met =
-      std::isnan(item.target) || (worst <= item.target && std::abs(worst_billed - 1) <= billing_tolerance);
-  std::printf("| %s | %.1f %% | %.2f | %.1f %% | %.2f | %s%s |\n", item.name, 100 * counted.misplaced,
-              counted.billed, 100 * worst, worst_billed, target_text(item.target, "").c_str(),
-              met ? "" : " MISSED");
+  std::string text() const { return std::to_string(count) + " of " + std::to_string(of); }
+  bool is_enough() const { return of < least_intervals || count >= least_coverage * of; }
+};
+
+struct Rows {
+  Tally covered;
+  Tally unresolved;
+  Tally program_covered;
+  std::vector<double> widths;
+  std::vector<double> program_widths;
+  int wrong_but_resolved = 0;
+  int found_but_unresolved = 0;
+
+  void add(const sim::Outcome& outcome) {
+    const sim::Outcome by_time = outcome.by_time();
+    for (std::size_t i = 0; i < outcome.functions.size(); ++i) {
+      const sim::FunctionOutcome& function = outcome.functions[i];
+      if (function.true_joules < least_judged_share * outcome.true_joules()) continue;
+      covered.add(outcome.is_covered(function));
+      unresolved.add(!function.is_resolved);
+      widths.push_back(function.margin_joules / function.joules);
+      const double true_joules = function.true_joules * outcome.billed();
+      const double error = outcome.error_joules(function) / true_joules;
+      const bool time_share_is_wrong = by_time.error_joules(by_time.functions[i]) > wrong_error * true_joules;
+      wrong_but_resolved += error > wrong_error && function.is_resolved ? 1 : 0;
+      found_but_unresolved += error < found_error && time_share_is_wrong && !function.is_resolved ? 1 : 0;
+    }
+    program_covered.add(outcome.program_is_covered());
+    program_widths.push_back(outcome.program_margin_joules / outcome.program_joules());
+  }
+};
+
+double median_percent(const std::vector<double>& values) {
+  return 100 * joules::stats::percentile(values, 0.5);
+}
+
+struct Figures {
+  double misplaced = 0;
+  double by_time = 0;
+  double billed = 1;
+};
+
+bool is_met(const Target& target, const Figures& figures, const Rows& rows) {
+  if (target.bound == Bound::none) return true;
+  if (std::abs(figures.billed - 1) > target.billing) return false;
+  switch (target.bound) {
+    case Bound::share:
+      return figures.misplaced <= target.value;
+    case Bound::of_time_shares:
+      return figures.misplaced <= target.value * figures.by_time;
+    // Two divisions of the same samples differ a little even where nothing was fitted.
+    case Bound::told:
+      return figures.misplaced <= figures.by_time + 0.001 && rows.wrong_but_resolved == 0;
+    default:
+      return rows.covered.count == rows.covered.of;
+  }
+}
+
+std::string target_text(const Target& target) {
+  const auto percent = [](double share) { return std::to_string(std::lround(100 * share)) + " %"; };
+  switch (target.bound) {
+    case Bound::none:
+      return "";
+    case Bound::share:
+      return percent(target.value);
+    case Bound::of_time_shares:
+      return percent(target.value) + " of time shares'";
+    case Bound::told:
+      return "no worse, and told";
+    default:
+      return "billed within " + percent(target.billing);
+  }
+}
+
+bool show(const std::string& name, const Target& target, const Figures& figures, const Rows& rows) {
+  const bool met = is_met(target, figures, rows);
+  std::printf("| %s | %.1f %% | %.1f %% | %.2f | %.0f %% | %s | %s%s |\n", name.c_str(),
+              100 * figures.by_time, 100 * figures.misplaced, figures.billed, median_percent(rows.widths),
+              rows.unresolved.text().c_str(), target_text(target).c_str(), met ? "" : " MISSED");
   return met;
 }
 
-bool show(const TraceCase& item) {
-  joules::stats::Moments by_fit;
-  joules::stats::Moments by_time;
-  for (sim::Trace trace = item.trace; trace.seed <= trace_seeds; ++trace.seed) {
-    const sim::TraceResult result = sim::play(trace);
-    by_fit.add(result.misplaced_by_fit);
-    by_time.add(result.misplaced_by_time);
+// The figures are those of the run that is worst for its target.
+bool show(const bench::SceneCase& item, unsigned first_seed, unsigned runs, Rows& all_rows) {
+  Rows rows;
+  Figures worst{.misplaced = -1};
+  const double excuse = item.target.bound == Bound::told ? 1 : 0;
+  double worst_excess = -1;
+  sim::Scene scene = item.scene;
+  for (scene.seed = first_seed; scene.seed < first_seed + runs; ++scene.seed) {
+    const sim::Outcome outcome = sim::play(scene);
+    rows.add(outcome);
+    all_rows.add(outcome);
+    if (std::abs(outcome.billed() - 1) > std::abs(worst.billed - 1)) worst.billed = outcome.billed();
+    const double excess = outcome.misplaced() - excuse * outcome.by_time().misplaced();
+    if (excess <= worst_excess) continue;
+    worst_excess = excess;
+    worst = {outcome.misplaced(), outcome.by_time().misplaced(), worst.billed};
   }
-  const bool met = by_fit.mean() <= (std::isnan(item.target) ? by_time.mean() : item.target);
-  std::printf("| %s | %.1f %% | | %.1f %% | | %s%s |\n", item.name, 100 * by_time.mean(), 100 * by_fit.mean(),
-              target_text(item.target, "no worse").c_str(), met ? "" : " MISSED");
-  return met;
+  return show(item.name, item.target, worst, rows);
+}
+
+bool show(const bench::TraceCase& item, unsigned first_seed, Rows& all_rows) {
+  Rows rows;
+  Figures mean{.billed = 0};
+  sim::Trace trace = item.trace;
+  for (trace.seed = first_seed; trace.seed < first_seed + trace_seeds; ++trace.seed) {
+    const sim::Outcome outcome = sim::play(trace);
+    rows.add(outcome);
+    all_rows.add(outcome);
+    mean.misplaced += outcome.misplaced() / trace_seeds;
+    mean.by_time += outcome.by_time().misplaced() / trace_seeds;
+    mean.billed += outcome.billed() / trace_seeds;
+  }
+  return show(item.name, item.target, mean, rows);
+}
+
+bool show_intervals(const char* name, const Rows& rows) {
+  std::printf("| %s | %s%s | %.1f %% | %d | %d | %s | %.1f %% |\n", name, rows.covered.text().c_str(),
+              rows.covered.is_enough() ? "" : " MISSED", median_percent(rows.widths), rows.wrong_but_resolved,
+              rows.found_but_unresolved, rows.program_covered.text().c_str(),
+              median_percent(rows.program_widths));
+  return rows.covered.is_enough();
 }
 
 }  // namespace
 
 int main(int argc, char** argv) try {
-  const int runs = std::max(1, argc > 1 ? std::atoi(argv[1]) : 3);
+  const auto runs = static_cast<unsigned>(std::max(1, argc > 1 ? std::atoi(argv[1]) : 3));
+  const auto first_seed = static_cast<unsigned>(argc > 3 ? std::atoi(argv[3]) : 1000);
   const auto is_wanted = [&](std::string_view name) {
     return argc < 3 || name.find(argv[2]) != std::string_view::npos;
   };
   std::setvbuf(stdout, nullptr, _IOLBF, 0);
   std::printf(
-      "| Scene | By sample counts | billed | Fitted | billed | Target |\n|---|---|---|---|---|---|\n");
+      "| Scene | Time shares | Fitted | Billed | ± | Unresolved | Target |\n|---|---|---|---|---|---|---|\n");
   bool met = true;
-  int covered = 0;
-  int intervals = 0;
-  for (const SceneCase& item : scene_cases()) {
-    if (!is_wanted(item.name)) continue;
-    met &= show(item, runs, covered);
-    intervals += 3 * runs;
+  Rows scene_rows;
+  Rows trace_rows;
+  for (const bench::SceneCase& item : bench::scene_cases()) {
+    if (is_wanted(item.name)) met &= show(item, first_seed, runs, scene_rows);
   }
-  for (const TraceCase& item : trace_cases()) {
-    if (is_wanted(item.name)) met &= show(item);
+  for (const bench::TraceCase& item : bench::trace_cases()) {
+    if (is_wanted(item.name)) met &= show(item, first_seed, trace_rows);
   }
+  std::printf("\nScenes: the worst of %u runs. Traces: the mean of %u seeds.\n\n", runs, trace_seeds);
   std::printf(
-      "\nScenes: the worst of %d runs. Traces: the mean of %u seeds. %d of %d intervals held the true "
-      "share.\n",
-      runs, trace_seeds, covered, intervals);
+      "| | Functions' intervals that held | Median ± | Wrong but resolved | Found but unresolved | Programs' "
+      "intervals that held | Median ± |\n|---|---|---|---|---|---|---|\n");
+  met &= show_intervals("scenes", scene_rows);
+  met &= show_intervals("traces", trace_rows);
   return met ? 0 : 1;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());

@@ -25,12 +25,13 @@ struct agent_slot {
   int32_t pid;
   int32_t parent_pid;
   int64_t time_ns;
-  /* The thread's CPU time since its previous sample. */
+  /* The thread's CPU time that this sample stands for. */
   int64_t user_ns;
   int64_t kernel_ns;
   /* Rises with each dlclose, after which an address may mean another library. */
   uint32_t unload_count;
   uint32_t data_bytes;
+  int32_t thread;
   mcontext_t registers;
   char data[AGENT_SLOT_DATA_BYTES];
 };
@@ -41,7 +42,9 @@ struct agent_channel {
   uint32_t slot_count;
   uint32_t stopped;
   uint64_t lost_samples;
-  char padding[40];
+  /* The kernel looks at CPU-time timers only this often. */
+  int64_t tick_ns;
+  char padding[32];
 };
 
 static inline struct agent_slot* agent_slots(struct agent_channel* channel) {

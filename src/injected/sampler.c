@@ -34,6 +34,7 @@ static pthread_key_t thread_end_key;
 static uint32_t unload_count;
 
 static _Thread_local struct thread_clocks sampled;
+static _Thread_local int64_t first_sample_ns;
 static _Thread_local timer_t timer;
 static _Thread_local bool has_timer;
 static _Thread_local stack_t own_stack;
@@ -83,7 +84,9 @@ static uintptr_t stack_pointer_of(const mcontext_t* registers) {
 static void take_sample(const mcontext_t* registers) {
   const struct thread_clocks before = sampled;
   sampled = read_thread_clocks();
-  const int64_t cpu_ns = sampled.cpu_ns - before.cpu_ns;
+  const int64_t ran_ns = sampled.cpu_ns - before.cpu_ns;
+  const int64_t cpu_ns = ran_ns > first_sample_ns ? ran_ns : first_sample_ns;
+  first_sample_ns = 0;
   struct agent_slot* slot = claim_slot(AGENT_SAMPLE);
   if (slot == NULL) {
     __atomic_fetch_add(&channel->lost_samples, 1, __ATOMIC_RELAXED);
@@ -97,13 +100,14 @@ static void take_sample(const mcontext_t* registers) {
       was_in_kernel ? (int64_t)((double)cpu_ns * (double)kernel_ticks_ns / (double)ticks_ns) : 0;
   slot->user_ns = cpu_ns - slot->kernel_ns;
   slot->unload_count = __atomic_load_n(&unload_count, __ATOMIC_RELAXED);
+  slot->thread = gettid();
   slot->registers = *registers;
 
   /* The kernel stops at the end of the stack, which for a coroutine nobody else knows. */
   const struct iovec to = {slot->data, sizeof slot->data};
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
   const struct iovec from = {(void*)stack_pointer_of(registers), sizeof slot->data};
-  const long copied = syscall(SYS_process_vm_readv, gettid(), &to, 1, &from, 1, 0);
+  const long copied = syscall(SYS_process_vm_readv, slot->thread, &to, 1, &from, 1, 0);
   slot->data_bytes = copied > 0 ? (uint32_t)copied : 0;
   publish(slot);
 }
@@ -174,7 +178,9 @@ void sampler_note_exit(void) {
   publish(slot);
 }
 
-void sampler_start_thread(void) {
+static struct timespec to_timespec(int64_t ns) { return (struct timespec){ns / 1000000000, ns % 1000000000}; }
+
+static void start_timer(int64_t first_due_ns) {
   const int saved_errno = errno;
   struct sigevent event = {
       .sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SAMPLE_SIGNAL, .sigev_value.sival_ptr = channel};
@@ -185,8 +191,8 @@ void sampler_start_thread(void) {
   /* A timer on CPU time fires only while the thread runs, so it interrupts no sleeping call. */
   has_timer = timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &timer) == 0;
   if (has_timer) {
-    const struct timespec period = {channel->period_ns / 1000000000, channel->period_ns % 1000000000};
-    timer_settime(timer, 0, &(struct itimerspec){period, period}, NULL);
+    timer_settime(timer, 0, &(struct itimerspec){to_timespec(channel->period_ns), to_timespec(first_due_ns)},
+                  NULL);
   }
   sigset_t ours;
   sigemptyset(&ours);
@@ -195,13 +201,23 @@ void sampler_start_thread(void) {
   errno = saved_errno;
 }
 
+/* A thread may end within its first period. Its first sample is therefore due at a random point of that
+ * period, and stands for all of it, so that many short threads add up to what one long one would show. */
+void sampler_start_thread(void) {
+  first_sample_ns = channel->period_ns > channel->tick_ns ? channel->period_ns : channel->tick_ns;
+  const uint64_t random = (uint64_t)read_clock_ns(CLOCK_MONOTONIC) * 0x9E3779B97F4A7C15U >> 32U;
+  const int64_t span_ns = first_sample_ns - channel->tick_ns;
+  start_timer(1 + (span_ns > 0 ? (int64_t)(random % (uint64_t)span_ns) : 0));
+}
+
 static void after_fork(void) {
   struct agent_slot* slot = claim_slot(AGENT_FORK);
   if (slot != NULL) {
     slot->parent_pid = getppid();
     publish(slot);
   }
-  sampler_start_thread();
+  first_sample_ns = 0;
+  start_timer(channel->period_ns);
 }
 
 /* A short process may be gone before the profiler could look. */
@@ -245,7 +261,7 @@ static void join_profiler(void) {
     real_sigaction(SAMPLE_SIGNAL, &action, &program_action);
     pthread_atfork(NULL, NULL, after_fork);
     send_mappings();
-    sampler_start_thread();
+    start_timer(channel->period_ns);
   }
   errno = saved_errno;
 }

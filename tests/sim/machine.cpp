@@ -6,6 +6,7 @@
 #include <cmath>
 #include <filesystem>
 #include <fstream>
+#include <random>
 #include <set>
 #include <stdexcept>
 #include <utility>
@@ -196,7 +197,7 @@ Counter& Machine::add_counter_file(const std::string& relative_path, const Count
 Counter& Machine::add_zone(const std::string& id, const std::string& name, const CounterSpec& spec) {
   Counter& counter = add_counter_file(make_zone(id, name, spec), spec);
   const std::lock_guard lock(mutex_);
-  if (workload_package_ == nullptr && name.starts_with("package")) workload_package_ = &counter;
+  if (name.starts_with("package")) packages_.push_back(&counter);
   return counter;
 }
 
@@ -246,19 +247,39 @@ void Machine::show_paused(bool is_paused) {
   }
 }
 
+Supply Machine::supply_workloads(double seconds, Demand& demand) {
+  std::array<Demand, std::tuple_size_v<decltype(accounts_)>> parts;
+  demand = {.seconds = seconds};
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    const auto take = [](const std::atomic<std::uint64_t>& count, std::uint64_t& taken) {
+      const std::uint64_t now = count.load(std::memory_order_relaxed);
+      return static_cast<double>(now - std::exchange(taken, now)) * 1e-9;
+    };
+    demand.joules += parts[i].joules = take(shared_->accounts[i].nanojoules, accounts_[i].nanojoules);
+    demand.cpu_seconds += parts[i].cpu_seconds = take(shared_->accounts[i].cpu_ns, accounts_[i].cpu_ns);
+  }
+  double idle_watts = 0;
+  for (const Counter* package : packages_) idle_watts += package->watts_;
+  const Supply supply = physics_.step(demand, idle_watts);
+  for (std::size_t i = 0; i < parts.size(); ++i)
+    accounts_[i].true_share_joules += supply.true_joules(demand, parts[i].cpu_seconds, parts[i].joules);
+  return supply;
+}
+
 void Machine::step(bool force) {
   const std::lock_guard lock(mutex_);
   const std::int64_t time_ns = present_ns();
   const double seconds = static_cast<double>(time_ns - std::exchange(stepped_ns_, time_ns)) * 1e-9;
-  std::uint64_t nanojoules = 0;
-  for (const Account& account : shared_->accounts)
-    nanojoules += account.nanojoules.load(std::memory_order_relaxed);
-  const double workload_joules =
-      static_cast<double>(nanojoules - std::exchange(workload_nanojoules_, nanojoules)) * 1e-9;
+  Demand demand;
+  const Supply supply = supply_workloads(seconds, demand);
+  const Processor& processor = physics_.processor;
   for (Counter& counter : counters_) {
-    counter.advance(seconds,
-                    counter.run_queue_until(time_ns) + (&counter == workload_package_ ? workload_joules : 0),
-                    force);
+    double joules = counter.run_queue_until(time_ns);
+    if (!packages_.empty() && &counter == packages_[0])
+      joules += supply.work_factor * demand.joules + processor.wake_watts * supply.awake_seconds;
+    if (packages_.size() > 1 && &counter == packages_[1])
+      joules += processor.other_socket_wake_watts * supply.awake_seconds;
+    counter.advance(seconds, joules, force);
   }
 }
 
@@ -272,9 +293,12 @@ void Machine::start() {
   }
   stepper_ = std::thread([this] {
     ask_for_prompt_wakeups();
+    std::mt19937 random(1);
+    std::normal_distribution<double> normal;
     for (auto due = std::chrono::steady_clock::now(); running_;) {
       due = std::max(due + std::chrono::milliseconds(1), std::chrono::steady_clock::now());
-      std::this_thread::sleep_until(due);
+      std::this_thread::sleep_until(
+          due + std::chrono::duration<double>(physics_.processor.step_jitter_seconds * normal(random)));
       step(false);
     }
   });

@@ -9,6 +9,7 @@
 // Its time stands still except in run_for() and between start() and pause().
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <cstdint>
 #include <deque>
@@ -20,6 +21,7 @@
 #include <thread>
 #include <vector>
 
+#include "sim/processor.hpp"
 #include "sim/shared.hpp"
 
 namespace sim {
@@ -134,6 +136,8 @@ class Machine {
   /// Known to the stand-ins for AMD SMI and ROCm SMI, as the device on this PCI bus.
   SimulatedAmdGpu add_amd_gpu(double watts, unsigned bus);
   Shared& shared() { return *shared_; }
+  /// Call it before start(). The other socket is the second package.
+  void set_processor(const Processor& processor) { physics_ = Physics(processor); }
 
   void start();
   /// Every counter then shows its true energy, whatever its step.
@@ -144,6 +148,8 @@ class Machine {
   /// What workloads declared under one account.
   double account_joules(std::size_t account) const;
   double account_cpu_seconds(std::size_t account) const;
+  /// The account's part of the packages' energy, as processor.hpp defines it. Read it while paused.
+  double true_share_joules(std::size_t account) const { return accounts_.at(account).true_share_joules; }
 
  private:
   std::string make_zone(const std::string& id, const std::string& name, const CounterSpec& spec) const;
@@ -151,6 +157,7 @@ class Machine {
   void attach_file(Counter& counter, const std::string& relative_path);
   Counter& attach_gpu(Gpu& gpu, const CounterSpec& spec);
   void show_paused(bool is_paused);
+  Supply supply_workloads(double seconds, Demand& demand);
   void step(bool force);
 
   std::string root_;
@@ -158,8 +165,15 @@ class Machine {
   std::map<std::string, std::optional<std::string>> previous_variables_;
   std::mutex mutex_;
   std::deque<Counter> counters_;
-  Counter* workload_package_ = nullptr;
-  std::uint64_t workload_nanojoules_ = 0;
+  /// Workloads run on the first.
+  std::vector<Counter*> packages_;
+  Physics physics_;
+  struct SteppedAccount {
+    std::uint64_t nanojoules = 0;
+    std::uint64_t cpu_ns = 0;
+    double true_share_joules = 0;
+  };
+  std::array<SteppedAccount, std::tuple_size_v<decltype(Shared::accounts)>> accounts_;
   std::int64_t stepped_ns_ = 0;
   std::atomic<bool> running_{false};
   std::thread stepper_;

@@ -1,6 +1,9 @@
 // Sampled threads and a counter, made up in memory: for machines larger or stranger than the one at hand.
 #pragma once
 
+#include "sim/outcome.hpp"
+#include "sim/processor.hpp"
+
 namespace sim {
 
 struct Trace {
@@ -8,10 +11,12 @@ struct Trace {
   double seconds = 6;
   int functions = 200;
   int threads = 16;
-  double phase_seconds = 0.02;
-  /// The share of phases in which a thread sleeps.
+  double call_seconds = 0.02;
+  /// All threads call function i as often as 1 / (i + 1), times a factor that changes about this often.
+  double mix_seconds = INFINITY;
+  /// The share of calls during which a thread sleeps instead.
   double asleep_fraction = 0.1;
-  /// Powers lie between 2 W and this many times as much.
+  /// Powers lie between 2 W and this many times as much. The two commonest of three are at the ends.
   double power_ratio = 8;
   double idle_watts = 20;
   /// Of each 10 ms reading.
@@ -20,13 +25,17 @@ struct Trace {
   double exponent = 1;
   /// How much all power rises from start to end.
   double drift = 0;
+  double sample_seconds = 0.001;
+  /// With 0, each reading is up to date.
+  double counter_step_seconds = 0;
+  Processor processor;
 };
 
-struct TraceResult {
-  double misplaced_by_fit = 0;
-  double misplaced_by_time = 0;
+struct TraceOutcome : Outcome {
+  /// The share of the time at the power limit.
+  double throttled = 0;
 };
 
-TraceResult play(const Trace& trace);
+TraceOutcome play(const Trace& trace);
 
 }  // namespace sim

@@ -1,6 +1,7 @@
 // For programs that run on a simulated machine: work that declares its power.
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cstdint>
 
@@ -22,10 +23,12 @@ class Workload {
   /// stack.
   [[gnu::always_inline]] void burn(double watts, double seconds, std::size_t account = 0) const {
     constexpr std::int64_t longest_turn_ns = 200'000;
+    // A turn takes about 10 µs, or a quarter of a call that is shorter.
+    const int rounds = static_cast<int>(std::clamp(seconds * 2.5e8, 50.0, 10'000.0));
     std::int64_t previous_ns = now_ns();
     for (auto left_ns = static_cast<std::int64_t>(seconds * 1e9); left_ns > 0;) {
       std::uint64_t state = 1;
-      for (int i = 0; i < 10'000; ++i) {
+      for (int i = 0; i < rounds; ++i) {
         state = state * 6364136223846793005U + 1;
         asm volatile("" : "+r"(state));
       }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "attribute/blend.hpp"
+
 namespace joules::attribute {
 
 Method choose_method(const domain::Context& context, double baseline_watts, Attribution attribution) {
@@ -49,13 +51,14 @@ void Attributor::fit(bool with_errors) {
 
 void Attributor::divide_until(std::size_t waiting_count) {
   for (; waiting_.size() > waiting_count; waiting_.pop_front()) {
-    const Block& block = waiting_.front();
+    Block& block = waiting_.front();
+    waiting_size_ -= size_of(block);
+    blend_if_noisy(block, weights_);
     const std::vector<WindowShares> shares = split(block, weights_);
     for (std::size_t i = 0; i < shares.size(); ++i) {
       ledger_.add(block.windows[i], shares[i]);
       if (visit_) visit_(block.windows[i], shares[i]);
     }
-    waiting_size_ -= size_of(block);
   }
 }
 

@@ -3,162 +3,98 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <unordered_map>
-#include <utility>
 
+#include "attribute/contrasts.hpp"
 #include "stats/moments.hpp"
 
 namespace joules::attribute {
 namespace {
 
-// Less time than this says nothing about a power, and its column would only slow the fit.
-constexpr double least_cpu_seconds_for_a_column = 0.003;
-
 // A rarer path that comes out negative is only noise, which the split cuts off.
 constexpr double busy_path_share = 0.02;
 
-// A number of busy CPUs over time.
-class Load {
- public:
-  void add(double cpu_seconds, double seconds) {
-    values_.push_back(cpu_seconds / seconds);
-    cpu_seconds_ += cpu_seconds;
-    seconds_ += seconds;
-  }
-  double mean() const { return cpu_seconds_ / seconds_; }
+// A contrast is judged together with this many of its scale on either side, so that one part of a run may
+// vary at another scale than the next.
+constexpr std::size_t judged_neighbours = 16;
+// Variation counts as real only beyond this many standard deviations of what noise alone would show.
+constexpr double chance_deviations = 2.5;
+constexpr double least_reliability = 0.05;
 
-  // Whether it varies by more than its clock's noise. Fitting to noise would find a power of zero.
-  bool varies() const {
-    const auto count = static_cast<double>(values_.size());
-    double squares = 0;
-    double far_out = 0;
-    for (const double value : values_) {
-      squares += (value - mean()) * (value - mean());
-      far_out += std::abs(value - mean()) > 0.4 ? 1 : 0;
+// The number of directions in which noise spreads, by its squares in each column. A path counts in two.
+double noise_dimensions(const std::vector<double>& column_squares) {
+  const double sum = std::accumulate(column_squares.begin(), column_squares.end(), 0.0);
+  const double squares =
+      std::inner_product(column_squares.begin(), column_squares.end(), column_squares.begin(), 0.0);
+  return squares > 0 ? std::max(1.0, sum * sum / squares / 2) : 1;
+}
+
+// By scale, and then in the order of time.
+std::vector<std::vector<double>> find_reliabilities(std::span<const Block> blocks, const FitColumns& columns,
+                                                    const MachineLoad& load) {
+  std::vector<std::vector<double>> squares;
+  std::vector<std::vector<double>> noise_squares;
+  std::vector<double> column_noise_squares(columns.count);
+  for_each_contrast(blocks, columns, load, [&](std::size_t scale, const Stretch& contrast) {
+    squares.resize(std::max(squares.size(), scale + 1));
+    noise_squares.resize(squares.size());
+    noise_squares[scale].push_back(contrast.noise_squares);
+    double& sum = squares[scale].emplace_back();
+    for (const ColumnTime& time : contrast.times) {
+      sum += time.seconds * time.seconds;
+      column_noise_squares[time.column] += time.noise_seconds * time.noise_seconds;
     }
-    return count > 3 && (std::sqrt(squares / count) > 0.12 || far_out >= std::max(3.0, count / 100));
+  });
+  const double dimensions = noise_dimensions(column_noise_squares);
+  std::vector<std::vector<double>> reliabilities(squares.size());
+  for (std::size_t scale = 0; scale < squares.size(); ++scale) {
+    const std::vector<double> seen = stats::moving_means(squares[scale], judged_neighbours);
+    const std::vector<double> noise = stats::moving_means(noise_squares[scale], judged_neighbours);
+    const auto count = static_cast<double>(std::min(seen.size(), 2 * judged_neighbours + 1));
+    const double chance = 1 + chance_deviations * std::sqrt(2 / (count * dimensions));
+    for (std::size_t i = 0; i < seen.size(); ++i)
+      reliabilities[scale].push_back(seen[i] > 0 ? 1 - chance * noise[i] / seen[i] : 0);
   }
-
- private:
-  std::vector<double> values_;
-  double cpu_seconds_ = 0;
-  double seconds_ = 0;
-};
+  return reliabilities;
+}
 
 }  // namespace
 
-FitDesign::FitDesign(std::span<const Block> blocks, std::span<const std::uint32_t> leaf_of_path) {
-  assign_columns(blocks, leaf_of_path);
-
-  Load program;
-  Load others;
-  Load power;
-  std::vector<double> block_watts;
-  for (const Block& block : blocks) {
-    double block_joules = 0;
-    for (const Window& window : block.windows) {
-      program.add(window.program_cpu_seconds() + window.profiler_cpu_seconds, window.seconds());
-      block_joules += window.joules;
-    }
-    others.add(block.other_cpu_seconds, block.seconds);
-    power.add(block_joules, block.seconds);
-    block_watts.push_back(block_joules / block.seconds);
-  }
-  mean_watts = power.mean();
-  low_watts = std::min(mean_watts, stats::percentile(std::move(block_watts), 0.1));
-  busy_cpus = program.mean() + others.mean();
-  others_vary = others.varies();
-  const bool program_varies = program.varies();
-
-  std::uint32_t block_column = first_block_column;
-  for (const Block& block : blocks) {
-    const double other_cpus = others_vary ? block.other_cpu_seconds / block.seconds : others.mean();
-    for (const Window& window : block.windows) {
-      const double own_seconds = program_varies ? window.program_cpu_seconds() + window.profiler_cpu_seconds
-                                                : program.mean() * window.seconds();
-      matrix.add(static_column, window.seconds());
-      matrix.add(mean_column, own_seconds + other_cpus * window.seconds());
-      matrix.add(other_column, other_cpus * window.seconds());
-      matrix.add(block_column, window.seconds());
-      add_activities(window);
-      matrix.end_row();
-      joules.push_back(window.joules);
-      seconds.push_back(window.seconds());
-    }
-    ++block_column;
-  }
+FitDesign::FitDesign(std::span<const Block> blocks, std::span<const std::uint32_t> leaf_of_path)
+    : columns(blocks, leaf_of_path), load(blocks) {
+  const std::vector<std::vector<double>> reliabilities = find_reliabilities(blocks, columns, load);
+  rows_of_scale.resize(reliabilities.size());
+  std::vector<std::size_t> seen(reliabilities.size());
+  const Stretch total =
+      for_each_contrast(blocks, columns, load, [&](std::size_t scale, const Stretch& contrast) {
+        const double reliability = reliabilities[scale][seen[scale]++];
+        if (reliability < least_reliability) return;
+        rows_of_scale[scale].push_back(static_cast<std::uint32_t>(contrasts.size()));
+        contrasts.push_back({contrast.joules, contrast.seconds, reliability, contrast.noise_squares});
+        for (const ColumnTime& time : contrast.times) {
+          matrix.add(time.column, time.seconds);
+          if (time.noise_seconds != 0) noise.add(time.column, time.noise_seconds);
+        }
+        matrix.end_row();
+        noise.end_row();
+      });
+  total_joules = total.joules;
+  matrix.add(FitColumns::static_column, total.seconds);
+  for (const ColumnTime& time : total.times) matrix.add(time.column, time.seconds);
+  matrix.end_row();
   add_path_rows();
 }
 
 void FitDesign::add_path_rows() {
-  const double all_seconds = std::accumulate(cpu_seconds_of_path.begin(), cpu_seconds_of_path.end(), 0.0);
-  for (std::size_t path = 0; path < cpu_seconds_of_path.size(); ++path) {
-    if (cpu_seconds_of_path[path] <= busy_path_share * all_seconds) continue;
-    for (const std::uint32_t column : {mean_column, leaf_column_of_path[path], own_column_of_path[path]}) {
-      if (column != no_column) matrix.add(column, 1);
+  const std::vector<double>& cpu_seconds = columns.cpu_seconds_of_path;
+  const double all_seconds = std::accumulate(cpu_seconds.begin(), cpu_seconds.end(), 0.0);
+  for (std::size_t path = 0; path < cpu_seconds.size(); ++path) {
+    if (cpu_seconds[path] <= busy_path_share * all_seconds) continue;
+    for (const std::uint32_t column :
+         {FitColumns::mean_column, columns.leaf_column_of_path[path], columns.own_column_of_path[path]}) {
+      if (column != FitColumns::no_column) matrix.add(column, 1);
     }
     matrix.end_row();
   }
-}
-
-void FitDesign::assign_columns(std::span<const Block> blocks, std::span<const std::uint32_t> leaf_of_path) {
-  const std::size_t path_count = leaf_of_path.size();
-  cpu_seconds_of_path.assign(path_count, 0);
-  struct Leaf {
-    double cpu_seconds = 0;
-    std::uint32_t column = no_column;
-  };
-  std::unordered_map<std::uint32_t, Leaf> leaves;
-  for (const Block& block : blocks) {
-    for (const Window& window : block.windows) {
-      for (const Activity& activity : window.activities)
-        cpu_seconds_of_path[activity.path] += activity.cpu_seconds;
-    }
-  }
-  for (std::size_t path = 0; path < path_count; ++path)
-    leaves[leaf_of_path[path]].cpu_seconds += cpu_seconds_of_path[path];
-
-  column_count = first_leaf_column;
-  for (std::size_t path = 0; path < path_count; ++path) {
-    Leaf& leaf = leaves[leaf_of_path[path]];
-    if (leaf.column == no_column && leaf.cpu_seconds >= least_cpu_seconds_for_a_column)
-      leaf.column = column_count++;
-    leaf_column_of_path.push_back(leaf.column);
-  }
-  first_path_column = column_count;
-  for (std::size_t path = 0; path < path_count; ++path) {
-    const double own = cpu_seconds_of_path[path];
-    const double rest_of_leaf = leaves[leaf_of_path[path]].cpu_seconds - own;
-    const bool stands_apart = std::min(own, rest_of_leaf) >= least_cpu_seconds_for_a_column;
-    own_column_of_path.push_back(stands_apart ? column_count++ : no_column);
-  }
-  first_block_column = column_count;
-  column_count += static_cast<std::uint32_t>(blocks.size());
-}
-
-void FitDesign::add_activities(const Window& window) {
-  std::vector<std::pair<std::uint32_t, double>> entries;
-  for (const Activity& activity : window.activities) {
-    for (const std::uint32_t column :
-         {leaf_column_of_path[activity.path], own_column_of_path[activity.path]}) {
-      if (column != no_column) entries.emplace_back(column, activity.cpu_seconds);
-    }
-  }
-  std::sort(entries.begin(), entries.end());
-  double sum = 0;
-  for (std::size_t i = 0; i < entries.size(); ++i) {
-    sum += entries[i].second;
-    if (i + 1 == entries.size() || entries[i + 1].first != entries[i].first)
-      matrix.add(entries[i].first, std::exchange(sum, 0));
-  }
-}
-
-double FitDesign::path_watts(std::size_t path, std::span<const double> x) const {
-  double watts = x[mean_column];
-  for (const std::uint32_t column : {leaf_column_of_path[path], own_column_of_path[path]}) {
-    if (column != no_column) watts += x[column];
-  }
-  return watts;
 }
 
 }  // namespace joules::attribute

@@ -1,48 +1,46 @@
-// The power fit as a linear system: one row for each window, one column for each unknown power.
+// The power fit as a linear system: a row for each contrast in which the mix varies by more than sampling
+// makes it seem to, and a column for each unknown power.
 #pragma once
 
 #include <cstdint>
 #include <span>
 #include <vector>
 
-#include "attribute/window.hpp"
+#include "attribute/fit_columns.hpp"
+#include "attribute/machine_load.hpp"
 #include "stats/ridge.hpp"
 
 namespace joules::attribute {
 
 struct FitDesign {
-  static constexpr std::uint32_t static_column = 0;
-  static constexpr std::uint32_t mean_column = 1;
-  /// This column and all later ones hold differences: others and leaves from the mean, paths from their leaf,
-  /// and each block's power from the model, which takes up drift and the error in other processes' time.
-  static constexpr std::uint32_t other_column = 2;
-  static constexpr std::uint32_t first_leaf_column = 3;
-  static constexpr std::uint32_t no_column = UINT32_MAX;
+  struct Contrast {
+    double joules = 0;
+    /// An error of one watt between its halves makes this many joules.
+    double seconds = 0;
+    /// The share of the mix's variation, at this scale and around this time, that is surely not noise.
+    double reliability = 1;
+    /// The expected sum of squares of its row in `noise`.
+    double noise_squares = 0;
+  };
 
   FitDesign(std::span<const Block> blocks, std::span<const std::uint32_t> leaf_of_path);
 
-  /// The power of a path, per busy CPU, under the solution `x`.
-  double path_watts(std::size_t path, std::span<const double> x) const;
+  FitColumns columns;
+  MachineLoad load;
+  std::vector<Contrast> contrasts;
+  /// The contrasts of each scale, from the shortest, in the order of time.
+  std::vector<std::vector<std::uint32_t>> rows_of_scale;
+  double total_joules = 0;
 
-  /// The windows' rows come first. Then each busy path has a row by which the solver can hold its power at 0.
+  /// The contrasts' rows come first, and then that of the whole run. Last, each busy path has a row by which
+  /// the solver can hold its power at 0.
   stats::SparseMatrix matrix;
-  std::vector<double> joules;
-  std::vector<double> seconds;
-  std::vector<std::uint32_t> leaf_column_of_path;
-  std::vector<std::uint32_t> own_column_of_path;
-  std::vector<double> cpu_seconds_of_path;
-  std::uint32_t first_path_column = 0;
-  std::uint32_t first_block_column = 0;
-  std::uint32_t column_count = 0;
+  /// For each contrast, a draw of the errors that sampling left in its row.
+  stats::SparseMatrix noise;
 
-  double mean_watts = 0;
-  double low_watts = 0;
-  double busy_cpus = 0;
-  bool others_vary = false;
+  std::size_t total_row() const { return contrasts.size(); }
 
  private:
-  void assign_columns(std::span<const Block> blocks, std::span<const std::uint32_t> leaf_of_path);
-  void add_activities(const Window& window);
   void add_path_rows();
 };
 

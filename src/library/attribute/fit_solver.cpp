@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <random>
 #include <tuple>
 
 #include "stats/moments.hpp"
@@ -11,8 +10,11 @@ namespace joules::attribute {
 namespace {
 
 constexpr int rounds = 6;
-// A tick of /proc/stat, rounded at both ends of a block.
-constexpr double other_time_error_seconds = 0.004;
+// However quiet the counter, a sum over threads is this far from a real processor's power.
+constexpr double least_model_error = 0.01;
+constexpr std::size_t noise_neighbours = 16;
+constexpr double median_of_a_normal_square = 0.455;
+constexpr double outlier_deviations = 2.5;
 // A pinned power is held this tightly, as a fraction of the machine's.
 constexpr double pinned = 1e-4;
 constexpr double unpinned = 1e4;
@@ -21,118 +23,137 @@ double square(double value) { return value * value; }
 
 }  // namespace
 
-FitSolver::FitSolver(const FitDesign& design, std::span<const Block> blocks, double baseline_watts)
-    : design_(design), blocks_(blocks), baseline_watts_(baseline_watts) {
+stats::Gaussians row_gaussians(const FitDesign& design, const std::vector<double>& variances) {
+  stats::Gaussians rows;
+  for (std::size_t row = 0; row < design.contrasts.size(); ++row) {
+    rows.mean.push_back(design.contrasts[row].joules);
+    rows.deviation.push_back(std::sqrt(variances[row] / design.contrasts[row].reliability));
+  }
+  rows.mean.push_back(design.total_joules);
+  rows.deviation.push_back(least_model_error * design.total_joules);
+  rows.mean.resize(design.matrix.row_count(), 0);
+  rows.deviation.resize(design.matrix.row_count(), unpinned * design.load.mean_watts);
+  return rows;
+}
+
+void offset_flattening(const FitDesign& design, const stats::Gaussians& rows, std::span<const double> x,
+                       double factor, stats::Gaussians& prior) {
+  for (std::size_t row = 0; row < design.noise.row_count(); ++row) {
+    const double pull = factor * design.noise.row_times(row, x) / square(rows.deviation[row]);
+    for (const auto& [column, value] : design.noise.row(row))
+      prior.mean[column] += pull * value * square(prior.deviation[column]);
+  }
+}
+
+FitSolver::FitSolver(const FitDesign& design, double baseline_watts)
+    : design_(design), baseline_watts_(baseline_watts) {
   set_priors();
   x_ = prior_.mean;
-  for (int round = 0; round < rounds; ++round) {
-    if (round > 0) {
-      estimate_noise();
-      estimate_spreads();
-      pin_negative_powers();
-    }
-    stats::solve_ridge(design_.matrix, rows_, prior_, x_);
+  stats::solve_ridge(design_.matrix, rows_, prior_, x_);
+  for (int round = 1; round < rounds; ++round) {
+    estimate_noise();
+    estimate_spreads();
+    pin_negative_powers();
+    stats::Gaussians offset_prior = prior_;
+    offset_flattening(design_, rows_, x_, real_share_of_drawn_noise(), offset_prior);
+    stats::solve_ridge(design_.matrix, rows_, offset_prior, x_);
   }
 }
 
 void FitSolver::set_priors() {
   // Under a steady load, nothing tells static power from the rest, and this guess stands: all of the lowest
   // power seen if nothing runs, 40 % of it under one busy CPU, and less under more.
-  const double watts = design_.mean_watts;
-  const double static_fraction = 1 / (1 + 1.5 * design_.busy_cpus);
+  const MachineLoad& load = design_.load;
+  const double watts = load.mean_watts;
+  const double static_fraction = 1 / (1 + 1.5 * load.busy_cpus());
   const bool has_baseline = !std::isnan(baseline_watts_);
-  const double static_watts = has_baseline ? baseline_watts_ : static_fraction * design_.low_watts;
+  const double static_watts = has_baseline ? baseline_watts_ : static_fraction * load.low_watts;
   typical_cpu_watts_ = 1.5 * static_fraction * watts;
   const double cpu_watts =
-      std::clamp((watts - static_watts) / std::max(design_.busy_cpus, 1e-9), 0.0, 2 * typical_cpu_watts_);
+      std::clamp((watts - static_watts) / std::max(load.busy_cpus(), 1e-9), 0.0, 2 * typical_cpu_watts_);
 
-  prior_.mean.assign(design_.column_count, 0);
-  prior_.deviation.assign(design_.column_count, 0.5 * typical_cpu_watts_);
-  std::fill(prior_.deviation.begin() + design_.first_block_column, prior_.deviation.end(), 0.1 * watts);
-  prior_.mean[FitDesign::static_column] = static_watts;
-  prior_.deviation[FitDesign::static_column] = has_baseline ? pinned * watts : 0.5 * static_fraction * watts;
-  prior_.mean[FitDesign::mean_column] = cpu_watts;
-  prior_.deviation[FitDesign::mean_column] = typical_cpu_watts_;
-  prior_.deviation[FitDesign::other_column] = (design_.others_vary ? 2 : 0.1) * typical_cpu_watts_;
+  prior_.mean.assign(design_.columns.count, 0);
+  prior_.deviation.assign(design_.columns.count, 0.5 * typical_cpu_watts_);
+  prior_.mean[FitColumns::static_column] = static_watts;
+  prior_.deviation[FitColumns::static_column] = has_baseline ? pinned * watts : 0.5 * static_fraction * watts;
+  prior_.mean[FitColumns::mean_column] = cpu_watts;
+  prior_.deviation[FitColumns::mean_column] = typical_cpu_watts_;
+  prior_.deviation[FitColumns::other_column] = (load.other_cpus_vary ? 2 : 0.1) * typical_cpu_watts_;
 
-  rows_.mean = design_.joules;
-  rows_.deviation.assign(rows_.mean.size(), 0.1 * watts * stats::percentile(design_.seconds, 0.5));
-  rows_.mean.resize(design_.matrix.row_count(), 0);
-  rows_.deviation.resize(design_.matrix.row_count(), unpinned * watts);
+  for (const FitDesign::Contrast& contrast : design_.contrasts)
+    variances_.push_back(square(0.1 * watts * contrast.seconds));
+  rows_ = row_gaussians(design_, variances_);
 }
 
-// Each block gets its own noise, so that one with a late reading or a new neighbour counts little.
+// Each scale has its own noise: the counter's steps disturb the short ones, and drift the long ones. Within a
+// scale it is local, so that a late reading or a new neighbour counts little.
 void FitSolver::estimate_noise() {
-  constexpr double borrowed_windows = 4;
-  std::vector<double> variances;
-  std::size_t row = 0;
-  for (const Block& block : blocks_) {
-    double squares = 0;
-    for (std::size_t i = 0; i < block.windows.size(); ++i, ++row)
-      squares += square(rows_.mean[row] - design_.matrix.row_times(row, x_));
-    variances.push_back(squares / static_cast<double>(block.windows.size()));
+  double usual = 0;
+  for (const std::vector<std::uint32_t>& rows : design_.rows_of_scale) {
+    std::vector<double> squares;
+    std::vector<double> sampling_squares;
+    for (const std::uint32_t row : rows) {
+      squares.push_back(square(rows_.mean[row] - design_.matrix.row_times(row, x_)));
+      sampling_squares.push_back(square(design_.noise.row_times(row, x_)));
+    }
+    // A few contrasts can all be fitted exactly, and a longer one has at least the noise of a shorter one.
+    usual = std::max(usual, stats::percentile(squares, 0.5) / median_of_a_normal_square);
+    const std::vector<double> local = stats::moving_means(squares, noise_neighbours);
+    const std::vector<double> sampling = stats::moving_means(sampling_squares, noise_neighbours);
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      const FitDesign::Contrast& contrast = design_.contrasts[rows[i]];
+      const double least = square(least_model_error * design_.load.mean_watts * contrast.seconds);
+      variances_[rows[i]] =
+          std::max({least, usual, local[i], sampling[i], squares[i] / square(outlier_deviations)});
+      rows_.deviation[rows[i]] = std::sqrt(variances_[rows[i]] / contrast.reliability);
+    }
   }
-  const double floor = square(0.01 * design_.mean_watts * stats::percentile(design_.seconds, 0.5));
-  const double usual = std::max(floor, stats::percentile(variances, 0.5));
-  auto deviation = rows_.deviation.begin();
-  for (std::size_t index = 0; index < blocks_.size(); ++index) {
-    const auto count = static_cast<double>(blocks_[index].windows.size());
-    const double variance =
-        (count * variances[index] + borrowed_windows * usual) / (count + borrowed_windows);
-    deviation = std::fill_n(deviation, blocks_[index].windows.size(), std::sqrt(std::max(usual, variance)));
+}
+
+// The draws overstate the noise where calls last about a sample's period, but it cannot be more than the fit
+// leaves unexplained.
+double FitSolver::real_share_of_drawn_noise() const {
+  double unexplained = 0;
+  double drawn = 0;
+  for (std::size_t row = 0; row < design_.contrasts.size(); ++row) {
+    unexplained += square((rows_.mean[row] - design_.matrix.row_times(row, x_)) / rows_.deviation[row]);
+    drawn += square(design_.noise.row_times(row, x_) / rows_.deviation[row]);
   }
+  return drawn > unexplained ? unexplained / drawn : 1;
 }
 
 // By MacKay's rule, a group's variance is its sum of squares over the count of members that the data fixes.
 void FitSolver::estimate_spreads() {
   std::vector<double> information(x_.size());
-  std::vector<double> along_time(x_.size());
-  for (std::size_t row = 0; row < design_.seconds.size(); ++row) {
-    const double precision = 1 / square(rows_.deviation[row]);
-    for (const auto& [column, value] : design_.matrix.row(row)) {
-      information[column] += precision * value * value;
-      along_time[column] += precision * value * design_.seconds[row];
-    }
+  for (std::size_t row = 0; row < design_.contrasts.size(); ++row) {
+    for (const auto& [column, value] : design_.matrix.row(row))
+      information[column] += square(value / rows_.deviation[row]);
   }
-  const auto spread = [&](std::uint32_t begin, std::uint32_t end, double least) {
+  const auto estimate = [&](std::uint32_t begin, std::uint32_t end, double least_share) {
     double squares = 0;
     double determined = 1e-3;
     for (std::uint32_t column = begin; column < end; ++column) {
-      // What is the same in every window could as well be static power.
-      const double own =
-          information[column] - square(along_time[column]) / information[FitDesign::static_column];
       squares += square(x_[column]);
-      determined += 1 - 1 / (1 + std::max(0.0, own) * square(prior_.deviation[column]));
+      determined += 1 - 1 / (1 + information[column] * square(prior_.deviation[column]));
     }
-    return std::max(least, std::sqrt(squares / determined));
+    std::fill(prior_.deviation.begin() + begin, prior_.deviation.begin() + end,
+              std::clamp(std::sqrt(squares / determined), least_share * typical_cpu_watts_,
+                         2 * typical_cpu_watts_));
   };
-  const auto set = [&](std::uint32_t begin, std::uint32_t end, double deviation) {
-    std::fill(prior_.deviation.begin() + begin, prior_.deviation.begin() + end, deviation);
-  };
-  const std::uint32_t leaves = FitDesign::first_leaf_column;
-  const std::uint32_t paths = design_.first_path_column;
-  const std::uint32_t blocks = design_.first_block_column;
-  set(leaves, paths, std::min(2 * typical_cpu_watts_, spread(leaves, paths, 0.05 * typical_cpu_watts_)));
-  set(paths, blocks, std::min(2 * typical_cpu_watts_, spread(paths, blocks, 0.03 * typical_cpu_watts_)));
-
-  const double other_watts =
-      design_.others_vary ? x_[FitDesign::mean_column] + x_[FitDesign::other_column] : 0;
-  const double clock_error_watts = std::abs(other_watts) * other_time_error_seconds / blocks_.front().seconds;
-  set(blocks, design_.column_count,
-      spread(blocks, design_.column_count, std::max(0.01 * design_.mean_watts, clock_error_watts)));
+  estimate(FitColumns::first_leaf_column, design_.columns.first_path_column, 0.05);
+  estimate(design_.columns.first_path_column, design_.columns.count, 0.03);
 }
 
 void FitSolver::pin_negative_powers() {
-  const auto pin = [&](std::uint32_t column, double watts) {
-    prior_.mean[column] = watts;
-    prior_.deviation[column] = pinned * design_.mean_watts;
-  };
-  if (x_[FitDesign::static_column] < 0) pin(FitDesign::static_column, 0);
-  if (x_[FitDesign::mean_column] < 0) pin(FitDesign::mean_column, 0);
+  for (const std::uint32_t column : {FitColumns::static_column, FitColumns::mean_column}) {
+    if (x_[column] >= 0) continue;
+    prior_.mean[column] = 0;
+    prior_.deviation[column] = pinned * design_.load.mean_watts;
+  }
   // The most negative path first: holding it often lifts the others too.
   std::size_t lowest_row = 0;
   double lowest_watts = 0;
-  for (std::size_t row = design_.seconds.size(); row < design_.matrix.row_count(); ++row) {
+  for (std::size_t row = design_.total_row() + 1; row < design_.matrix.row_count(); ++row) {
     const double watts = design_.matrix.row_times(row, x_);
     if (watts < lowest_watts) std::tie(lowest_row, lowest_watts) = std::pair(row, watts);
   }
@@ -141,41 +162,13 @@ void FitSolver::pin_negative_powers() {
 
 PowerWeights FitSolver::weights() const {
   PowerWeights weights{
-      .static_watts = std::max(0.0, x_[FitDesign::static_column]),
+      .static_watts = std::max(0.0, x_[FitColumns::static_column]),
       .baseline_watts = baseline_watts_,
-      .mean_watts = std::max(0.0, x_[FitDesign::mean_column]),
-      .other_watts = std::max(0.0, x_[FitDesign::mean_column] + x_[FitDesign::other_column])};
-  for (std::size_t path = 0; path < design_.cpu_seconds_of_path.size(); ++path)
-    weights.path_watts.push_back(design_.path_watts(path, x_));
+      .mean_watts = std::max(0.0, x_[FitColumns::mean_column]),
+      .other_watts = std::max(0.0, x_[FitColumns::mean_column] + x_[FitColumns::other_column])};
+  for (std::size_t path = 0; path < design_.columns.cpu_seconds_of_path.size(); ++path)
+    weights.path_watts.push_back(design_.columns.path_watts(path, x_));
   return weights;
-}
-
-// Solving for pure noise, in the data and in the priors, draws from the solution's own error distribution.
-std::vector<PowerWeights::ErrorDraws> FitSolver::draw_errors() const {
-  std::mt19937_64 random(1);
-  const auto noise_of = [&](const stats::Gaussians& gaussians) {
-    stats::Gaussians noise{gaussians.deviation, gaussians.deviation};
-    for (double& value : noise.mean) value *= (random() & 1U) != 0 ? 1 : -1;
-    return noise;
-  };
-  const std::vector<double>& cpu_seconds = design_.cpu_seconds_of_path;
-  std::vector<PowerWeights::ErrorDraws> errors(cpu_seconds.size());
-  for (std::size_t draw = 0; draw < PowerWeights::error_draw_count; ++draw) {
-    const stats::Gaussians prior = noise_of(prior_);
-    std::vector<double> x(x_.size());
-    stats::solve_ridge(design_.matrix, noise_of(rows_), prior, x);
-    // An error that all paths share cancels, because measured energy is what gets divided.
-    double shared_joules = 0;
-    double total_seconds = 1e-12;
-    for (std::size_t path = 0; path < errors.size(); ++path) {
-      shared_joules += design_.path_watts(path, x) * cpu_seconds[path];
-      total_seconds += cpu_seconds[path];
-    }
-    for (std::size_t path = 0; path < errors.size(); ++path) {
-      errors[path][draw] = static_cast<float>(design_.path_watts(path, x) - shared_joules / total_seconds);
-    }
-  }
-  return errors;
 }
 
 }  // namespace joules::attribute

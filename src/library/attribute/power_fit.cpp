@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "attribute/fit_solver.hpp"
+#include "attribute/fit_errors.hpp"
 
 namespace joules::attribute {
 namespace {
 
-// By size_of(): about 7 MB, and four minutes of one busy thread at worst.
+// By size_of(): about 8 MB, and four minutes of one busy thread at worst.
 constexpr std::size_t max_stored_size = 250'000;
 
 void merge_equal_paths(std::vector<Activity>& activities) {
@@ -17,6 +17,7 @@ void merge_equal_paths(std::vector<Activity>& activities) {
   for (const Activity& activity : activities) {
     if (merged.empty() || merged.back().path != activity.path) merged.push_back({.path = activity.path});
     merged.back().cpu_seconds += activity.cpu_seconds;
+    merged.back().noise_seconds += activity.noise_seconds;
   }
   merged.shrink_to_fit();
   activities = std::move(merged);
@@ -61,10 +62,10 @@ void PowerFit::thin() {
 PowerWeights PowerFit::solve(std::span<const std::uint32_t> leaf_of_path, const FitOptions& options) const {
   if (blocks_.empty()) return PowerWeights::by_time(options.baseline_watts);
   const FitDesign design(blocks_, leaf_of_path);
-  if (design.mean_watts <= 0) return PowerWeights::by_time(options.baseline_watts);
-  const FitSolver solver(design, blocks_, options.baseline_watts);
+  if (design.load.mean_watts <= 0) return PowerWeights::by_time(options.baseline_watts);
+  const FitSolver solver(design, options.baseline_watts);
   PowerWeights weights = solver.weights();
-  if (options.with_errors) weights.path_errors_watts = solver.draw_errors();
+  if (options.with_errors) draw_errors(design, solver, blocks_, weights);
   return weights;
 }
 

@@ -19,7 +19,7 @@ namespace joules::attribute {
 struct FitOptions {
   /// Idle power, if it was measured.
   double baseline_watts = NAN;
-  /// Fills PowerWeights::path_errors_watts, which doubles the time.
+  /// Also finds the paths' errors and the program's margin, which triples the time.
   bool with_errors = false;
 };
 

@@ -1,17 +1,15 @@
 #pragma once
 
-#include <array>
 #include <cmath>
 #include <cstdint>
 #include <vector>
+
+#include "attribute/power_errors.hpp"
 
 namespace joules::attribute {
 
 /// The powers by which a window's measured energy is divided. All but the first two are per busy CPU.
 struct PowerWeights {
-  static constexpr std::size_t error_draw_count = 8;
-  using ErrorDraws = std::array<float, error_draw_count>;
-
   /// The machine draws this power whether or not anything runs.
   double static_watts = 1;
   /// If not NaN, this much goes to idle at all times, and static power is not shared out.
@@ -19,8 +17,10 @@ struct PowerWeights {
   double mean_watts = 0;
   double other_watts = 0;
   std::vector<double> path_watts;
-  /// For each path, errors that its power could plausibly have, jointly with the others'. May be empty.
-  std::vector<ErrorDraws> path_errors_watts;
+  /// One for each path, or none.
+  std::vector<PowerErrors> path_errors_watts;
+  /// The 95 % margin of the program's energy, as a share of the whole pool's. NaN if it is not known.
+  double program_margin_share = NAN;
 
   /// Divides by CPU time alone.
   static PowerWeights by_time(double baseline_watts) {

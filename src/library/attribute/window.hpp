@@ -13,6 +13,8 @@ struct Activity {
   /// The ledger adds up by each of these: where in the code it was, and who ran it, such as a rank.
   std::uint32_t site = 0;
   std::uint32_t task = 0;
+  /// One draw of the error that sampling may have left in cpu_seconds, of either sign. 0 if it was timed.
+  float noise_seconds = 0;
 };
 
 struct Window {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numeric>
 
 namespace joules::stats {
 
@@ -36,6 +37,16 @@ double percentile(std::vector<double> values, double fraction) {
       values.begin() + static_cast<std::ptrdiff_t>(fraction * static_cast<double>(values.size() - 1));
   std::nth_element(values.begin(), rank, values.end());
   return *rank;
+}
+
+std::vector<double> moving_means(const std::vector<double>& values, std::size_t reach) {
+  const std::size_t count = std::min(values.size(), 2 * reach + 1);
+  std::vector<double> means(values.size());
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const double* first = &values[std::min(i - std::min(i, reach), values.size() - count)];
+    means[i] = std::accumulate(first, first + count, 0.0) / static_cast<double>(count);
+  }
+  return means;
 }
 
 }  // namespace joules::stats

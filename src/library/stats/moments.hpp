@@ -28,4 +28,7 @@ double student_t_975(std::size_t degrees_of_freedom);
 /// The value that `fraction` of them lie below; 0 if there are none.
 double percentile(std::vector<double> values, double fraction);
 
+/// For each value, the mean of the 2 * `reach` + 1 that are nearest to it, or of all if there are fewer.
+std::vector<double> moving_means(const std::vector<double>& values, std::size_t reach);
+
 }  // namespace joules::stats

@@ -47,10 +47,11 @@ Command doctor_command();
 Command profile_command();
 Command report_command();
 Command calibrate_command();
+Command selftest_command();
 
 inline std::vector<Command> all_commands() {
-  return {run_command(),     profile_command(), report_command(),
-          compare_command(), doctor_command(),  calibrate_command()};
+  return {run_command(),    profile_command(),   report_command(),  compare_command(),
+          doctor_command(), calibrate_command(), selftest_command()};
 }
 
 }  // namespace joules::cli

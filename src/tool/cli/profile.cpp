@@ -5,8 +5,6 @@
 namespace joules::cli {
 namespace {
 
-constexpr double max_frequency_hz = 10'000;
-
 store::FolderContents parse_contents(const std::string& list) {
   store::FolderContents contents{{false}, {false}, false, false};
   for (const std::string_view word : text::split(list, ',')) {
@@ -26,7 +24,7 @@ store::FolderContents parse_contents(const std::string& list) {
 
 double parse_frequency(const std::string& value) {
   const double hz = parse_positive(value);
-  if (hz < 1 || hz > max_frequency_hz)
+  if (hz < 1 || hz > record::max_frequency_hz)
     throw Error("expected from 1 to 10000 samples a second, but got " + text::quoted(value));
   return hz;
 }

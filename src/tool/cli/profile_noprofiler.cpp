@@ -13,4 +13,14 @@ Command profile_command() {
           }};
 }
 
+Command selftest_command() {
+  return {.name = "selftest",
+          .summary = "Find out how far a profile can be trusted on this machine (only on Linux)",
+          .run = []() -> int {
+            throw Error(
+                "`joules selftest` tests the profiler, which is only on Linux; `joules doctor` checks the "
+                "counters");
+          }};
+}
+
 }  // namespace joules::cli

@@ -38,6 +38,8 @@ void JobMerger::add(RankRecording recording) {
   } else if (own.profile) {
     profile_.sampling.total += own.profile->sampling.total;
     profile_.sampling.lost += own.profile->sampling.lost;
+    profile_.sampling.thread_edge_seconds += own.profile->sampling.thread_edge_seconds;
+    profile_.sampling.has_noise_draws &= own.profile->sampling.has_noise_draws;
     profile_.sampling.truncated += own.profile->sampling.truncated;
   }
   if (own.run.exit_status && merged_.run.exit_status.value_or(0) == 0)
@@ -58,8 +60,8 @@ void JobMerger::close_node() {
   if (timeline_ != nullptr) timeline_->begin_node(sites);
   NodeResult result{.row = {.host = host_, .ledger = {NAN, NAN, NAN, NAN, NAN}, .seconds = NAN}};
   if (!node_.is_empty()) {
-    // The errors cost twice as much as the fit, and a few nodes' stand for all.
-    const bool with_errors = has_profile_ && timeline_ == nullptr && std::popcount(job_.nodes.size()) <= 1;
+    // A profile's errors cost twice as much as its fit, and a few nodes' stand for all.
+    const bool with_errors = timeline_ == nullptr && (!has_profile_ || std::popcount(job_.nodes.size()) <= 1);
     result = node_.merge(with_errors, timeline_);
     add_costs(result.recording, sites);
     add_totals(result.recording.run);
@@ -90,8 +92,7 @@ void JobMerger::add_costs(const profile::Recording& node, const std::vector<std:
     if (path >= node.weights.path_errors_watts.size()) continue;
     PathErrors& errors = path_errors_[profile_.calls.fit_path_of(sites[site])];
     errors.cpu_seconds += cost.cpu_seconds;
-    for (std::size_t draw = 0; draw < errors.joules.size(); ++draw)
-      errors.joules[draw] += node.weights.path_errors_watts[path][draw] * cost.cpu_seconds;
+    errors.joules.add(node.weights.path_errors_watts[path], cost.cpu_seconds);
   }
 }
 
@@ -104,6 +105,10 @@ void JobMerger::add_totals(const profile::Run& node) {
   domain::add_known(ledger_.other, node.ledger.other);
   domain::add_known(ledger_.profiler, node.ledger.profiler);
   domain::add_known(ledger_.idle, node.ledger.idle);
+  if (!std::isnan(node.program_margin_joules)) {
+    margin_joules_ += node.program_margin_joules;
+    joules_with_margin_ += node.ledger.cpu_joules();
+  }
 
   if (!node.baseline) idle_.reset();
   if (!idle_) return;
@@ -128,10 +133,10 @@ void JobMerger::add_region(const RegionTotal& region) {
 
 void JobMerger::close_errors() {
   for (const PathErrors& errors : path_errors_) {
-    attribute::PowerWeights::ErrorDraws& watts = merged_.weights.path_errors_watts.emplace_back();
-    for (std::size_t draw = 0; draw < watts.size() && errors.cpu_seconds > 0; ++draw)
-      watts[draw] = static_cast<float>(errors.joules[draw] / errors.cpu_seconds);
+    attribute::PowerErrors& watts = merged_.weights.path_errors_watts.emplace_back();
+    if (errors.cpu_seconds > 0) watts.add(errors.joules, 1 / errors.cpu_seconds);
   }
+  if (joules_with_margin_ > 0) merged_.weights.program_margin_share = margin_joules_ / joules_with_margin_;
 }
 
 bool JobMerger::name_lacking_ranks(domain::Warnings& warnings) {

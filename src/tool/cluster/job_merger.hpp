@@ -24,7 +24,7 @@ class JobMerger {
  private:
   /// The fit's errors, summed over the nodes that have them.
   struct PathErrors {
-    std::array<double, attribute::PowerWeights::error_draw_count> joules{};
+    attribute::PowerErrors joules;
     double cpu_seconds = 0;
   };
 
@@ -59,6 +59,10 @@ class JobMerger {
   };
   std::optional<IdleEnergy> idle_ = IdleEnergy{0, 0, 0};
   std::vector<PathErrors> path_errors_;
+  /// The margins of the nodes that have one add up, since all make the same guesses. This is their energy
+  /// too.
+  double margin_joules_ = 0;
+  double joules_with_margin_ = 0;
 };
 
 }  // namespace joules::cluster

@@ -115,6 +115,7 @@ class RankJoiner {
     for (const attribute::Activity& activity : own.activities) {
       window_.activities.push_back(members_[member].activity_of_site[activity.site]);
       cpu_seconds += window_.activities.back().cpu_seconds = activity.cpu_seconds * fraction;
+      window_.activities.back().noise_seconds = static_cast<float>(activity.noise_seconds * fraction);
     }
     // The leader took the other ranks for other processes.
     window_.other_cpu_seconds += leads ? own.other_cpu_seconds * fraction : -cpu_seconds;

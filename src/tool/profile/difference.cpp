@@ -1,6 +1,7 @@
 #include "profile/difference.hpp"
 
 #include <algorithm>
+#include <optional>
 #include <set>
 #include <unordered_map>
 
@@ -68,6 +69,13 @@ class Names {
   std::unordered_map<std::string, std::uint32_t> numbers_;
 };
 
+struct SideOfFunction {
+  WholeCost self;
+  double fit_variance = 0;
+  /// Nothing if the function has no time of its own on this side.
+  std::optional<Power> power;
+};
+
 struct Side {
   const Profile& profile;
   Flame flame;
@@ -95,17 +103,22 @@ struct Side {
     return cost.joules() * cost.joules() / samples;
   }
 
-  // Adds to each function's variance, and returns its self energy.
-  std::vector<WholeCost> add_functions(Scope scope, std::vector<double>& variances) const {
-    std::vector<WholeCost> costs(variances.size());
+  std::vector<SideOfFunction> functions(Scope scope, std::size_t name_count) const {
+    std::vector<SideOfFunction> rows(name_count);
     for (std::size_t index = 1; index < flame.frames.size(); ++index)
-      costs[shared_name[flame.frames[index].name]] += flame.frames[index].self;
-    std::vector<double> fit_variances(variances.size());
-    for (const FunctionCost& row : View(profile, scope).functions())
-      fit_variances[shared_name[row.function]] += std::pow(row.margin_joules / deviations_in_margin, 2);
-    for (std::size_t name = 0; name < costs.size(); ++name)
-      variances[name] += std::max(counting_variance(costs[name]), fit_variances[name]);
-    return costs;
+      rows[shared_name[flame.frames[index].name]].self += flame.frames[index].self;
+    for (const FunctionCost& row : View(profile, scope).functions()) {
+      SideOfFunction& shared = rows[shared_name[row.function]];
+      shared.fit_variance += std::pow(row.margin_joules / attribute::deviations_in_margin, 2);
+      if (row.self.cpu_seconds > 0)
+        shared.power = shared.power == Power::unresolved ? shared.power : row.power;
+    }
+    return rows;
+  }
+
+  double variance(const SideOfFunction& row, bool with_power) const {
+    const double of_counting = counting_variance(row.self);
+    return with_power ? std::max(of_counting, row.fit_variance) : of_counting;
   }
 };
 
@@ -138,12 +151,21 @@ Difference find_difference(const Profile& before, const Profile& after, Scope sc
   new_side.fill(difference.after, frame_of_node);
 
   std::vector<double> variances(names.list.size());
-  const std::vector<WholeCost> old_costs = old_side.add_functions(scope, variances);
-  const std::vector<WholeCost> new_costs = new_side.add_functions(scope, variances);
+  const std::vector<SideOfFunction> old_rows = old_side.functions(scope, variances.size());
+  const std::vector<SideOfFunction> new_rows = new_side.functions(scope, variances.size());
   std::vector<FunctionChange>& rows = difference.functions;
   for (std::uint32_t name = 0; name < variances.size(); ++name) {
-    if (old_costs[name].microjoules + new_costs[name].microjoules > 0)
-      rows.push_back({name, old_costs[name].joules(), new_costs[name].joules()});
+    const SideOfFunction& was = old_rows[name];
+    const SideOfFunction& is = new_rows[name];
+    if (was.self.microjoules + is.self.microjoules == 0) continue;
+    // Two time shares lack the same power, and so can be compared. A time share and a fitted energy cannot.
+    const bool with_power = was.power.value_or(Power::unresolved) != Power::unresolved ||
+                            is.power.value_or(Power::unresolved) != Power::unresolved;
+    variances[name] = old_side.variance(was, with_power) + new_side.variance(is, with_power);
+    rows.push_back({.name = name,
+                    .before_joules = was.self.joules(),
+                    .after_joules = is.self.joules(),
+                    .is_time_share = was.power == Power::unresolved || is.power == Power::unresolved});
   }
   const std::size_t test_count = std::max<std::size_t>(1, rows.size());
   for (FunctionChange& row : rows) {

@@ -25,6 +25,8 @@ struct FunctionChange {
   /// A change within this is noise.
   double noise_joules = 0;
   Change change = Change::noise;
+  /// One of the profiles, or both, did not resolve its power.
+  bool is_time_share = false;
 
   double gain_joules() const { return after_joules - before_joules; }
 };

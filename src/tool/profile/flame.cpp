@@ -24,6 +24,18 @@ SourceLine line_in_view(const Profile& profile, const Site& site, std::uint32_t 
   return scope == Scope::app && is_its_line ? site.application_line : SourceLine{};
 }
 
+void judge_frames(const Profile& profile, Flame& flame) {
+  std::vector<attribute::PowerErrors> errors_joules(flame.frames.size());
+  for (std::size_t i = 0; i < profile.costs.size(); ++i)
+    add_errors(profile, profile.costs[i], errors_joules[flame.sites[i].frame]);
+  for (std::size_t index = flame.frames.size(); index-- > 0;) {
+    Frame& frame = flame.frames[index];
+    frame.power =
+        doubt_of(profile, {frame.total.joules(), frame.total.cpu_seconds}, errors_joules[index]).power;
+    if (index > 0) errors_joules[frame.parent].add(errors_joules[index], 1);
+  }
+}
+
 }  // namespace
 
 std::int64_t MillionthsRounder::next(double value) {
@@ -91,6 +103,7 @@ Flame make_flame(const Profile& profile, Scope scope) {
     flame.frames[frame].self += flame.sites.back().cost;
   }
   flame.add_up();
+  judge_frames(profile, flame);
   return flame;
 }
 

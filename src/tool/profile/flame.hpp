@@ -41,6 +41,8 @@ struct Frame {
   std::uint32_t depth = 0;
   WholeCost self;
   WholeCost total;
+  /// That of the total.
+  Power power = Power::unjudged;
 };
 
 struct SiteInFlame {

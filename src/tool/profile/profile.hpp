@@ -22,6 +22,10 @@ struct Sampling {
   std::uint64_t total = 0;
   std::uint64_t lost = 0;
   std::uint64_t truncated = 0;
+  /// The CPU time before each new thread's first sample and after its last.
+  double thread_edge_seconds = 0;
+  /// The windows say how noisy their samples are. Version 0.1.0 did not record that.
+  bool has_noise_draws = false;
 };
 
 struct Profile {
@@ -35,7 +39,7 @@ struct Profile {
   /// The sum of the costs, which is the program's share.
   Cost total;
   /// A copy of PowerWeights::path_errors_watts.
-  std::vector<attribute::PowerWeights::ErrorDraws> path_errors_watts;
+  std::vector<attribute::PowerErrors> path_errors_watts;
 };
 
 }  // namespace joules::profile

@@ -15,6 +15,7 @@ attribute::Method Recording::method(const domain::Context& context) const {
 
 void Recording::set_ledger(const attribute::Ledger& ledger) {
   run.set_ledger(ledger);
+  run.program_margin_joules = weights.program_margin_share * run.ledger.cpu_joules();
   run.program_cpu_seconds = 0;
   for (const Cost& cost : ledger.by_site) run.program_cpu_seconds += cost.cpu_seconds;
   if (!profile) return;

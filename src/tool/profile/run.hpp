@@ -34,6 +34,8 @@ struct Run {
   bool is_total_inferred = false;
   /// The CPU's entries are NaN if no CPU domain has a value.
   attribute::Ledger ledger;
+  /// Half the width of the 95 % interval of ledger.program. NaN if the share was not fitted.
+  double program_margin_joules = NAN;
   double program_cpu_seconds = 0;
   std::optional<Baseline> baseline;
   /// NaN where not given.

@@ -4,28 +4,9 @@
 #include <tuple>
 #include <utility>
 
-#include "os/system.hpp"
 #include "text/cpp_name.hpp"
 
 namespace joules::profile {
-namespace {
-
-using ErrorDraws = attribute::PowerWeights::ErrorDraws;
-
-// The error of the fitted power, and that of counting samples.
-double margin_joules(const Cost& self, const ErrorDraws& errors_joules, const Profile& profile) {
-  double variance = 0;
-  for (const double error : errors_joules)
-    variance += error * error / static_cast<double>(errors_joules.size());
-  if (self.cpu_seconds > 0 && profile.sampling.period_ns > 0) {
-    const double samples = self.cpu_seconds / os::to_seconds(profile.sampling.period_ns);
-    variance +=
-        self.joules * self.joules / samples * std::max(0.0, 1 - self.cpu_seconds / profile.total.cpu_seconds);
-  }
-  return std::isnan(self.joules + self.cpu_seconds) ? NAN : deviations_in_margin * std::sqrt(variance);
-}
-
-}  // namespace
 
 bool matches_filter(std::string_view function_name, std::string_view prefix) {
   const std::string_view name = text::qualified_name(function_name);
@@ -96,22 +77,17 @@ void View::add_totals(std::vector<FunctionCost>& by_function) {
 
 std::vector<FunctionCost> View::functions() {
   std::vector<FunctionCost> rows(profile_.calls.functions().size());
-  std::vector<ErrorDraws> errors_joules(rows.size());
-  const std::vector<ErrorDraws>& errors_watts = profile_.path_errors_watts;
+  std::vector<attribute::PowerErrors> errors_joules(rows.size());
   for (const auto& [site, cost] : profile_.costs) {
     const auto function = function_of_site(site);
     if (!function) continue;
     rows[*function].self += cost;
-    const std::uint32_t path = profile_.calls.fit_path_of(site);
-    for (std::size_t draw = 0; path < errors_watts.size() && draw < attribute::PowerWeights::error_draw_count;
-         ++draw) {
-      errors_joules[*function][draw] += errors_watts[path][draw] * static_cast<float>(cost.cpu_seconds);
-    }
+    add_errors(profile_, {site, cost}, errors_joules[*function]);
   }
   add_totals(rows);
   for (std::uint32_t function = 0; function < rows.size(); ++function) {
     rows[function].function = function;
-    rows[function].margin_joules = margin_joules(rows[function].self, errors_joules[function], profile_);
+    static_cast<Doubt&>(rows[function]) = doubt_of(profile_, rows[function].self, errors_joules[function]);
   }
   std::erase_if(rows,
                 [](const FunctionCost& row) { return row.total.cpu_seconds == 0 && row.total.joules == 0; });

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "profile/profile.hpp"
+#include "profile/doubt.hpp"
 #include "profile/trie.hpp"
 
 namespace joules::profile {
@@ -25,16 +25,12 @@ struct CallTree {
   std::vector<std::uint32_t> node_of_cost;
 };
 
-/// Student's t for a spread that is known from eight draws.
-inline constexpr double deviations_in_margin = 2.3;
-
-struct FunctionCost {
+/// The doubt is that of `self`.
+struct FunctionCost : Doubt {
   std::uint32_t function = 0;
   Cost self;
   /// The cost with that of its callees. Recursion counts once.
   Cost total;
-  /// Half the width of the 95 % interval of self.joules.
-  double margin_joules = 0;
 
   double mean_watts() const { return self.joules / self.cpu_seconds; }
 };

@@ -4,6 +4,8 @@
 
 #include <utility>
 
+#include "os/system.hpp"
+
 namespace joules::record {
 namespace {
 
@@ -39,24 +41,33 @@ void ProfileBuilder::add_sample(const sample::Sample& sample, std::span<const ch
   const unwind::Stack& stack = unwinder_.unwind(sample, stack_bytes);
   // During an exec or an exit there is no program for the kernel to work below.
   if (stack.locations.empty() && sample.user.length_ns() == 0) {
-    add_time(recorder_.alone("[kernel]"), sample.kernel);
+    add_time(sample.thread, recorder_.alone("[kernel]"), sample.kernel);
     return;
   }
   if (!stack.is_complete) ++profile_.sampling.truncated;
   const std::uint32_t site = recorder_.record(stack);
-  add_time(site, sample.user);
-  if (sample.kernel.length_ns() > 0) add_time(recorder_.kernel_below(site), sample.kernel);
+  if (sample.kernel.length_ns() > 0) add_time(sample.thread, recorder_.kernel_below(site), sample.kernel);
+  add_time(sample.thread, site, sample.user);
 }
 
 void ProfileBuilder::add_unsampled(const sample::Unsampled& unsampled) {
-  add_time(recorder_.alone(unsampled.is_kernel ? "[kernel]" : "[unsampled]"), unsampled.interval);
-  if (!unsampled.is_kernel) unsampled_ns_ += unsampled.interval.length_ns();
+  using Cause = sample::Unsampled::Cause;
+  const Cause cause = unsampled.cause;
+  add_time(unsampled.thread, recorder_.alone(cause == Cause::kernel ? "[kernel]" : "[unsampled]"),
+           unsampled.interval);
+  const std::int64_t length_ns = unsampled.interval.length_ns();
+  if (cause == Cause::unknown) unsampled_ns_ += length_ns;
+  // The other half of the first period went to the first sample, and is as much in doubt.
+  if (cause == Cause::thread_start) profile_.sampling.thread_edge_seconds += 2 * os::to_seconds(length_ns);
+  if (cause != Cause::thread_end) return;
+  profile_.sampling.thread_edge_seconds += os::to_seconds(length_ns);
+  ++ended_threads_;
 }
 
-void ProfileBuilder::add_time(std::uint32_t site, const sample::CpuInterval& interval) {
+void ProfileBuilder::add_time(int thread, std::uint32_t site, const sample::CpuInterval& interval) {
   const std::int64_t origin_ns = start_ns_ - lag_ns_;
-  filler_.add_time(site, profile_.calls.fit_path_of(site), interval.begin_ns - origin_ns,
-                   interval.end_ns - origin_ns);
+  filler_.add_time(thread, {site, profile_.calls.fit_path_of(site), interval.begin_ns - origin_ns,
+                            interval.end_ns - origin_ns});
 }
 
 void ProfileBuilder::close_oldest_window() {

@@ -31,13 +31,15 @@ class ProfileBuilder {
   void finish();
 
   std::vector<int> process_ids() const { return unwinder_.process_ids(); }
-  /// The CPU time under [unsampled].
+  /// The CPU time under [unsampled], but for the starts and ends of threads.
   std::int64_t unsampled_ns() const { return unsampled_ns_; }
+  /// The threads and processes whose end was seen.
+  std::int64_t ended_threads() const { return ended_threads_; }
 
  private:
   void add_sample(const sample::Sample& sample, std::span<const char> stack_bytes);
   void add_unsampled(const sample::Unsampled& unsampled);
-  void add_time(std::uint32_t site, const sample::CpuInterval& interval);
+  void add_time(int thread, std::uint32_t site, const sample::CpuInterval& interval);
   void close_oldest_window();
 
   RecordingBuilder& builder_;
@@ -49,6 +51,7 @@ class ProfileBuilder {
   WindowFiller filler_;
   std::deque<Reading> open_readings_;
   std::int64_t unsampled_ns_ = 0;
+  std::int64_t ended_threads_ = 0;
 };
 
 }  // namespace joules::record

@@ -4,6 +4,8 @@
 
 namespace joules::record {
 
+inline constexpr double max_frequency_hz = 10'000;
+
 struct ProfileOptions {
   /// Either a command or a process is given.
   std::vector<std::string> command;

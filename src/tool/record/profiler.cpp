@@ -5,7 +5,9 @@
 #include "os/system.hpp"
 #include "process/proc.hpp"
 #include "process/process_tree.hpp"
+#include "profile/doubt.hpp"
 #include "text/encoding.hpp"
+#include "text/number.hpp"
 #include "text/strings.hpp"
 #include "text/units.hpp"
 
@@ -43,6 +45,22 @@ bool is_urgent(const sample::Batch& batch) {
   };
   return batch.size_bytes() >= hand_over_bytes ||
          std::any_of(batch.events.begin(), batch.events.end(), is_mapping);
+}
+
+domain::Warning short_threads_warning(const profile::Profile& profile, std::int64_t ended_threads) {
+  // Each thread has about one and a half periods in doubt, so this rate leaves them 4 % of the time.
+  const double rate_hz = 37.5 * static_cast<double>(ended_threads) / profile.total.cpu_seconds;
+  const double at_least_twice_hz = std::max(rate_hz, 2 / os::to_seconds(profile.sampling.period_ns));
+  const double named_hz = std::min(max_frequency_hz, 1000 * std::ceil(at_least_twice_hz / 1000));
+  return {"short_threads",
+          "short threads and processes escape the samples: each is first seen " +
+              text::seconds(os::to_seconds(profile.sampling.period_ns)) + " after its start, so " +
+              text::percent(profile::unseen_share(profile.sampling, profile.total.cpu_seconds)) +
+              " of the time could be any function's, and every ± includes it; " +
+              (rate_hz <= max_frequency_hz
+                   ? "-F " + text::fixed(named_hz, 0) + " would see them"
+                   : "-F " + text::fixed(named_hz, 0) +
+                         " would see more, and `--sampler signal` sees threads from their start")};
 }
 
 void add_sampling_warnings(const profile::Sampling& sampling, bool fell_behind, domain::Warnings& warnings) {
@@ -146,9 +164,10 @@ std::int64_t Profiler::choose_window_ns() const {
 
 profile::Recording Profiler::run() {
   const bool is_estimated = setup_.machine->context().estimate.has_value();
-  profile::Profile profile{.sampling = {.sampler = sampler_->name(), .period_ns = sampler_->period_ns()},
-                           .attribution = is_estimated ? profile::Attribution::time : options_.attribution,
-                           .filters = options_.filters};
+  profile::Profile profile{
+      .sampling = {.sampler = sampler_->name(), .period_ns = sampler_->period_ns(), .has_noise_draws = true},
+      .attribution = is_estimated ? profile::Attribution::time : options_.attribution,
+      .filters = options_.filters};
   RecordingBuilder& builder =
       begin({.run = {.command = options_.command}, .pid = options_.pid, .profile = std::move(profile)});
   builder_thread_.emplace(
@@ -200,14 +219,16 @@ void Profiler::add_warnings(profile::Recording& recording) const {
       end_ && options_.delay_seconds == 0 ? std::max(0.0, end_->cpu_seconds - run.program_cpu_seconds) : 0;
   if (unseen_seconds + unsampled_seconds > 0.05 + 0.1 * run.program_cpu_seconds) {
     run.warnings.push_back(
-        {"unsampled_time",
-         "some CPU time was not sampled: " + text::seconds(unsampled_seconds) +
-             " lies under [unsampled], and " + text::seconds(unseen_seconds) +
-             " counts as other processes'; short threads and processes escape" +
-             (sampling.sampler == "signal" ? " the signal sampler, as do children that are static, run as "
-                                             "another user or have a cleared environment"
-                                           : " unless -F is higher")});
+        {"unsampled_time", "some CPU time was not sampled: " + text::seconds(unsampled_seconds) +
+                               " lies under [unsampled], and " + text::seconds(unseen_seconds) +
+                               " counts as other processes'" +
+                               (sampling.sampler == "signal"
+                                    ? "; short processes escape the signal sampler, as do children that are "
+                                      "static, run as another user or have a cleared environment"
+                                    : "")});
   }
+  if (profile::unseen_share(sampling, run.program_cpu_seconds) > 0)
+    run.warnings.push_back(short_threads_warning(*recording.profile, profile_builder_->ended_threads()));
   if (end_) process::warn_of_survivors(profile_builder_->process_ids(), run.warnings);
   add_sampling_warnings(sampling, builder_thread_->fell_behind(), run.warnings);
 }

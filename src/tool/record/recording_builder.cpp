@@ -46,7 +46,7 @@ bool RecordingBuilder::checkpoint(const Measurement& so_far, bool is_last) {
   domain::append(run.warnings, first_warnings_);
   recording_.start_unix_ns = run.context().start_unix_ns;
   if (is_last) {
-    recording_.weights = attributor_.finish(recording_.profile.has_value()).weights();
+    recording_.weights = attributor_.finish(true).weights();
     recording_.set_ledger(attributor_.ledger());
   } else if (recording_.profile) {
     if (so_far.seconds() >= refit_seconds_) {

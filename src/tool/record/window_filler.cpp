@@ -1,15 +1,64 @@
 #include "record/window_filler.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "os/system.hpp"
 
 namespace joules::record {
 
-void WindowFiller::add_time(std::uint32_t site, std::uint32_t fit_path, std::int64_t begin_ns,
-                            std::int64_t end_ns) {
-  if (end_ns > std::max<std::int64_t>(begin_ns, 0))
-    intervals_.push_back({site, fit_path, std::max<std::int64_t>(begin_ns, 0), end_ns});
+namespace {
+
+// A thread that has been silent for this long counts as new again.
+constexpr std::int64_t forget_after_ns = os::second_ns;
+// The standard deviation of a place that is anywhere within one period, in periods.
+constexpr double uniform_deviation = 0.29;
+
+std::int64_t length_ns(const SiteInterval& interval) { return interval.end_ns - interval.begin_ns; }
+
+}  // namespace
+
+void WindowFiller::add_time(int thread, SiteInterval interval) {
+  interval.begin_ns = std::max<std::int64_t>(interval.begin_ns, 0);
+  if (length_ns(interval) <= 0) return;
+  intervals_.push_back(interval);
+  if (thread == 0) return;
+  const auto [entry, is_new] = threads_.try_emplace(thread);
+  draw_noise(is_new ? newcomers_ : entry->second, interval);
+  if (is_new) entry->second = newcomers_;
+}
+
+// The draw is the thread's even samples less its odd ones, summed as steps from each sample to the next. It
+// is 0 while they agree, and as large as the real error where calls are so short that they are independent.
+void WindowFiller::draw_noise(Thread& thread, const SiteInterval& next) {
+  const SiteInterval latest = std::exchange(thread.latest, next);
+  const std::int64_t period_ns = std::min(length_ns(latest), length_ns(next));
+  thread.sign = -thread.sign;
+  const bool agree = latest.fit_path == next.fit_path;
+  const double seconds = thread.sign * os::to_seconds(period_ns) * (agree ? uniform_deviation : 0.5);
+  // After a sleep, it is not known either on which side of it the time between the two was spent.
+  const bool has_slept = next.begin_ns - latest.end_ns > period_ns / 2;
+  if (period_ns == 0 || (agree && !has_slept)) return;
+  noise_.push_back(
+      {latest.site, has_slept ? latest.end_ns - 1 : std::min(latest.end_ns, next.begin_ns) - 1, -seconds});
+  noise_.push_back(
+      {next.site, has_slept ? next.begin_ns : std::min(latest.end_ns, next.begin_ns) - 1, seconds});
+}
+
+// The window's activities are in the order of their sites.
+void WindowFiller::take_noise(attribute::Window& window) {
+  std::erase_if(noise_, [&](const Noise& noise) {
+    if (noise.time_ns >= window.end_ns) return false;
+    const auto activity =
+        std::partition_point(window.activities.begin(), window.activities.end(),
+                             [&](const attribute::Activity& each) { return each.site < noise.site; });
+    if (activity != window.activities.end() && activity->site == noise.site)
+      activity->noise_seconds += static_cast<float>(noise.seconds);
+    return true;
+  });
+  std::erase_if(threads_, [&](const auto& entry) {
+    return entry.second.latest.end_ns < window.end_ns - forget_after_ns;
+  });
 }
 
 void WindowFiller::fill(attribute::Window& window, bool is_last) {
@@ -42,6 +91,7 @@ void WindowFiller::fill(attribute::Window& window, bool is_last) {
     window.add_activity({inside[i].fit_path, os::to_seconds(site_ns), inside[i].site});
     site_ns = 0;
   }
+  take_noise(window);
 }
 
 }  // namespace joules::record

@@ -1,28 +1,48 @@
 #pragma once
 
 #include <cstdint>
+#include <unordered_map>
 #include <vector>
 
 #include "attribute/window.hpp"
 
 namespace joules::record {
 
-/// Shares the time that samples stand for among the windows that it overlaps. Times count from the start.
+/// The CPU time that one sample stands for. Times count from the start.
+struct SiteInterval {
+  std::uint32_t site = 0;
+  std::uint32_t fit_path = 0;
+  std::int64_t begin_ns = 0;
+  std::int64_t end_ns = 0;
+};
+
+/// Shares the time that samples stand for among the windows that it overlaps, and draws its noise.
 class WindowFiller {
  public:
-  void add_time(std::uint32_t site, std::uint32_t fit_path, std::int64_t begin_ns, std::int64_t end_ns);
+  /// A thread's intervals must come in order. `thread` is 0 if it is not known.
+  void add_time(int thread, SiteInterval interval);
   /// Windows must come in order. Each takes the time that is left before its end, and the last takes all.
   void fill(attribute::Window& window, bool is_last);
 
  private:
-  struct SiteInterval {
+  struct Thread {
+    SiteInterval latest;
+    double sign = 1;
+  };
+  struct Noise {
     std::uint32_t site;
-    std::uint32_t fit_path;
-    std::int64_t begin_ns;
-    std::int64_t end_ns;
+    std::int64_t time_ns;
+    double seconds;
   };
 
+  void draw_noise(Thread& thread, const SiteInterval& next);
+  void take_noise(attribute::Window& window);
+
   std::vector<SiteInterval> intervals_;
+  std::vector<Noise> noise_;
+  std::unordered_map<int, Thread> threads_;
+  /// Each new thread's first interval follows that of the one before, as if they were one thread.
+  Thread newcomers_;
 };
 
 }  // namespace joules::record

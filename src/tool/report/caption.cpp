@@ -4,6 +4,7 @@
 
 #include "text/encoding.hpp"
 #include "text/strings.hpp"
+#include "text/units.hpp"
 
 namespace joules::report {
 
@@ -11,13 +12,30 @@ std::string command_title(const profile::Run& run) {
   return text::shorten(text::printable(text::shell_command(run.command)), 90);
 }
 
+const char* division_text(const profile::Profile& profile) {
+  return profile.attribution == profile::Attribution::fit ? "power fitted where the run tells functions apart"
+                                                          : "shares are time shares";
+}
+
+std::string share_text(const profile::Run& run) {
+  const Quality quality = run.program_quality();
+  if (quality == Quality::unavailable) return to_string(quality);
+  const std::string share = std::string("a share of ") + to_string(quality) + " energy";
+  return std::isnan(run.program_margin_joules)
+             ? share
+             : "± " + text::joules(run.program_margin_joules) + ", " + share;
+}
+
+std::string power_text(double watts, profile::Power power) {
+  return power == profile::Power::unresolved && !std::isnan(watts) ? "time share" : text::watts(watts);
+}
+
 std::string provenance(const Result& result) {
   std::string line = std::string(to_string(result.run.program_quality())) + ", from " +
                      text::printable(text::join(result.run.context().sources, " + "));
   if (result.job) line += "; " + cluster::job_size_text(*result.job);
   if (!result.profile) return line;
-  return line + (result.profile->attribution == profile::Attribution::fit ? "; power fitted for each function"
-                                                                          : "; shares are time shares");
+  return line + "; " + division_text(*result.profile);
 }
 
 std::size_t WattsScale::colour_of(double watts) const {
@@ -34,7 +52,7 @@ std::optional<WattsScale> watts_scale(const profile::Profile& profile, const pro
     return std::nullopt;
   std::vector<std::pair<double, double>> watts_and_seconds;
   for (const profile::Frame& frame : flame.frames) {
-    if (frame.self.cpu_seconds > 0)
+    if (frame.self.cpu_seconds > 0 && frame.power != profile::Power::unresolved)
       watts_and_seconds.emplace_back(frame.self.watts(), frame.self.cpu_seconds);
   }
   std::sort(watts_and_seconds.begin(), watts_and_seconds.end());

@@ -14,13 +14,23 @@ using cluster::Result;
 
 /// Printable, and short enough for a title.
 std::string command_title(const profile::Run& run);
+/// How the energy was divided among functions.
+const char* division_text(const profile::Profile& profile);
 /// The energy's quality and source, and how it was divided.
 std::string provenance(const Result& result);
+
+/// "a share of measured energy", with its margin if that is known.
+std::string share_text(const profile::Run& run);
+/// The watts, or "time share" for a part that has none of its own.
+std::string power_text(double watts, profile::Power power);
 
 /// Falling in lightness, so that the order holds without colour vision and in print. From the fifth on they
 /// need white text.
 inline constexpr std::array watts_colours = {"#fdf0c2", "#fdd88a", "#fbb25c", "#f2854a",
                                              "#d1493f", "#ad2f52", "#7f2266"};
+
+/// For a frame whose power is unresolved.
+inline constexpr const char* time_share_colour = "#b9d3ee";
 
 struct WattsScale {
   double low = 0;

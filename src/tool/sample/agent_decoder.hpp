@@ -42,6 +42,8 @@ class AgentDecoder {
     /// The CPU time that samples and Unsampled events stand for, and the part that a late sample may repeat.
     std::int64_t explained_ns = 0;
     std::int64_t advanced_ns = 0;
+    /// What samples stood for beyond the process's clock. Later ones stand for that much less.
+    std::int64_t excess_ns = 0;
     std::int64_t kernel_ns = 0;
   };
 

@@ -74,7 +74,11 @@ void AgentDecoder::decode(const Message& message, std::int64_t now_ns, Batch& ba
     const CpuInterval user =
         CpuInterval::around(message.time_ns, not_yet_explained(process, message.user_ns));
     const CpuInterval kernel{user.begin_ns - not_yet_explained(process, message.kernel_ns), user.begin_ns};
-    const Sample sample{message.pid, user, kernel, registers_from_signal(slot.registers)};
+    const Sample sample{.pid = message.pid,
+                        .user = user,
+                        .kernel = kernel,
+                        .registers = registers_from_signal(slot.registers),
+                        .thread = slot.thread};
     look_for_libraries(process, sample, slot.unload_count, now_ns, batch);
     batch.add_sample(sample, data);
   }
@@ -84,8 +88,10 @@ void AgentDecoder::decode(const Message& message, std::int64_t now_ns, Batch& ba
 std::int64_t AgentDecoder::not_yet_explained(Process& process, std::int64_t cpu_ns) const {
   const std::int64_t repeated_ns = std::clamp<std::int64_t>(cpu_ns - 2 * period_ns_, 0, process.advanced_ns);
   process.advanced_ns -= repeated_ns;
-  process.explained_ns += cpu_ns - repeated_ns;
-  return cpu_ns - repeated_ns;
+  const std::int64_t repaid_ns = std::min(process.excess_ns, (cpu_ns - repeated_ns) * 7 / 8);
+  process.excess_ns -= repaid_ns;
+  process.explained_ns += cpu_ns - repeated_ns - repaid_ns;
+  return cpu_ns - repeated_ns - repaid_ns;
 }
 
 void AgentDecoder::explain(Process& process, std::int64_t cpu_ns, std::int64_t now_ns, bool is_kernel,
@@ -94,16 +100,20 @@ void AgentDecoder::explain(Process& process, std::int64_t cpu_ns, std::int64_t n
   if (missing_ns <= 0) return;
   process.explained_ns = cpu_ns;
   process.advanced_ns += missing_ns;
-  batch.events.emplace_back(Unsampled{{now_ns - missing_ns, now_ns}, is_kernel});
+  batch.events.emplace_back(Unsampled{{now_ns - missing_ns, now_ns},
+                                      is_kernel ? Unsampled::Cause::kernel : Unsampled::Cause::unknown});
 }
 
-// No signal comes during a long system call, or to a thread that is too short or that libc itself started.
+// No signal comes during a long system call, or to a thread that libc itself started.
 void AgentDecoder::read_clocks(std::int64_t now_ns, std::int64_t allowance_ns, Batch& batch) {
   for (auto& [pid, process] : processes_) {
     const auto clocks = process::read_cpu_clocks(pid);
     if (!clocks) continue;
     const std::int64_t new_kernel_ns =
         clocks->kernel_ns - std::exchange(process.kernel_ns, clocks->kernel_ns);
+    // A short thread's only sample stands for a whole period, which is too much if threads keep step with
+    // ticks.
+    process.excess_ns = std::max<std::int64_t>(0, process.explained_ns - clocks->all_ns - allowance_ns);
     const std::int64_t cpu_ns = clocks->all_ns - allowance_ns;
     explain(process, cpu_ns, now_ns, 2 * new_kernel_ns > cpu_ns - process.explained_ns, batch);
   }

@@ -32,12 +32,19 @@ struct Sample {
   /// The bytes from the stack pointer up, in Batch::stacks.
   std::size_t stack_offset = 0;
   std::size_t stack_bytes = 0;
+  int thread = 0;
 };
 
 /// Time on a CPU for which no sample came.
 struct Unsampled {
+  /// `thread_start` is the half period that is further from a thread's first sample than from its start, and
+  /// `thread_end` is the period that it left unfinished.
+  enum class Cause { unknown, kernel, thread_start, thread_end };
+
   CpuInterval interval;
-  bool is_kernel = false;
+  Cause cause = Cause::unknown;
+  /// 0 if only the process is known.
+  int thread = 0;
 };
 
 /// Executable memory.

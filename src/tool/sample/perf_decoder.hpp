@@ -32,18 +32,24 @@ class PerfDecoder {
     std::int64_t unexplained_ns = 0;
   };
 
+  struct Thread {
+    /// Its CPU time since its latest sample, or since its start if it `is_new`.
+    std::int64_t since_sample_ns = 0;
+    bool is_new = false;
+  };
+
   void decode(Cpu& cpu, std::int64_t time_ns, Batch& batch);
   void decode_sample(Cpu& cpu, std::int64_t time_ns, Batch& batch);
   void decode_task(PerfRing& ring, Batch& batch);
   void run_until(Cpu& cpu, std::int64_t time_ns, bool is_kernel, Batch& batch);
+  std::int64_t take_unseen_start(const Cpu& cpu, std::int64_t time_ns, Batch& batch);
   void end_thread(Cpu& cpu, std::int64_t time_ns, Batch& batch);
 
   std::vector<Cpu> cpus_;
   std::int64_t period_ns_;
   bool sees_kernel_;
   std::unordered_map<int, int> thread_counts_;
-  /// CPU time, by thread.
-  std::unordered_map<int, std::int64_t> since_sample_ns_;
+  std::unordered_map<int, Thread> threads_;
 };
 
 }  // namespace joules::sample

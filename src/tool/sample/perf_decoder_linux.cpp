@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <bit>
 #include <queue>
+#include <utility>
 
 #include "sample/perf_decoder.hpp"
 
@@ -88,22 +89,40 @@ void PerfDecoder::decode_until(std::int64_t horizon_ns, Batch& batch) {
 void PerfDecoder::run_until(Cpu& cpu, std::int64_t time_ns, bool is_kernel, Batch& batch) {
   if (cpu.running_ns == 0 || time_ns <= cpu.running_ns) return;
   cpu.unexplained_ns += time_ns - cpu.running_ns;
-  since_sample_ns_[cpu.thread] += time_ns - cpu.running_ns;
+  threads_[cpu.thread].since_sample_ns += time_ns - cpu.running_ns;
   cpu.running_ns = time_ns;
   const std::int64_t missed_ns = (cpu.unexplained_ns / period_ns_ - 1) * period_ns_;
   if (missed_ns <= 0) return;
   cpu.unexplained_ns -= missed_ns;
-  batch.events.emplace_back(
-      Unsampled{{time_ns - period_ns_ / 2 - missed_ns, time_ns - period_ns_ / 2}, is_kernel});
+  batch.events.emplace_back(Unsampled{{time_ns - period_ns_ / 2 - missed_ns, time_ns - period_ns_ / 2},
+                                      is_kernel ? Unsampled::Cause::kernel : Unsampled::Cause::unknown,
+                                      cpu.thread});
+}
+
+// A new thread's first sample comes a whole period after its start, however it is opened. Threads that are
+// all alike would therefore bill what they do first to what they do next.
+std::int64_t PerfDecoder::take_unseen_start(const Cpu& cpu, std::int64_t time_ns, Batch& batch) {
+  const Thread thread = std::exchange(threads_[cpu.thread], {});
+  const std::int64_t half_ns = period_ns_ / 2;
+  const std::int64_t unseen_ns =
+      thread.is_new ? std::clamp<std::int64_t>(thread.since_sample_ns - half_ns, 0, half_ns) : 0;
+  if (unseen_ns > 0) {
+    batch.events.emplace_back(Unsampled{
+        {time_ns - half_ns, time_ns - half_ns + unseen_ns}, Unsampled::Cause::thread_start, cpu.thread});
+  }
+  return unseen_ns;
 }
 
 // A thread takes the period under way with it. That time was not the kernel's, and may be all the thread had.
 void PerfDecoder::end_thread(Cpu& cpu, std::int64_t time_ns, Batch& batch) {
-  const auto entry = since_sample_ns_.extract(cpu.thread);
-  const std::int64_t last_ns = entry ? std::min(entry.mapped() % period_ns_, cpu.unexplained_ns) : 0;
+  const auto entry = threads_.extract(cpu.thread);
+  const std::int64_t last_ns =
+      entry ? std::min(entry.mapped().since_sample_ns % period_ns_, cpu.unexplained_ns) : 0;
   if (last_ns <= 0) return;
   cpu.unexplained_ns -= last_ns;
-  batch.events.emplace_back(Unsampled{{time_ns - last_ns, time_ns}});
+  // It follows the time of the last sample, half of which lies after that sample.
+  const std::int64_t end_ns = time_ns + period_ns_ / 2;
+  batch.events.emplace_back(Unsampled{{end_ns - last_ns, end_ns}, Unsampled::Cause::thread_end, cpu.thread});
 }
 
 void PerfDecoder::decode(Cpu& cpu, std::int64_t time_ns, Batch& batch) {
@@ -145,6 +164,7 @@ void PerfDecoder::decode_task(PerfRing& ring, Batch& batch) {
   const int pid = low_half(field(ring, 1));
   const int parent_pid = high_half(field(ring, 1));
   if (ring.peek().type == PERF_RECORD_FORK) {
+    threads_[low_half(field(ring, 2))] = {.is_new = true};
     if (pid != parent_pid) batch.events.emplace_back(Fork{pid, parent_pid});
     thread_counts_[pid] = pid != parent_pid ? 1 : thread_counts_[pid] + 1;
   } else if (--thread_counts_[pid] <= 0) {
@@ -155,11 +175,12 @@ void PerfDecoder::decode_task(PerfRing& ring, Batch& batch) {
 
 void PerfDecoder::decode_sample(Cpu& cpu, std::int64_t time_ns, Batch& batch) {
   PerfRing& ring = cpu.ring;
-  since_sample_ns_[cpu.thread] = 0;
   cpu.unexplained_ns = std::max(cpu.unexplained_ns - period_ns_, -4 * period_ns_);
-  Sample sample{.pid = low_half(field(ring, 1))};
+  Sample sample{.pid = low_half(field(ring, 1)), .thread = cpu.thread};
+  CpuInterval interval = CpuInterval::around(time_ns, period_ns_);
+  interval.begin_ns += take_unseen_start(cpu, time_ns, batch);
   const bool is_in_kernel = (ring.peek().misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL;
-  (is_in_kernel ? sample.kernel : sample.user) = CpuInterval::around(time_ns, period_ns_);
+  (is_in_kernel ? sample.kernel : sample.user) = interval;
 
   const std::uint64_t abi = field(ring, 3);
   std::span<const char> stack;

@@ -12,6 +12,7 @@
 #include "joules/joules.hpp"
 #include "os/file.hpp"
 #include "os/system.hpp"
+#include "process/own_files.hpp"
 #include "sample/agent_decoder.hpp"
 #include "sample/sampler.hpp"
 #include "text/strings.hpp"
@@ -48,7 +49,7 @@ class SignalSampler final : public Sampler {
       throw Error("cannot share memory with the program: " + os::describe_error(errno) +
                   "; check `ulimit -a`");
     channel_ = static_cast<agent_channel*>(memory);
-    *channel_ = {.period_ns = period_ns, .slot_count = slot_count_};
+    *channel_ = {.period_ns = period_ns, .slot_count = slot_count_, .tick_ns = tick_ns()};
     decoder_.emplace(std::span(agent_slots(channel_), slot_count_), period_ns_, os::monotonic_ns());
   }
   SignalSampler(const SignalSampler&) = delete;
@@ -96,16 +97,7 @@ class SignalSampler final : public Sampler {
 
 }  // namespace
 
-std::string find_agent() {
-  std::error_code ignored;
-  const std::string path =
-      (std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path() / JOULES_AGENT_FROM_BIN)
-          .lexically_normal();
-  if (!os::status(path))
-    throw Error("the signal sampler needs " + text::quoted(path) +
-                ", which is missing; install Joules whole");
-  return path;
-}
+std::string find_agent() { return process::find_own_file("libjoules-agent.so", "the signal sampler"); }
 
 std::unique_ptr<Sampler> start_signal_sampler(std::int64_t period_ns,
                                               std::map<std::string, std::string>& environment) {

@@ -128,16 +128,21 @@ attribute::PowerWeights read_weights(protozero::pbf_reader message) {
       fields.real(Weights::static_watts, 1), fields.real(Weights::baseline_watts, NAN),
       fields.real(Weights::mean_watts), fields.real(Weights::other_watts),
       fields.packed(Weights::path_watts, &protozero::pbf_reader::get_packed_double)};
-  const std::vector<float> errors =
-      fields.packed(Weights::path_errors_watts, &protozero::pbf_reader::get_packed_float);
+  weights.program_margin_share = fields.real(Weights::program_margin_share, NAN);
   require(is_amount(weights.static_watts) && is_amount_or_unknown(weights.baseline_watts) &&
               is_amount(weights.mean_watts) && is_amount(weights.other_watts) &&
+              is_amount_or_unknown(weights.program_margin_share) &&
               std::all_of(weights.path_watts.begin(), weights.path_watts.end(), is_bounded),
           "a weight is no power");
-  constexpr std::size_t draws = attribute::PowerWeights::error_draw_count;
-  weights.path_errors_watts.resize(errors.size() / draws);
-  for (std::size_t path = 0; path < weights.path_errors_watts.size(); ++path)
-    std::copy_n(&errors[path * draws], draws, weights.path_errors_watts[path].begin());
+  const auto read_draws = [&](Weights field, attribute::PowerErrors::Draws attribute::PowerErrors::*draws) {
+    constexpr std::size_t count = attribute::PowerErrors::draw_count;
+    const std::vector<float> all = fields.packed(field, &protozero::pbf_reader::get_packed_float);
+    weights.path_errors_watts.resize(std::max(weights.path_errors_watts.size(), all.size() / count));
+    for (std::size_t path = 0; path < all.size() / count; ++path)
+      std::copy_n(&all[path * count], count, (weights.path_errors_watts[path].*draws).begin());
+  };
+  read_draws(Weights::path_errors_watts, &attribute::PowerErrors::fitted);
+  read_draws(Weights::path_unfitted_errors_watts, &attribute::PowerErrors::unfitted);
   return weights;
 }
 
@@ -200,6 +205,12 @@ attribute::Window read_window(protozero::pbf_reader message, std::size_t domain_
     window.activities.push_back(
         {0, static_cast<double>(pairs[at + 1]) * 1e-9, static_cast<std::uint32_t>(pairs[at])});
   }
+  const std::vector<float> noise =
+      fields.packed(Window::noise_seconds, &protozero::pbf_reader::get_packed_float);
+  for (std::size_t i = 0; i < std::min(noise.size(), window.activities.size()); ++i) {
+    require(std::abs(noise[i]) <= 1e-9 * max_recording_ns, "a window holds an impossible time");
+    window.activities[i].noise_seconds = noise[i];
+  }
   return window;
 }
 
@@ -213,12 +224,16 @@ void read_state(protozero::pbf_reader message, const std::string& path, profile:
   recording.start_unix_ns = fields.integer<std::int64_t>(State::start_unix_ns);
   recording.domain_names = fields.strings(State::domain_name);
   profile::Profile& profile = *recording.profile;
-  profile.sampling = {fields.string(State::sampler), fields.integer<std::int64_t>(State::period_ns),
+  profile.sampling = {fields.string(State::sampler),
+                      fields.integer<std::int64_t>(State::period_ns),
                       fields.integer<std::uint64_t>(State::samples),
                       fields.integer<std::uint64_t>(State::lost_samples),
-                      fields.integer<std::uint64_t>(State::truncated_samples)};
+                      fields.integer<std::uint64_t>(State::truncated_samples),
+                      fields.real(State::thread_edge_seconds),
+                      fields.integer<bool>(State::has_noise_draws)};
   if (fields.integer<bool>(State::attribution_is_time)) profile.attribution = profile::Attribution::time;
   profile.filters = fields.strings(State::filter);
+  require(is_amount(profile.sampling.thread_edge_seconds), "it holds an impossible time");
   if (profile.sampling.sampler.empty()) recording.profile.reset();
   require(0 <= recording.start_unix_ns && recording.start_unix_ns <= max_unix_ns, "its start is no time");
   require(recording.domain_names.size() <= max_saved_domains, "it has more than the limit of 512 domains");

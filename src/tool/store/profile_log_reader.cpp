@@ -132,7 +132,9 @@ void restore_share(profile::Run& run, const profile::Run& last_state, const std:
   const auto restore_from = [&](const profile::Run& stored) {
     const bool is_this_run = stored.measurement.seconds() == run.measurement.seconds() &&
                              stored.measurement.joules() == run.measurement.joules();
-    if (is_this_run && stored.ledger.cpu_joules() > 0) run.set_ledger(stored.ledger);
+    if (!is_this_run || !(stored.ledger.cpu_joules() > 0)) return;
+    run.set_ledger(stored.ledger);
+    run.program_margin_joules = stored.program_margin_joules;
   };
   restore_from(last_state);
   const std::string summary = path.substr(0, path.size() - text::base_name(path).size()) + summary_name;
@@ -186,8 +188,7 @@ cluster::RankRecording load_log(const std::string& path) {
   recording.run.rank = peek_rank(path);
   const profile::Run last_state = recording.run;
   const profile::WindowFeed feed = feed_of(recording, recording.read_windows);
-  if (!recording.has_weights)
-    profile::fit(recording, feed, recording.leaf_of_path(), recording.profile.has_value());
+  if (!recording.has_weights) profile::fit(recording, feed, recording.leaf_of_path(), true);
   recording.set_ledger(profile::replay(recording, feed));
   if (!recording.has_weights && !recording.profile && !recording.is_cut_short)
     restore_share(recording.run, last_state, log_path(path));

@@ -58,7 +58,8 @@ enum class Window : std::uint32_t {
   running_seconds = 6,
   profiler_cpu_seconds = 7,
   other_cpu_seconds = 8,
-  activities = 9,  ///< packed pairs: site, CPU nanoseconds
+  activities = 9,      ///< packed pairs: site, CPU nanoseconds
+  noise_seconds = 10,  ///< packed floats, one for each activity; absent if all are 0
 };
 
 enum class State : std::uint32_t {
@@ -75,6 +76,8 @@ enum class State : std::uint32_t {
   filter = 11,
   baseline_cpu_watts = 12,
   was_killed = 13,  ///< if absent, an exit status of 129 to 192 is taken for a signal
+  thread_edge_seconds = 14,
+  has_noise_draws = 15,
 };
 
 enum class Weights : std::uint32_t {
@@ -83,7 +86,9 @@ enum class Weights : std::uint32_t {
   mean_watts = 3,
   other_watts = 4,
   path_watts = 5,
-  path_errors_watts = 6
+  path_errors_watts = 6,           ///< packed floats, eight draws for each path
+  path_unfitted_errors_watts = 7,  ///< the same
+  program_margin_share = 8,
 };
 
 }  // namespace joules::store::schema

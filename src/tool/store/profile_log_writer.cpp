@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <bit>
 #include <protozero/pbf_builder.hpp>
 
@@ -22,9 +23,15 @@ void add_weights(Builder<Chunk>& chunk, const attribute::PowerWeights& weights) 
   message.add_double(Field::mean_watts, weights.mean_watts);
   message.add_double(Field::other_watts, weights.other_watts);
   message.add_packed_double(Field::path_watts, weights.path_watts.begin(), weights.path_watts.end());
-  std::vector<float> errors;
-  for (const auto& draws : weights.path_errors_watts) errors.insert(errors.end(), draws.begin(), draws.end());
-  message.add_packed_float(Field::path_errors_watts, errors.begin(), errors.end());
+  const auto add_draws = [&](Field field, attribute::PowerErrors::Draws attribute::PowerErrors::*draws) {
+    std::vector<float> all;
+    for (const attribute::PowerErrors& errors : weights.path_errors_watts)
+      all.insert(all.end(), (errors.*draws).begin(), (errors.*draws).end());
+    message.add_packed_float(field, all.begin(), all.end());
+  };
+  add_draws(Field::path_errors_watts, &attribute::PowerErrors::fitted);
+  add_draws(Field::path_unfitted_errors_watts, &attribute::PowerErrors::unfitted);
+  message.add_double(Field::program_margin_share, weights.program_margin_share);
 }
 
 void add_state(Builder<Chunk>& chunk, const profile::Recording& recording) {
@@ -44,6 +51,8 @@ void add_state(Builder<Chunk>& chunk, const profile::Recording& recording) {
   message.add_uint64(Field::samples, sampling.total);
   message.add_uint64(Field::lost_samples, sampling.lost);
   message.add_uint64(Field::truncated_samples, sampling.truncated);
+  message.add_double(Field::thread_edge_seconds, sampling.thread_edge_seconds);
+  message.add_bool(Field::has_noise_draws, sampling.has_noise_draws);
   message.add_bool(Field::attribution_is_time, recording.profile->attribution == profile::Attribution::time);
   for (const std::string& filter : recording.profile->filters) message.add_string(Field::filter, filter);
 }
@@ -109,11 +118,15 @@ void ProfileLogWriter::add(const profile::Recording& recording, const attribute:
   message.add_double(Field::profiler_cpu_seconds, window.profiler_cpu_seconds);
   message.add_double(Field::other_cpu_seconds, window.other_cpu_seconds);
   std::vector<std::uint64_t> pairs;
+  std::vector<float> noise;
   for (const attribute::Activity& activity : window.activities) {
     pairs.insert(pairs.end(),
                  {activity.site, static_cast<std::uint64_t>(std::llround(activity.cpu_seconds * 1e9))});
+    noise.push_back(activity.noise_seconds);
   }
   message.add_packed_uint64(Field::activities, pairs.begin(), pairs.end());
+  if (std::any_of(noise.begin(), noise.end(), [](float seconds) { return seconds != 0; }))
+    message.add_packed_float(Field::noise_seconds, noise.begin(), noise.end());
 }
 
 void ProfileLogWriter::checkpoint(const profile::Recording& recording) {

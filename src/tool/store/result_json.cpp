@@ -22,6 +22,12 @@ void write_functions(text::JsonWriter& json, const profile::Profile& profile, pr
     json.key("total_joules").number(row.total.joules);
     json.key("cpu_seconds").number(row.self.cpu_seconds);
     json.key("watts").number(row.mean_watts());
+    json.key("power_resolved");
+    if (row.power == profile::Power::unjudged) {
+      json.null();
+    } else {
+      json.boolean(row.power == profile::Power::resolved);
+    }
     json.key("module").string_or_null(profile.calls.paths()[function.module]);
     json.key("file").string_or_null(profile.calls.paths()[function.definition.file]);
     json.key("line").number(function.definition.line != 0 ? static_cast<double>(function.definition.line)
@@ -36,7 +42,8 @@ void write_changes(text::JsonWriter& json, const profile::Difference& difference
   for (const profile::FunctionChange& row : difference.functions) {
     json.begin_object().key("name").string(difference.after.names[row.name]);
     json.key("before_joules").number(row.before_joules).key("after_joules").number(row.after_joules);
-    json.key("noise_joules").number(row.noise_joules).key("verdict").string(name_of(row.change)).end();
+    json.key("noise_joules").number(row.noise_joules).key("verdict").string(name_of(row.change));
+    json.key("time_share").boolean(row.is_time_share).end();
   }
   json.end();
 }

@@ -3,6 +3,7 @@
 
 #include "cluster/job.hpp"
 #include "compare/profile_change.hpp"
+#include "selftest/result.hpp"
 #include "source/diagnosis.hpp"
 #include "source/estimate/calibration.hpp"
 
@@ -14,5 +15,6 @@ void write_job(text::JsonWriter& json, const cluster::Job& job);
 std::string change_json(const compare::ProfileChange& change);
 std::string diagnosis_json(const source::Diagnosis& diagnosis);
 std::string calibration_json(const source::CalibrationResult& result, const std::string& path);
+std::string selftest_json(const selftest::Result& result);
 
 }  // namespace joules::store

@@ -114,6 +114,7 @@ profile::Run read_run_keys(const json& object) {
                                                        read_warnings(object), read_context(context)),
                    .ledger = {amount(object, "program_joules"), number(ledger, "other"),
                               number(ledger, "profiler"), number(ledger, "idle"), number(ledger, "gpu")},
+                   .program_margin_joules = amount(object, "program_margin_joules"),
                    .program_cpu_seconds = amount(object, "program_cpu_seconds"),
                    .work = amount(object, "work"),
                    .carbon_grams_per_kwh = amount(object, "carbon_grams_per_kwh"),

@@ -11,6 +11,7 @@ void write_run(text::JsonWriter& json, const profile::Run& run) {
   if (run.rank) domain::write_rank(json.key("rank"), *run.rank);
   domain::write_measurement(json, run.measurement);
   json.key("program_joules").number(run.ledger.program);
+  json.key("program_margin_joules").number(run.program_margin_joules);
   json.key("program_quality").string(to_string(run.program_quality()));
   json.key("program_cpu_seconds").number(run.program_cpu_seconds);
 

@@ -76,4 +76,10 @@ struct CalibrateRequest {
 };
 int execute(const CalibrateRequest& request);
 
+struct SelftestRequest {
+  std::string json_path;
+  double seconds = 60;
+};
+int execute(const SelftestRequest& request);
+
 }  // namespace joules::workflow

@@ -19,7 +19,9 @@ SavedResult open(const std::string& path, const ReportRequest& request) {
     if (!result.profile) require_function_energy(result, "--filter");
     result.profile->filters = request.filters;
   }
-  if (result.profile) domain::append(result.run.warnings, profile::filter_warnings(*result.profile));
+  if (!result.profile) return result;
+  domain::append(result.run.warnings, profile::filter_warnings(*result.profile));
+  domain::append(result.run.warnings, profile::doubt_warnings(*result.profile));
   return result;
 }
 

@@ -96,6 +96,7 @@ std::string complete_folder(LogSink& log, cluster::Result& result, const store::
 
   const profile::Profile& profile = *result.profile;
   domain::append(result.run.warnings, profile::filter_warnings(profile));
+  domain::append(result.run.warnings, profile::doubt_warnings(profile));
   attempt([&] { os::replace_file(log.folder() + "/" + store::summary_name, store::result_json(result)); });
   report::ProfileCsv csv(profile.calls);
   for (const Scope scope : scopes) {

@@ -14,32 +14,37 @@ namespace {
 
 namespace attribute = joules::attribute;
 
-sim::TraceResult mean_over_seeds(sim::Trace trace) {
+struct Means {
+  double misplaced_by_fit = 0;
+  double misplaced_by_time = 0;
+};
+
+Means mean_over_seeds(sim::Trace trace) {
   constexpr unsigned seeds = 5;
-  sim::TraceResult mean;
+  Means means;
   for (trace.seed = 1; trace.seed <= seeds; ++trace.seed) {
-    const sim::TraceResult result = sim::play(trace);
-    mean = {mean.misplaced_by_fit + result.misplaced_by_fit / seeds,
-            mean.misplaced_by_time + result.misplaced_by_time / seeds};
+    const sim::Outcome outcome = sim::play(trace);
+    means.misplaced_by_fit += outcome.misplaced() / seeds;
+    means.misplaced_by_time += outcome.by_time().misplaced() / seeds;
   }
-  return mean;
+  return means;
 }
 
 TEST(Fit, TellsTwoHundredFunctionsApartInSixteenThreads) {
-  const sim::TraceResult result = mean_over_seeds({});
+  const Means result = mean_over_seeds({});
   EXPECT_LE(result.misplaced_by_fit, 0.05);
   EXPECT_GT(result.misplaced_by_time, 0.15);
 }
 
 TEST(Fit, IsNoWorseThanSampleCountsWherePowerIsConcaveAndDrifts) {
-  const sim::TraceResult result = mean_over_seeds({.asleep_fraction = 0.4, .exponent = 0.6, .drift = 0.2});
+  const Means result = mean_over_seeds({.asleep_fraction = 0.4, .exponent = 0.6, .drift = 0.2});
   EXPECT_LE(result.misplaced_by_fit, result.misplaced_by_time);
 }
 
 TEST(Fit, InventsNoDifference) { EXPECT_LE(mean_over_seeds({.power_ratio = 1}).misplaced_by_fit, 0.02); }
 
 TEST(Fit, ARunTooLongToKeepIsStillFitted) {
-  EXPECT_LE(sim::play(sim::Trace{.seconds = 400, .threads = 8}).misplaced_by_fit, 0.03);
+  EXPECT_LE(sim::play(sim::Trace{.seconds = 400, .threads = 8}).misplaced(), 0.03);
 }
 
 TEST(Fit, ARareFunctionLeansOnTheMean) {
@@ -62,16 +67,16 @@ TEST(Fit, ARareFunctionLeansOnTheMean) {
 
 TEST(Fit, AProfileIsAnEnergyProfileAndNotATimeProfile) {
   sim::Scene scene{.seconds = 2.5, .shared_leaf = true, .shows_other_processes = false};
-  const sim::SceneResult fitted = sim::play(scene);
+  const sim::Outcome fitted = sim::play(scene);
   scene.flags = {"--attribution", "time"};
-  EXPECT_LT(fitted.misplaced, 0.05);
-  EXPECT_GT(sim::play(scene).misplaced, 0.15);
+  EXPECT_LT(fitted.misplaced(), 0.05);
+  EXPECT_GT(sim::play(scene).misplaced(), 0.15);
 }
 
 TEST(Fit, ASlowCounterWidensTheWindows) {
   const sim::Scene scene{
-      .seconds = 4, .phase_seconds = 0.06, .shows_other_processes = false, .counter_step_seconds = 0.1};
-  EXPECT_LT(sim::play(scene).misplaced, 0.15);
+      .seconds = 4, .call_seconds = 0.06, .shows_other_processes = false, .counter_step_seconds = 0.1};
+  EXPECT_LT(sim::play(scene).misplaced(), 0.15);
 }
 
 TEST_F(Profiling, TheBaselineIsTakenOffAndFunctionsHaveWattsAndAMargin) {

@@ -101,12 +101,15 @@ std::string flame_svg(const Result& result, const profile::Flame& flame) {
   const std::optional<WattsScale> scale = watts_scale(*result.profile, flame);
   Legend legend{"Width is energy: " + provenance(result) + "."};
   if (scale) {
-    legend = {text::watts(scale->low) + " to " + text::watts(scale->high) + " while running. " + legend.text,
+    legend = {text::watts(scale->low) + " to " + text::watts(scale->high) +
+                  " while running; blue is a time share. " + legend.text,
               {watts_colours.begin(), watts_colours.end()}};
   }
   const std::string title = text::joules(flame.total().joules()) + " in " + command_title(result.run);
   return draw(flame, title, legend, [&](std::size_t index) {
-    if (!scale) return Look{"#b9d3ee"};
+    if (flame.frames[index].power == profile::Power::unresolved)
+      return Look{time_share_colour, dark_ink, ", time share"};
+    if (!scale) return Look{time_share_colour};
     const double watts = flame.frames[index].total.watts();
     const std::size_t colour = scale->colour_of(watts);
     return Look{watts_colours[colour], colour < 4 ? dark_ink : "#fff", ", " + text::watts(watts)};

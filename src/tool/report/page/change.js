@@ -50,7 +50,7 @@ function changeColumns(data) {
       cell: (row) => (row.noise >= 0 ? "±" : "") + scaled(row.noise, "J"),
     },
     // The rows come with the largest real change first.
-    { title: "Verdict", key: (row) => Number(row.verdict !== "noise"), cell: (row) => badge(row.verdict) },
+    { title: "Verdict", key: (row) => Number(row.verdict !== "noise"), cell: (row) => html("span", {}, badge(row.verdict), row.time_share && " time share") },
   ];
 }
 
@@ -94,13 +94,13 @@ function changePage(data) {
     figure(
       "Before",
       scaled(before.program_joules, "J"),
-      badge(before.program_quality),
+      ...shareRemarks(before),
       ` in ${scaled(before.seconds, "s")}`,
     ),
     figure(
       "After",
       scaled(after.program_joules, "J"),
-      badge(after.program_quality),
+      ...shareRemarks(after),
       ` in ${scaled(after.seconds, "s")}`,
     ),
   );

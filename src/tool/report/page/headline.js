@@ -41,6 +41,13 @@ function figure(label, value, ...remarks) {
   );
 }
 
+/** What the program's joules are. @param {Run} run @returns {Child[]} */
+function shareRemarks(run) {
+  if (!Number.isFinite(run.program_joules)) return [badge(run.program_quality)];
+  const margin = Number.isFinite(run.program_margin_joules) && `± ${scaled(run.program_margin_joules, "J")}, `;
+  return [margin, "a share of ", badge(run.program_quality), " energy"];
+}
+
 /** @param {Run} run */
 function runFacts(run) {
   return [
@@ -85,7 +92,7 @@ function domainList(run) {
 function headline(run, job) {
   const whole = job ? "Whole nodes" : "Whole machine";
   const energies = [
-    figure(job ? "The job's share" : "Program", scaled(run.program_joules, "J"), badge(run.program_quality)),
+    figure(job ? "The job's share" : "Program", scaled(run.program_joules, "J"), ...shareRemarks(run)),
     figure(whole, scaled(run.joules, "J"), badge(run.quality)),
   ];
   const figures = html(

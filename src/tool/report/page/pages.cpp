@@ -52,9 +52,16 @@ void write_view(PageData& page, const Result& result, Scope scope, const Flame& 
   page.add_column("site_frame", sites.size(), [&](std::size_t i) { return sites[i].frame; });
   page.add_column("site_file", sites.size(), [&](std::size_t i) { return sites[i].line.file; });
   page.add_column("site_line", sites.size(), [&](std::size_t i) { return sites[i].line.line; });
+  page.add_column("is_time_share", flame.frames.size(),
+                  [&](std::size_t i) { return flame.frames[i].power == profile::Power::unresolved; });
   std::vector<double> margins(flame.names.size(), NAN);
-  for (const profile::FunctionCost& row : profile::View(*result.profile, scope).functions())
+  std::vector<bool> is_time_share(flame.names.size(), true);
+  for (const profile::FunctionCost& row : profile::View(*result.profile, scope).functions()) {
     margins[row.function] = row.margin_joules;
+    is_time_share[row.function] = row.power == profile::Power::unresolved;
+  }
+  page.add_column("name_is_time_share", is_time_share.size(),
+                  [&](std::size_t i) { return is_time_share[i]; });
   page.json.key("margin_joules").numbers(margins).end();
 }
 
@@ -96,6 +103,7 @@ void write_functions(PageData& page, const Result& result, const profile::Timeli
   page.add_column("line", functions.size(), [&](std::size_t i) { return functions[i].definition.line; });
   if (const std::optional<WattsScale> scale = watts_scale(*result.profile, all)) {
     json.key("watts_scale").begin_object().key("low").number(scale->low).key("high").number(scale->high);
+    json.key("time_share_colour").string(time_share_colour);
     json.key("colours").strings({watts_colours.begin(), watts_colours.end()}).end();
   }
   write_view(page, result, Scope::all, all);
@@ -150,7 +158,7 @@ void write_difference(PageData& page, const profile::Difference& difference) {
   for (const profile::FunctionChange& row : difference.functions) {
     json.begin_object().key("name").integer(row.name).key("before").number(row.before_joules);
     json.key("after").number(row.after_joules).key("noise").number(row.noise_joules);
-    json.key("verdict").string(name_of(row.change)).end();
+    json.key("verdict").string(name_of(row.change)).key("time_share").boolean(row.is_time_share).end();
   }
   json.end().end();
 }

@@ -61,7 +61,7 @@ class FunctionViews {
 
   /** @returns {FlameSource} */
   flameSource() {
-    const { tree, totalJoules, totalSeconds, joules } = this.sums;
+    const { tree, view, totalJoules, totalSeconds, joules } = this.sums;
     const { names, labels, watts_scale } = this.data;
     const widths = this.hasEnergy ? totalJoules : totalSeconds;
     return {
@@ -71,14 +71,15 @@ class FunctionViews {
       widths,
       paint: (frame) => {
         if (!watts_scale) return [["#b9d3ee", "#a5c6e8", "#cadef3"][(tree.name[frame] + 1) % 3], DARK_INK];
-        const colour = this.colourOf(totalJoules[frame] / totalSeconds[frame]);
+        if (view.is_time_share[frame]) return [watts_scale.time_share_colour, DARK_INK];
+ const colour = this.colourOf(totalJoules[frame] / totalSeconds[frame]);
         return [watts_scale.colours[colour], colour < 4 ? DARK_INK : "#fff"];
       },
       describe: (frame) =>
         [
           `${this.energy(totalJoules[frame])} (${percent(widths[frame] / widths[0])})`,
           `self ${this.energy(joules[frame])}`,
-          watts_scale && scaled(totalJoules[frame] / totalSeconds[frame], "W"),
+          view.is_time_share[frame] ? "time share" : watts_scale && scaled(totalJoules[frame] / totalSeconds[frame], "W"),
           totalSeconds[frame] > 0 && `${scaled(totalSeconds[frame], "s")} of CPU time`,
         ]
           .filter(Boolean)
@@ -98,7 +99,8 @@ class FunctionViews {
     return fill(legend, {}, [
       html("span", {}, "Width is energy. Colour is power while running:"),
       html("span", {}, scaled(scale.low, "W"), ramp, scaled(scale.high, "W")),
-    ]);
+ this.data.all.is_time_share.includes(1) && html("span", {}, swatch(scale.time_share_colour), "time share: power not resolved"),
+]);
   }
 
   /** @param {number} name */
@@ -118,10 +120,12 @@ class FunctionViews {
 
   /** @returns {TableColumn<Sums["functions"][number]>[]} */
   functionColumns() {
-    const watts = (/** @type {{self: number, seconds: number}} */ row) =>
-      this.hasEnergy && row.seconds > 0 ? row.self / row.seconds : NaN;
+    const isTimeShare = (/** @type {{name: number, seconds: number}} */ row) =>
+      this.hasEnergy && row.seconds > 0 && this.sums.view.name_is_time_share[row.name] === 1;
+    const watts = (/** @type {{name: number, self: number, seconds: number}} */ row) =>
+      this.hasEnergy && row.seconds > 0 && !isTimeShare(row) ? row.self / row.seconds : NaN;
     const marginText = (/** @type {number} */ margin) =>
-      !Number.isFinite(margin) ? "" : margin >= 1 ? "noise" : `${Math.round(100 * margin)}\u00a0%`;
+      !Number.isFinite(margin) ? "" : margin >= 2 ? "noise" : `${Math.round(100 * margin)}\u00a0%`;
     return [
       {
         title: "Function",
@@ -152,10 +156,11 @@ class FunctionViews {
       },
       {
         title: "Power",
-        hint: "Self energy over its CPU time",
+        hint: "Self energy over its CPU time, where the run could tell it from the others'",
         key: watts,
         cell: (row) => {
-          const colour = row.seconds > 0 && this.data.watts_scale?.colours[this.colourOf(watts(row))];
+          if (isTimeShare(row)) return "time share";
+ const colour = row.seconds > 0 && this.data.watts_scale?.colours[this.colourOf(watts(row))];
           return html("span", {}, scaled(watts(row), "W"), colour ? swatch(colour) : undefined);
         },
       },

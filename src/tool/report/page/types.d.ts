@@ -21,6 +21,7 @@ interface Run {
   quality: string;
   domains: Domain[];
   program_joules: number;
+  program_margin_joules: number;
   program_quality: string;
   program_cpu_seconds: number;
   program_joules_per_work: number;
@@ -49,6 +50,9 @@ interface ViewData extends Frames {
   site_file: Column;
   site_line: Column;
   margin_joules: number[];
+  /** Whether the power is unresolved: of each frame with its callees, and of each function by itself. */
+  is_time_share: Column;
+  name_is_time_share: Column;
 }
 
 interface Functions extends Names, Record<Scope, ViewData> {
@@ -56,7 +60,7 @@ interface Functions extends Names, Record<Scope, ViewData> {
   module: Column;
   file: Column;
   line: Column;
-  watts_scale?: { low: number; high: number; colours: string[] };
+  watts_scale?: { low: number; high: number; colours: string[]; time_share_colour: string };
   costs: { by_span: boolean; span_end: Column; site: Column; microjoules: Column; microseconds: Column };
   joules_by_span: [name: number, span: number, joules: number][];
 }
@@ -120,6 +124,7 @@ interface FunctionChange {
   after: number;
   noise: number;
   verdict: string;
+  time_share: boolean;
 }
 
 interface DifferenceData extends Frames {

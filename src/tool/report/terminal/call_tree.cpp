@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <optional>
 
 #include "report/terminal/terminal.hpp"
 #include "text/cpp_name.hpp"
@@ -38,14 +39,15 @@ std::string call_tree_text(const profile::Flame& flame, double least_share, std:
   const std::size_t room = std::max(columns, tree_numbers_width + least_name_width) - tree_numbers_width;
   text::Table table("rrrrl");
   table.add_row({"total", "share", "self", "mean", "function"});
-  const auto add_row = [&](const profile::WholeCost& total, const std::string& self, std::size_t depth,
-                           const std::string& name) {
+  const auto add_row = [&](const profile::WholeCost& total, std::optional<profile::Power> power,
+                           const std::string& self, std::size_t depth, const std::string& name) {
     // Past the terminal's width the depth is written as a number.
     const std::size_t most = room - least_name_width;
     const std::string indent =
         std::string(std::min(depth, most), ' ') + (depth > most ? std::to_string(depth) + ": " : "");
     table.add_row({text::joules(total.joules()), text::percent(total.joules() / flame.total().joules()), self,
-                   text::watts(total.watts()), indent + text::short_name(name, room - indent.size())});
+                   power ? power_text(total.watts(), *power) : "",
+                   indent + text::short_name(name, room - indent.size())});
   };
   std::vector<Callees> callees = callees_of(flame, least_share);
   struct Step {
@@ -58,11 +60,12 @@ std::string call_tree_text(const profile::Flame& flame, double least_share, std:
     const profile::Frame& frame = flame.frames[step.frame];
     Callees& below = callees[step.frame];
     if (step.is_small_callees) {
-      add_row(below.small, "", frame.depth + 1, "(" + std::to_string(below.small_count) + " smaller)");
+      add_row(below.small, std::nullopt, "", frame.depth + 1,
+              "(" + std::to_string(below.small_count) + " smaller)");
       continue;
     }
-    add_row(frame.total, frame.self.microjoules > 0 ? text::joules(frame.self.joules()) : "", frame.depth,
-            step.frame == 0 ? "program" : flame.names[frame.name]);
+    add_row(frame.total, frame.power, frame.self.microjoules > 0 ? text::joules(frame.self.joules()) : "",
+            frame.depth, step.frame == 0 ? "program" : flame.names[frame.name]);
     if (below.small_count > 0) steps.push_back({step.frame, true});
     std::sort(below.shown.begin(), below.shown.end(), [&](std::uint32_t a, std::uint32_t b) {
       return flame.frames[a].total.microjoules < flame.frames[b].total.microjoules;

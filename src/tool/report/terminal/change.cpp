@@ -14,7 +14,7 @@ using profile::Difference;
 using profile::FunctionChange;
 using profile::Scope;
 
-constexpr std::size_t change_numbers_width = 58;
+constexpr std::size_t change_numbers_width = 68;
 
 std::string signed_joules(double joules) { return (joules > 0 ? "+" : "") + text::joules(joules); }
 
@@ -29,11 +29,12 @@ std::string table_of(const Difference& difference, std::size_t row_count, std::s
       rest.after_joules += row.after_joules;
       continue;
     }
-    table.add_row(
-        {text::joules(row.before_joules), text::joules(row.after_joules), signed_joules(row.gain_joules()),
-         (std::isnan(row.noise_joules) ? "" : "±") + text::joules(row.noise_joules), name_of(row.change),
-         text::short_name(difference.after.names[row.name],
-                          std::max(columns, change_numbers_width + 22) - change_numbers_width)});
+    table.add_row({text::joules(row.before_joules), text::joules(row.after_joules),
+                   signed_joules(row.gain_joules()),
+                   (std::isnan(row.noise_joules) ? "" : "±") + text::joules(row.noise_joules),
+                   std::string(name_of(row.change)) + (row.is_time_share ? ", time share" : ""),
+                   text::short_name(difference.after.names[row.name],
+                                    std::max(columns, change_numbers_width + 22) - change_numbers_width)});
   }
   if (difference.functions.size() > row_count) {
     table.add_row({text::joules(rest.before_joules), text::joules(rest.after_joules),

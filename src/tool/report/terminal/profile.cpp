@@ -13,7 +13,7 @@
 namespace joules::report {
 namespace {
 
-constexpr std::size_t number_columns_width = 51;
+constexpr std::size_t number_columns_width = 54;
 
 // Names that would look alike when shortened get a number.
 std::vector<std::string> distinct_short_names(const profile::CallTable& calls,
@@ -46,9 +46,9 @@ std::string function_table(const Result& result, std::vector<profile::FunctionCo
     const profile::FunctionCost& row = rows[i];
     const double margin = row.margin_joules / row.self.joules;
     table.add_row({text::joules(row.self.joules),
-                   margin >= 1 ? "noise" : text::fixed(100 * margin, 0) + (std::isnan(margin) ? "" : " %"),
+                   margin >= 2 ? "noise" : text::fixed(100 * margin, 0) + (std::isnan(margin) ? "" : " %"),
                    text::percent(row.self.joules / result.run.ledger.program), text::joules(row.total.joules),
-                   text::watts(row.mean_watts()), names[i]});
+                   power_text(row.mean_watts(), row.power), names[i]});
   }
   return table.render("  ");
 }
@@ -66,7 +66,7 @@ std::string progress_text(const profile::Recording& recording, std::span<const p
   }
   std::string line = text::fixed(recording.run.measurement.seconds(), 0) + " s: the program draws " +
                      text::watts(joules / seconds) + ", " + text::joules(recording.run.ledger.program) +
-                     " so far (" + to_string(recording.run.program_quality()) + ")";
+                     " so far (" + share_text(recording.run) + ")";
   const auto top = std::max_element(joules_by_function.begin(), joules_by_function.end(),
                                     [](const auto& a, const auto& b) { return a.second < b.second; });
   return recent.empty() ? line : line + ", most in " + text::short_name(calls.label_of(top->first), 40);
@@ -89,9 +89,7 @@ std::string profile_text(const Result& result, std::size_t row_count, std::size_
                         columns);
   if (sampling.period_ns == 0) return out;
   return out + "\n" + std::to_string(sampling.total) + " samples by " + sampling.sampler + " at " +
-         text::fixed(1 / os::to_seconds(sampling.period_ns), 0) + " Hz; " +
-         (result.profile->attribution == profile::Attribution::fit ? "power fitted for each function"
-                                                                   : "energy divided by CPU time") +
+         text::fixed(1 / os::to_seconds(sampling.period_ns), 0) + " Hz; " + division_text(*result.profile) +
          "; ± is a 95 % interval\n";
 }
 

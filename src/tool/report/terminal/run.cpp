@@ -21,8 +21,7 @@ std::string ledger_table(const profile::Run& run) {
   };
   const attribute::Ledger& ledger = run.ledger;
   add("program", ledger.program,
-      std::string(to_string(run.program_quality())) + ", in " + text::seconds(run.program_cpu_seconds) +
-          " of CPU time");
+      share_text(run) + ", in " + text::seconds(run.program_cpu_seconds) + " of CPU time");
   const bool is_crowded =
       ledger.other > 0.25 * ledger.program && ledger.other > 0.1 * run.measurement.joules();
   add("other processes", ledger.other, is_crowded ? "a busy machine makes this division less sure" : "");

@@ -4,6 +4,7 @@
 #include "compare/comparison.hpp"
 #include "compare/profile_change.hpp"
 #include "report/caption.hpp"
+#include "selftest/result.hpp"
 #include "source/diagnosis.hpp"
 #include "source/estimate/calibration.hpp"
 
@@ -27,6 +28,7 @@ std::string change_text(const compare::ProfileChange& change, std::span<const pr
 
 std::string calibration_text(const source::Calibration& calibration);
 std::string diagnosis_text(const source::Diagnosis& diagnosis);
+std::string selftest_text(const selftest::Result& result);
 
 /// If a unit has no symbol, each row is scaled to suit its numbers.
 struct Unit {

@@ -1,0 +1,152 @@
+#include "attribute/fit_errors.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <numeric>
+#include <random>
+
+#include "attribute/ledger.hpp"
+
+namespace joules::attribute {
+namespace {
+
+// Callers of one leaf are expected to differ this much, as a share of how much leaves do.
+constexpr double path_spread_share = 0.7;
+// Static power that nothing shows lies anywhere between 0 and the lowest power seen.
+constexpr double static_spread = 0.3;
+// The real sampling noise may be this many times as much as its draws show.
+constexpr double noise_excess = 1.2;
+// The share of an error by which the weights are moved to find its effect, so that none reaches 0.
+constexpr double nudge = 0.01;
+
+double watts_per_busy_cpu(const MachineLoad& load, const PowerWeights& weights) {
+  const double dynamic_watts = (load.mean_watts - weights.static_watts) / std::max(load.busy_cpus(), 1e-9);
+  const double sharing_cpus = std::max(1.0, load.busy_cpus());
+  const double static_watts = std::isnan(weights.baseline_watts) ? weights.static_watts / sharing_cpus : 0;
+  // On a machine that is nearly idle, the division above is mostly noise.
+  const double low_watts = 0.05 * load.mean_watts / sharing_cpus;
+  return std::max(low_watts,
+                  std::min(dynamic_watts, std::max(2 * weights.mean_watts, load.mean_watts)) + static_watts);
+}
+
+class ErrorSimulation {
+ public:
+  ErrorSimulation(const FitDesign& design, const FitSolver& solver, double cpu_watts, bool has_baseline)
+      : design_(design), variances_(solver.variances()), spreads_(solver.prior().deviation) {
+    const double spread_watts = real_power_spread * cpu_watts;
+    const auto first_path = spreads_.begin() + design.columns.first_path_column;
+    std::fill(spreads_.begin() + FitColumns::other_column, first_path, spread_watts);
+    std::fill(first_path, spreads_.end(), path_spread_share * spread_watts);
+    if (!has_baseline) spreads_[FitColumns::static_column] = static_spread * design.load.mean_watts;
+    spreads_[FitColumns::mean_column] = 2 * cpu_watts;
+    spreads_[FitColumns::other_column] *= std::sqrt(2.0);
+
+    // With powers that far apart, sampling would disturb each contrast more than it does in this run.
+    std::vector<double> variances = variances_;
+    for (std::size_t row = 0; row < variances.size(); ++row)
+      variances[row] += spread_watts * spread_watts * design.contrasts[row].noise_squares;
+    rows_ = row_gaussians(design, variances);
+    for (std::size_t column = 0; column < spreads_.size(); ++column) column_signs_.push_back(random_sign());
+  }
+
+  double random_sign() { return (random_() & 1U) != 0 ? 1 : -1; }
+
+  // The signs are Walsh functions, so that any eight neighbouring columns are exactly independent.
+  std::vector<double> draw_powers(std::size_t draw) const {
+    std::vector<double> watts = spreads_;
+    for (std::size_t column = 0; column < watts.size(); ++column)
+      watts[column] *= column_signs_[column] * (std::popcount(column & draw) % 2 == 0 ? 1 : -1);
+    return watts;
+  }
+
+  // The error of a fit whose prior, flattening and noise all pull it from `truth`, and which then offsets the
+  // flattening once.
+  std::vector<double> fit_error(const std::vector<double>& truth) {
+    stats::Gaussians prior{truth, spreads_};
+    for (double& watts : prior.mean) watts = -watts;
+    offset_flattening(design_, rows_, truth, -noise_excess, prior);
+    std::fill(rows_.mean.begin(), rows_.mean.end(), 0);
+    for (std::size_t row = 0; row < variances_.size(); ++row)
+      rows_.mean[row] = random_sign() * std::sqrt(variances_[row]);
+    std::vector<double> error(truth.size());
+    stats::solve_ridge(design_.matrix, rows_, prior, error);
+
+    std::vector<double> fitted = truth;
+    for (std::size_t column = 0; column < fitted.size(); ++column) fitted[column] += error[column];
+    offset_flattening(design_, rows_, fitted, 1, prior);
+    stats::solve_ridge(design_.matrix, rows_, prior, error);
+    return error;
+  }
+
+ private:
+  const FitDesign& design_;
+  const std::vector<double>& variances_;
+  std::vector<double> spreads_;
+  stats::Gaussians rows_;
+  std::mt19937_64 random_{1};
+  std::vector<double> column_signs_;
+};
+
+PowerWeights nudged(PowerWeights weights, const FitColumns& columns, const std::vector<double>& error) {
+  weights.static_watts += nudge * error[FitColumns::static_column];
+  weights.mean_watts += nudge * error[FitColumns::mean_column];
+  weights.other_watts += nudge * (error[FitColumns::mean_column] + error[FitColumns::other_column]);
+  for (std::size_t path = 0; path < weights.path_watts.size(); ++path)
+    weights.path_watts[path] += nudge * columns.path_watts(path, error);
+  return weights;
+}
+
+Ledger divide_all(std::span<const Block> blocks, const PowerWeights& weights) {
+  Ledger ledger;
+  for (const Block& block : blocks) {
+    const std::vector<WindowShares> shares = split(block, weights);
+    for (std::size_t i = 0; i < shares.size(); ++i) ledger.add(block.windows[i], shares[i]);
+  }
+  return ledger;
+}
+
+}  // namespace
+
+void draw_errors(const FitDesign& design, const FitSolver& solver, std::span<const Block> blocks,
+                 PowerWeights& weights) {
+  const FitColumns& columns = design.columns;
+  const double cpu_watts = watts_per_busy_cpu(design.load, weights);
+  ErrorSimulation simulation(design, solver, cpu_watts, !std::isnan(weights.baseline_watts));
+  const Ledger ledger = divide_all(blocks, weights);
+  const std::vector<double>& cpu_seconds = columns.cpu_seconds_of_path;
+  const double all_seconds = std::accumulate(cpu_seconds.begin(), cpu_seconds.end(), 1e-12);
+
+  std::vector<PowerErrors> errors(cpu_seconds.size());
+  double program_squares = 0;
+  for (std::size_t draw = 0; draw < PowerErrors::draw_count; ++draw) {
+    const std::vector<double> truth = simulation.draw_powers(draw);
+    const std::vector<double> error = simulation.fit_error(truth);
+    for (std::size_t path = 0; path < errors.size(); ++path) {
+      // A path that is too rare for a column keeps all of its error.
+      const bool is_fitted = columns.leaf_column_of_path[path] != FitColumns::no_column;
+      const double own_watts = is_fitted ? 0 : simulation.random_sign() * real_power_spread * cpu_watts;
+      errors[path].fitted[draw] =
+          static_cast<float>(columns.path_watts(path, error) - error[FitColumns::mean_column] + own_watts);
+      errors[path].unfitted[draw] =
+          static_cast<float>(truth[FitColumns::mean_column] - columns.path_watts(path, truth) + own_watts);
+    }
+    const double change_joules = divide_all(blocks, nudged(weights, columns, error)).program - ledger.program;
+    program_squares += std::pow(change_joules / nudge, 2);
+  }
+  // An error that all paths share cancels, because measured energy is what gets divided.
+  PowerErrors shared;
+  for (std::size_t path = 0; path < errors.size(); ++path)
+    shared.add(errors[path], cpu_seconds[path] / all_seconds);
+  for (PowerErrors& of_path : errors) of_path.add(shared, -1);
+  weights.path_errors_watts = std::move(errors);
+
+  // The profiler's own power is never fitted, and other processes' clock is a step off at either end.
+  const double margin_joules =
+      std::hypot(deviations_in_margin * std::sqrt(program_squares / PowerErrors::draw_count),
+                 ledger.profiler + other_clock_step_seconds * cpu_watts);
+  const double most_joules = std::max(ledger.program, ledger.cpu_joules() - ledger.program);
+  weights.program_margin_share = std::min(margin_joules, most_joules) / ledger.cpu_joules();
+}
+
+}  // namespace joules::attribute
