@@ -17,7 +17,7 @@ constexpr double busy_path_share = 0.02;
 // vary at another scale than the next.
 constexpr std::size_t judged_neighbours = 16;
 // Variation counts as real only beyond this many standard deviations of what noise alone would show.
-constexpr double chance_deviations = 2.5;
+constexpr double chance_deviations = 3.3;
 constexpr double least_reliability = 0.05;
 
 // The number of directions in which noise spreads, by its squares in each column. A path counts in two.
@@ -50,7 +50,9 @@ std::vector<std::vector<double>> find_reliabilities(std::span<const Block> block
     const std::vector<double> seen = stats::moving_means(squares[scale], judged_neighbours);
     const std::vector<double> noise = stats::moving_means(noise_squares[scale], judged_neighbours);
     const auto count = static_cast<double>(std::min(seen.size(), 2 * judged_neighbours + 1));
-    const double chance = 1 + chance_deviations * std::sqrt(2 / (count * dimensions));
+    // Wilson and Hilferty's quantile of a mean of squares.
+    const double ninths = 2 / (9 * count * dimensions);
+    const double chance = std::pow(1 - ninths + chance_deviations * std::sqrt(ninths), 3);
     for (std::size_t i = 0; i < seen.size(); ++i)
       reliabilities[scale].push_back(seen[i] > 0 ? 1 - chance * noise[i] / seen[i] : 0);
   }

@@ -33,7 +33,7 @@ double watts_per_busy_cpu(const MachineLoad& load, const PowerWeights& weights) 
 class ErrorSimulation {
  public:
   ErrorSimulation(const FitDesign& design, const FitSolver& solver, double cpu_watts, bool has_baseline)
-      : design_(design), variances_(solver.variances()), spreads_(solver.prior().deviation) {
+      : design_(design), variances_(solver.variances()), spreads_(solver.prior().deviation), noise_share_(solver.real_share_of_drawn_noise()) {
     const double spread_watts = real_power_spread * cpu_watts;
     const auto first_path = spreads_.begin() + design.columns.first_path_column;
     std::fill(spreads_.begin() + FitColumns::other_column, first_path, spread_watts);
@@ -45,7 +45,7 @@ class ErrorSimulation {
     // With powers that far apart, sampling would disturb each contrast more than it does in this run.
     std::vector<double> variances = variances_;
     for (std::size_t row = 0; row < variances.size(); ++row)
-      variances[row] += spread_watts * spread_watts * design.contrasts[row].noise_squares;
+      variances[row] += noise_share_ * spread_watts * spread_watts * design.contrasts[row].noise_squares;
     rows_ = row_gaussians(design, variances);
     for (std::size_t column = 0; column < spreads_.size(); ++column) column_signs_.push_back(random_sign());
   }
@@ -65,7 +65,7 @@ class ErrorSimulation {
   std::vector<double> fit_error(const std::vector<double>& truth) {
     stats::Gaussians prior{truth, spreads_};
     for (double& watts : prior.mean) watts = -watts;
-    offset_flattening(design_, rows_, truth, -noise_excess, prior);
+    offset_flattening(design_, rows_, truth, -noise_excess * noise_share_, prior);
     std::fill(rows_.mean.begin(), rows_.mean.end(), 0);
     for (std::size_t row = 0; row < variances_.size(); ++row)
       rows_.mean[row] = random_sign() * std::sqrt(variances_[row]);
@@ -74,7 +74,7 @@ class ErrorSimulation {
 
     std::vector<double> fitted = truth;
     for (std::size_t column = 0; column < fitted.size(); ++column) fitted[column] += error[column];
-    offset_flattening(design_, rows_, fitted, 1, prior);
+    offset_flattening(design_, rows_, fitted, noise_share_, prior);
     stats::solve_ridge(design_.matrix, rows_, prior, error);
     return error;
   }
@@ -83,7 +83,8 @@ class ErrorSimulation {
   const FitDesign& design_;
   const std::vector<double>& variances_;
   std::vector<double> spreads_;
-  stats::Gaussians rows_;
+  double noise_share_;
+stats::Gaussians rows_;
   std::mt19937_64 random_{1};
   std::vector<double> column_signs_;
 };
@@ -118,10 +119,14 @@ void draw_errors(const FitDesign& design, const FitSolver& solver, std::span<con
   const double all_seconds = std::accumulate(cpu_seconds.begin(), cpu_seconds.end(), 1e-12);
 
   std::vector<PowerErrors> errors(cpu_seconds.size());
-  double program_squares = 0;
+  const double misfit_stretch = 0.5 * solver.misfit();
+double program_squares = 0;
   for (std::size_t draw = 0; draw < PowerErrors::draw_count; ++draw) {
     const std::vector<double> truth = simulation.draw_powers(draw);
-    const std::vector<double> error = simulation.fit_error(truth);
+    std::vector<double> error = simulation.fit_error(truth);
+    // What the sum over threads cannot explain, such as a power limit, may have flattened all that it found.
+    const double stretch = simulation.random_sign() * misfit_stretch;
+    for (std::size_t column = FitColumns::other_column; column < error.size(); ++column) error[column] += stretch * solver.solution()[column];
     for (std::size_t path = 0; path < errors.size(); ++path) {
       // A path that is too rare for a column keeps all of its error.
       const bool is_fitted = columns.leaf_column_of_path[path] != FitColumns::no_column;
@@ -142,9 +147,7 @@ void draw_errors(const FitDesign& design, const FitSolver& solver, std::span<con
   weights.path_errors_watts = std::move(errors);
 
   // The profiler's own power is never fitted, and other processes' clock is a step off at either end.
-  const double margin_joules =
-      std::hypot(deviations_in_margin * std::sqrt(program_squares / PowerErrors::draw_count),
-                 ledger.profiler + other_clock_step_seconds * cpu_watts);
+  const double margin_joules = deviations_in_margin * std::sqrt(program_squares / PowerErrors::draw_count) + ledger.profiler + other_clock_step_seconds * cpu_watts;
   const double most_joules = std::max(ledger.program, ledger.cpu_joules() - ledger.program);
   weights.program_margin_share = std::min(margin_joules, most_joules) / ledger.cpu_joules();
 }

@@ -113,13 +113,27 @@ void FitSolver::estimate_noise() {
 // The draws overstate the noise where calls last about a sample's period, but it cannot be more than the fit
 // leaves unexplained.
 double FitSolver::real_share_of_drawn_noise() const {
-  double unexplained = 0;
+  // A few contrasts can be fitted well by chance.
+  double unexplained = 5;
   double drawn = 0;
   for (std::size_t row = 0; row < design_.contrasts.size(); ++row) {
     unexplained += square((rows_.mean[row] - design_.matrix.row_times(row, x_)) / rows_.deviation[row]);
     drawn += square(design_.noise.row_times(row, x_) / rows_.deviation[row]);
   }
   return drawn > unexplained ? unexplained / drawn : 1;
+}
+
+// Short contrasts are left out, because the counter's steps disturb them.
+double FitSolver::misfit() const {
+  double unexplained = 0;
+  double all = 0;
+  for (std::size_t row = 0; row < design_.contrasts.size(); ++row) {
+    const double seconds = design_.contrasts[row].seconds;
+    if (seconds < least_block_seconds / 4) continue;
+    unexplained += (square(rows_.mean[row] - design_.matrix.row_times(row, x_)) - square(design_.noise.row_times(row, x_))) / seconds;
+    all += square(rows_.mean[row]) / seconds;
+  }
+  return all > 0 ? std::clamp(unexplained / all, 0.0, 1.0) : 0;
 }
 
 // By MacKay's rule, a group's variance is its sum of squares over the count of members that the data fixes.

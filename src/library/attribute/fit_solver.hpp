@@ -19,13 +19,18 @@ class FitSolver {
   const std::vector<double>& variances() const { return variances_; }
   /// The prior of the last round.
   const stats::Gaussians& prior() const { return prior_; }
+  /// The powers, by column.
+  const std::vector<double>& solution() const { return x_; }
+  double real_share_of_drawn_noise() const;
+  /// The share of the power's slow variation that neither the fit nor sampling explains.
+  double misfit() const;
 
  private:
   void set_priors();
   void estimate_noise();
   void estimate_spreads();
   void pin_negative_powers();
-  double real_share_of_drawn_noise() const;
+  
 
   const FitDesign& design_;
   double baseline_watts_;

@@ -38,7 +38,8 @@ void JobMerger::add(RankRecording recording) {
   } else if (own.profile) {
     profile_.sampling.total += own.profile->sampling.total;
     profile_.sampling.lost += own.profile->sampling.lost;
-    profile_.sampling.thread_edge_seconds += own.profile->sampling.thread_edge_seconds;
+    profile_.sampling.threads += own.profile->sampling.threads;
+profile_.sampling.thread_edge_seconds += own.profile->sampling.thread_edge_seconds;
     profile_.sampling.has_noise_draws &= own.profile->sampling.has_noise_draws;
     profile_.sampling.truncated += own.profile->sampling.truncated;
   }

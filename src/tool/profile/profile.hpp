@@ -22,7 +22,9 @@ struct Sampling {
   std::uint64_t total = 0;
   std::uint64_t lost = 0;
   std::uint64_t truncated = 0;
-  /// The CPU time before each new thread's first sample and after its last.
+  /// How many threads were seen. One that was silent for a second counts again.
+  std::uint64_t threads = 0;
+/// The CPU time before each new thread's first sample and after its last.
   double thread_edge_seconds = 0;
   /// The windows say how noisy their samples are. Version 0.1.0 did not record that.
   bool has_noise_draws = false;
@@ -38,6 +40,8 @@ struct Profile {
   std::vector<SiteCost> costs;
   /// The sum of the costs, which is the program's share.
   Cost total;
+  /// The part of the program's margin that is due to other processes.
+  double neighbours_margin_joules = 0;
   /// A copy of PowerWeights::path_errors_watts.
   std::vector<attribute::PowerErrors> path_errors_watts;
 };

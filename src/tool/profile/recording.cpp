@@ -20,7 +20,8 @@ void Recording::set_ledger(const attribute::Ledger& ledger) {
   for (const Cost& cost : ledger.by_site) run.program_cpu_seconds += cost.cpu_seconds;
   if (!profile) return;
   profile->total = {run.ledger.program, run.program_cpu_seconds};
-  profile->path_errors_watts = weights.path_errors_watts;
+  profile->neighbours_margin_joules = std::fmax(0, run.program_margin_joules - run.ledger.profiler);
+profile->path_errors_watts = weights.path_errors_watts;
   profile->costs.resize(site_count());
   for (std::uint32_t site = 0; site < site_count(); ++site) {
     profile->costs[site] = {site, site < ledger.by_site.size() ? ledger.by_site[site] : Cost{}};

@@ -66,8 +66,8 @@ void ProfileBuilder::add_unsampled(const sample::Unsampled& unsampled) {
 
 void ProfileBuilder::add_time(int thread, std::uint32_t site, const sample::CpuInterval& interval) {
   const std::int64_t origin_ns = start_ns_ - lag_ns_;
-  filler_.add_time(thread, {site, profile_.calls.fit_path_of(site), interval.begin_ns - origin_ns,
-                            interval.end_ns - origin_ns});
+  const bool is_first = filler_.add_time({site, profile_.calls.fit_path_of(site), interval.begin_ns - origin_ns, interval.end_ns - origin_ns, thread});
+  if (is_first) ++profile_.sampling.threads;
 }
 
 void ProfileBuilder::close_oldest_window() {

@@ -11,6 +11,8 @@ namespace {
 
 // A thread that has been silent for this long counts as new again.
 constexpr std::int64_t forget_after_ns = os::second_ns;
+// Time that no sample saw is found on the process's clock within this long.
+constexpr std::int64_t found_within_ns = 100'000'000;
 // The standard deviation of a place that is anywhere within one period, in periods.
 constexpr double uniform_deviation = 0.29;
 
@@ -18,14 +20,15 @@ std::int64_t length_ns(const SiteInterval& interval) { return interval.end_ns - 
 
 }  // namespace
 
-void WindowFiller::add_time(int thread, SiteInterval interval) {
+bool WindowFiller::add_time(SiteInterval interval) {
   interval.begin_ns = std::max<std::int64_t>(interval.begin_ns, 0);
-  if (length_ns(interval) <= 0) return;
+  if (length_ns(interval) <= 0) return false;
   intervals_.push_back(interval);
-  if (thread == 0) return;
-  const auto [entry, is_new] = threads_.try_emplace(thread);
+  if (interval.thread == 0) return false;
+  const auto [entry, is_new] = threads_.try_emplace(interval.thread);
   draw_noise(is_new ? newcomers_ : entry->second, interval);
   if (is_new) entry->second = newcomers_;
+  return is_new;
 }
 
 // The draw is the thread's even samples less its odd ones, summed as steps from each sample to the next. It
@@ -61,6 +64,20 @@ void WindowFiller::take_noise(attribute::Window& window) {
   });
 }
 
+// Short threads leave gaps between their samples, which would otherwise count as idle. Returns what it filled.
+std::int64_t WindowFiller::fill_gaps(std::int64_t gaps_ns, std::int64_t end_ns, std::vector<SiteInterval>& inside) {
+  std::int64_t filled_ns = 0;
+  for (SiteInterval& later : intervals_) {
+    if (later.thread != 0 || later.begin_ns > end_ns + found_within_ns) continue;
+    const std::int64_t taken_ns = std::min(length_ns(later), gaps_ns - filled_ns);
+    if (taken_ns <= 0) continue;
+    inside.push_back({later.site, later.fit_path, 0, taken_ns});
+    later.begin_ns += taken_ns;
+    filled_ns += taken_ns;
+  }
+  return filled_ns;
+}
+
 void WindowFiller::fill(attribute::Window& window, bool is_last) {
   std::vector<SiteInterval> inside;
   for (SiteInterval& interval : intervals_) {
@@ -80,6 +97,8 @@ void WindowFiller::fill(attribute::Window& window, bool is_last) {
     running_ns += std::max<std::int64_t>(0, interval.end_ns - std::max(interval.begin_ns, covered_until_ns));
     covered_until_ns = std::max(covered_until_ns, interval.end_ns);
   }
+  const std::int64_t gaps_ns = window.end_ns - window.start_ns - running_ns;
+  if (gaps_ns > 0 && gaps_ns <= running_ns) running_ns += fill_gaps(gaps_ns, window.end_ns, inside);
   window.running_seconds = std::min(window.seconds(), os::to_seconds(running_ns));
 
   std::sort(inside.begin(), inside.end(),

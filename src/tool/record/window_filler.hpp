@@ -14,13 +14,15 @@ struct SiteInterval {
   std::uint32_t fit_path = 0;
   std::int64_t begin_ns = 0;
   std::int64_t end_ns = 0;
+  /// 0 if only the process is known. The time was then found on its clock, and was spent a little earlier.
+  int thread = 0;
 };
 
 /// Shares the time that samples stand for among the windows that it overlaps, and draws its noise.
 class WindowFiller {
  public:
-  /// A thread's intervals must come in order. `thread` is 0 if it is not known.
-  void add_time(int thread, SiteInterval interval);
+  /// A thread's intervals must come in order. True for a thread's first.
+  bool add_time(SiteInterval interval);
   /// Windows must come in order. Each takes the time that is left before its end, and the last takes all.
   void fill(attribute::Window& window, bool is_last);
 
@@ -36,7 +38,8 @@ class WindowFiller {
   };
 
   void draw_noise(Thread& thread, const SiteInterval& next);
-  void take_noise(attribute::Window& window);
+  std::int64_t fill_gaps(std::int64_t gaps_ns, std::int64_t end_ns, std::vector<SiteInterval>& inside);
+void take_noise(attribute::Window& window);
 
   std::vector<SiteInterval> intervals_;
   std::vector<Noise> noise_;

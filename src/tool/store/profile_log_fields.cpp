@@ -229,7 +229,8 @@ void read_state(protozero::pbf_reader message, const std::string& path, profile:
                       fields.integer<std::uint64_t>(State::samples),
                       fields.integer<std::uint64_t>(State::lost_samples),
                       fields.integer<std::uint64_t>(State::truncated_samples),
-                      fields.real(State::thread_edge_seconds),
+                      fields.integer<std::uint64_t>(State::threads),
+fields.real(State::thread_edge_seconds),
                       fields.integer<bool>(State::has_noise_draws)};
   if (fields.integer<bool>(State::attribution_is_time)) profile.attribution = profile::Attribution::time;
   profile.filters = fields.strings(State::filter);

@@ -78,6 +78,7 @@ enum class State : std::uint32_t {
   was_killed = 13,  ///< if absent, an exit status of 129 to 192 is taken for a signal
   thread_edge_seconds = 14,
   has_noise_draws = 15,
+  threads = 16,
 };
 
 enum class Weights : std::uint32_t {

@@ -51,7 +51,8 @@ void add_state(Builder<Chunk>& chunk, const profile::Recording& recording) {
   message.add_uint64(Field::samples, sampling.total);
   message.add_uint64(Field::lost_samples, sampling.lost);
   message.add_uint64(Field::truncated_samples, sampling.truncated);
-  message.add_double(Field::thread_edge_seconds, sampling.thread_edge_seconds);
+  message.add_uint64(Field::threads, sampling.threads);
+message.add_double(Field::thread_edge_seconds, sampling.thread_edge_seconds);
   message.add_bool(Field::has_noise_draws, sampling.has_noise_draws);
   message.add_bool(Field::attribution_is_time, recording.profile->attribution == profile::Attribution::time);
   for (const std::string& filter : recording.profile->filters) message.add_string(Field::filter, filter);
