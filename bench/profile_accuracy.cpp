@@ -47,7 +47,8 @@ struct Rows {
     const sim::Outcome by_time = outcome.by_time();
     for (std::size_t i = 0; i < outcome.functions.size(); ++i) {
       const sim::FunctionOutcome& function = outcome.functions[i];
-      if (function.cpu_seconds == 0 || function.true_joules < least_judged_share * outcome.true_joules()) continue;
+      if (function.cpu_seconds == 0 || function.true_joules < least_judged_share * outcome.true_joules())
+        continue;
       covered.add(outcome.is_covered(function));
       unresolved.add(!function.is_resolved);
       widths.push_back(function.margin_joules / function.joules);

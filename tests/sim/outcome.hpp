@@ -52,7 +52,7 @@ struct Outcome {
   }
 
  private:
-  double sum(double FunctionOutcome::*field) const {
+  double sum(double FunctionOutcome::* field) const {
     double total = 0;
     for (const FunctionOutcome& function : functions) total += function.*field;
     return total;

@@ -1,12 +1,11 @@
 // Functions of planted power. scene::phase<i> declares its energy in account i.
-//   sim-phases PATTERN SECONDS THREADS CALL_SECONDS MIX_SECONDS ASLEEP_FRACTION SHARED_LEAF SEED WATTS WATTS
-//   WATTS
-// The patterns:
+//   sim-phases PATTERN SECONDS THREADS CALL_SECONDS MIX_SECONDS ASLEEP_FRACTION SHARED_LEAF SEED WATTS...
+// There are three WATTS, and these patterns:
 //   turns     the three take turns, and none follows itself
 //   calls     they are called at random, in a mix that changes about every MIX_SECONDS
 //   both      by turns a second of turns of 20 ms, and a second of calls of three further functions
-//   requests  a new thread for each request, which spends 40 % of CALL_SECONDS in the first and 60 % in the
-//   second tasks     the same by std::async, with a task for each call
+//   requests  a thread for each request, with 40 % of CALL_SECONDS in the first and 60 % in the second
+//   tasks     a std::async task for each call
 #include <cstdio>
 #include <future>
 #include <map>

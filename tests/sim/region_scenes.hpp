@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "joules/region.hpp"
+#include "sim/call_mix.hpp"
 #include "sim/workload.hpp"
 
 namespace sim {
@@ -42,6 +43,18 @@ inline void two_threads_and_a_sleeper(double phase_seconds, double cpu_seconds) 
   JOULES_REGION("asleep");
   first.join();
   second.join();
+}
+
+/// One thread calls the regions at random, in a mix that changes about twice a second.
+inline void call_regions(double call_seconds, double cpu_seconds) {
+  const Workload workload;
+  std::mt19937 random(1);
+  CallMix mix({1, 1, 1}, 0.5);
+  for (double done_seconds = 0; done_seconds < cpu_seconds;) {
+    const double seconds = call_seconds * std::uniform_real_distribution(0.5, 1.5)(random);
+    burn_in_region(workload, mix.next(done_seconds, random), seconds);
+    done_seconds += seconds;
+  }
 }
 
 /// One thread works and sleeps by turns, several times between two looks of the poller.

@@ -82,7 +82,7 @@ class World {
           now_seconds_ + done_seconds + thread.until_sample_seconds + trace_.counter_step_seconds / 2;
       const auto site = static_cast<std::uint32_t>(thread.function);
       filler.add_time({site, site, to_ns(middle_seconds - trace_.sample_seconds / 2),
-                           to_ns(middle_seconds + trace_.sample_seconds / 2), id});
+                       to_ns(middle_seconds + trace_.sample_seconds / 2), id});
       thread.until_sample_seconds += trace_.sample_seconds;
     }
   }

@@ -17,6 +17,8 @@ constexpr double path_spread_share = 0.7;
 constexpr double static_spread = 0.3;
 // The real sampling noise may be this many times as much as its draws show.
 constexpr double noise_excess = 1.2;
+// If the sum over threads explained nothing, the differences that it found would be off by this share.
+constexpr double stretch_at_full_misfit = 0.5;
 // The share of an error by which the weights are moved to find its effect, so that none reaches 0.
 constexpr double nudge = 0.01;
 
@@ -33,7 +35,10 @@ double watts_per_busy_cpu(const MachineLoad& load, const PowerWeights& weights) 
 class ErrorSimulation {
  public:
   ErrorSimulation(const FitDesign& design, const FitSolver& solver, double cpu_watts, bool has_baseline)
-      : design_(design), variances_(solver.variances()), spreads_(solver.prior().deviation), noise_share_(solver.real_share_of_drawn_noise()) {
+      : design_(design),
+        variances_(solver.variances()),
+        spreads_(solver.prior().deviation),
+        noise_share_(solver.real_share_of_drawn_noise()) {
     const double spread_watts = real_power_spread * cpu_watts;
     const auto first_path = spreads_.begin() + design.columns.first_path_column;
     std::fill(spreads_.begin() + FitColumns::other_column, first_path, spread_watts);
@@ -84,7 +89,7 @@ class ErrorSimulation {
   const std::vector<double>& variances_;
   std::vector<double> spreads_;
   double noise_share_;
-stats::Gaussians rows_;
+  stats::Gaussians rows_;
   std::mt19937_64 random_{1};
   std::vector<double> column_signs_;
 };
@@ -119,14 +124,15 @@ void draw_errors(const FitDesign& design, const FitSolver& solver, std::span<con
   const double all_seconds = std::accumulate(cpu_seconds.begin(), cpu_seconds.end(), 1e-12);
 
   std::vector<PowerErrors> errors(cpu_seconds.size());
-  const double misfit_stretch = 0.5 * solver.misfit();
-double program_squares = 0;
+  const double misfit_stretch = stretch_at_full_misfit * solver.misfit();
+  double program_squares = 0;
   for (std::size_t draw = 0; draw < PowerErrors::draw_count; ++draw) {
     const std::vector<double> truth = simulation.draw_powers(draw);
     std::vector<double> error = simulation.fit_error(truth);
     // What the sum over threads cannot explain, such as a power limit, may have flattened all that it found.
     const double stretch = simulation.random_sign() * misfit_stretch;
-    for (std::size_t column = FitColumns::other_column; column < error.size(); ++column) error[column] += stretch * solver.solution()[column];
+    for (std::size_t column = FitColumns::other_column; column < error.size(); ++column)
+      error[column] += stretch * solver.solution()[column];
     for (std::size_t path = 0; path < errors.size(); ++path) {
       // A path that is too rare for a column keeps all of its error.
       const bool is_fitted = columns.leaf_column_of_path[path] != FitColumns::no_column;
@@ -147,7 +153,8 @@ double program_squares = 0;
   weights.path_errors_watts = std::move(errors);
 
   // The profiler's own power is never fitted, and other processes' clock is a step off at either end.
-  const double margin_joules = deviations_in_margin * std::sqrt(program_squares / PowerErrors::draw_count) + ledger.profiler + other_clock_step_seconds * cpu_watts;
+  const double margin_joules = deviations_in_margin * std::sqrt(program_squares / PowerErrors::draw_count) +
+                               ledger.profiler + other_clock_step_seconds * cpu_watts;
   const double most_joules = std::max(ledger.program, ledger.cpu_joules() - ledger.program);
   weights.program_margin_share = std::min(margin_joules, most_joules) / ledger.cpu_joules();
 }

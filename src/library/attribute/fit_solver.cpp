@@ -18,6 +18,8 @@ constexpr double outlier_deviations = 2.5;
 // A pinned power is held this tightly, as a fraction of the machine's.
 constexpr double pinned = 1e-4;
 constexpr double unpinned = 1e4;
+// A few contrasts can be fitted well by chance, so this many squares are taken to be unexplained in any case.
+constexpr double least_unexplained_squares = 5;
 
 double square(double value) { return value * value; }
 
@@ -110,11 +112,8 @@ void FitSolver::estimate_noise() {
   }
 }
 
-// The draws overstate the noise where calls last about a sample's period, but it cannot be more than the fit
-// leaves unexplained.
 double FitSolver::real_share_of_drawn_noise() const {
-  // A few contrasts can be fitted well by chance.
-  double unexplained = 5;
+  double unexplained = least_unexplained_squares;
   double drawn = 0;
   for (std::size_t row = 0; row < design_.contrasts.size(); ++row) {
     unexplained += square((rows_.mean[row] - design_.matrix.row_times(row, x_)) / rows_.deviation[row]);
@@ -130,7 +129,9 @@ double FitSolver::misfit() const {
   for (std::size_t row = 0; row < design_.contrasts.size(); ++row) {
     const double seconds = design_.contrasts[row].seconds;
     if (seconds < least_block_seconds / 4) continue;
-    unexplained += (square(rows_.mean[row] - design_.matrix.row_times(row, x_)) - square(design_.noise.row_times(row, x_))) / seconds;
+    unexplained += (square(rows_.mean[row] - design_.matrix.row_times(row, x_)) -
+                    square(design_.noise.row_times(row, x_))) /
+                   seconds;
     all += square(rows_.mean[row]) / seconds;
   }
   return all > 0 ? std::clamp(unexplained / all, 0.0, 1.0) : 0;

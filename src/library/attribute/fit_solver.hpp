@@ -21,6 +21,8 @@ class FitSolver {
   const stats::Gaussians& prior() const { return prior_; }
   /// The powers, by column.
   const std::vector<double>& solution() const { return x_; }
+  /// The draws overstate the noise where calls last about a sample's period, but it cannot be more than the
+  /// fit leaves unexplained.
   double real_share_of_drawn_noise() const;
   /// The share of the power's slow variation that neither the fit nor sampling explains.
   double misfit() const;
@@ -30,7 +32,6 @@ class FitSolver {
   void estimate_noise();
   void estimate_spreads();
   void pin_negative_powers();
-  
 
   const FitDesign& design_;
   double baseline_watts_;

@@ -28,14 +28,13 @@ void PowerErrors::add(const PowerErrors& other, double factor) {
 
 double PowerErrors::fitted_variance() const { return mean_square(fitted); }
 
-
-
 // The draws take all leaves for independent, so that a part with many would seem sure without any data. Real
 // callees resemble each other. The draws therefore give only the share of the error that is left.
 PowerDoubt judge_power(const PowerErrors& errors_joules, double time_share, double program_joules) {
   const double unfitted = mean_square(errors_joules.unfitted);
   const double left = unfitted > 0 ? std::min(1.0, std::sqrt(errors_joules.fitted_variance() / unfitted)) : 1;
-  const double deviation_joules = real_power_spread * time_share * program_joules * std::clamp(std::sqrt(2.0) * (1 - time_share), 0.0, 1.0);
+  const double deviation_joules = real_power_spread * time_share * program_joules *
+                                  std::clamp(std::sqrt(2.0) * (1 - time_share), 0.0, 1.0);
   if (left <= most_error_left) return {left * deviation_joules, true};
   return {deviation_joules, time_share >= least_dominant_share};
 }

@@ -2,8 +2,9 @@
 //
 //   joules = static * seconds + sum power(path) * cpu_seconds(path) + power(others) * cpu_seconds(others)
 //
-// A path's power is shrunk toward its leaf's, and a leaf's toward the mean, by as much as the data asks for.
-// docs/method.md gives the reasoning.
+// It compares stretches of every length, and uses those lengths at which the mix varies by more than sampling
+// makes it seem to. A path's power is shrunk toward its leaf's, and a leaf's toward the mean, by as much as
+// the data asks for. docs/method.md gives the reasoning.
 #pragma once
 
 #include <cmath>

@@ -39,7 +39,7 @@ void JobMerger::add(RankRecording recording) {
     profile_.sampling.total += own.profile->sampling.total;
     profile_.sampling.lost += own.profile->sampling.lost;
     profile_.sampling.threads += own.profile->sampling.threads;
-profile_.sampling.thread_edge_seconds += own.profile->sampling.thread_edge_seconds;
+    profile_.sampling.thread_edge_seconds += own.profile->sampling.thread_edge_seconds;
     profile_.sampling.has_noise_draws &= own.profile->sampling.has_noise_draws;
     profile_.sampling.truncated += own.profile->sampling.truncated;
   }

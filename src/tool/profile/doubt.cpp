@@ -19,12 +19,14 @@ constexpr double least_unresolved_share = 0.1;
 constexpr std::uint64_t most_samples_of_a_short_thread = 4;
 constexpr double least_believed_difference = 0.1;
 
-// Short threads that are all alike can keep step with the samples. Their functions then seem to take long turns
-// and yet to draw the same power, so such a finding is not believed.
+// Short threads that are all alike can keep step with the samples. Their functions then seem to take long
+// turns and yet to draw the same power, so such a finding is not believed.
 bool may_be_aliased(const Profile& profile, const Cost& cost) {
   const Sampling& sampling = profile.sampling;
-  const bool threads_are_short = sampling.threads > least_short_threads && most_samples_of_a_short_thread * sampling.threads > sampling.total;
-  const double relative_power = cost.joules / cost.cpu_seconds / (profile.total.joules / profile.total.cpu_seconds);
+  const bool threads_are_short = sampling.threads > least_short_threads &&
+                                 most_samples_of_a_short_thread * sampling.threads > sampling.total;
+  const double relative_power =
+      cost.joules / cost.cpu_seconds / (profile.total.joules / profile.total.cpu_seconds);
   return threads_are_short && std::abs(relative_power - 1) < least_believed_difference;
 }
 
@@ -51,14 +53,20 @@ Doubt doubt_of(const Profile& profile, const Cost& cost, const attribute::PowerE
   double power_variance = errors_joules.fitted_variance();
   if (profile.sampling.has_noise_draws && profile.total.cpu_seconds > 0) {
     const double time_share = cost.cpu_seconds / profile.total.cpu_seconds;
-    const attribute::PowerDoubt judged = attribute::judge_power(may_be_aliased(profile, cost) ? attribute::PowerErrors{} : errors_joules, time_share, profile.total.joules);
+    const attribute::PowerDoubt judged =
+        attribute::judge_power(may_be_aliased(profile, cost) ? attribute::PowerErrors{} : errors_joules,
+                               time_share, profile.total.joules);
     // What is wrongly taken from other processes, or left to them, is spread over the program's time.
-    power_variance = std::pow(judged.deviation_joules, 2) + std::pow(time_share * profile.neighbours_margin_joules / attribute::deviations_in_margin, 2);
+    power_variance =
+        std::pow(judged.deviation_joules, 2) +
+        std::pow(time_share * profile.neighbours_margin_joules / attribute::deviations_in_margin, 2);
     doubt.power = is_fitted && judged.is_resolved ? Power::resolved : Power::unresolved;
   }
-  doubt.margin_joules = attribute::deviations_in_margin * std::sqrt(power_variance + counting_variance(profile, cost));
+  doubt.margin_joules =
+      attribute::deviations_in_margin * std::sqrt(power_variance + counting_variance(profile, cost));
   // The time that was not seen may have been all this part's, and hungry.
-  const double unseen = (1 + attribute::real_power_spread) * unseen_share(profile.sampling, profile.total.cpu_seconds);
+  const double unseen =
+      (1 + attribute::real_power_spread) * unseen_share(profile.sampling, profile.total.cpu_seconds);
   if (cost.cpu_seconds > 0) doubt.margin_joules += std::min(1.0, unseen) * profile.total.joules;
   return doubt;
 }

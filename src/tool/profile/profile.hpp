@@ -24,7 +24,7 @@ struct Sampling {
   std::uint64_t truncated = 0;
   /// How many threads were seen. One that was silent for a second counts again.
   std::uint64_t threads = 0;
-/// The CPU time before each new thread's first sample and after its last.
+  /// The CPU time before each new thread's first sample and after its last.
   double thread_edge_seconds = 0;
   /// The windows say how noisy their samples are. Version 0.1.0 did not record that.
   bool has_noise_draws = false;

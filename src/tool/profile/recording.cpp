@@ -21,7 +21,7 @@ void Recording::set_ledger(const attribute::Ledger& ledger) {
   if (!profile) return;
   profile->total = {run.ledger.program, run.program_cpu_seconds};
   profile->neighbours_margin_joules = std::fmax(0, run.program_margin_joules - run.ledger.profiler);
-profile->path_errors_watts = weights.path_errors_watts;
+  profile->path_errors_watts = weights.path_errors_watts;
   profile->costs.resize(site_count());
   for (std::uint32_t site = 0; site < site_count(); ++site) {
     profile->costs[site] = {site, site < ledger.by_site.size() ? ledger.by_site[site] : Cost{}};

@@ -66,7 +66,9 @@ void ProfileBuilder::add_unsampled(const sample::Unsampled& unsampled) {
 
 void ProfileBuilder::add_time(int thread, std::uint32_t site, const sample::CpuInterval& interval) {
   const std::int64_t origin_ns = start_ns_ - lag_ns_;
-  const bool is_first = filler_.add_time({site, profile_.calls.fit_path_of(site), interval.begin_ns - origin_ns, interval.end_ns - origin_ns, thread});
+  const bool is_first =
+      filler_.add_time({site, profile_.calls.fit_path_of(site), interval.begin_ns - origin_ns,
+                        interval.end_ns - origin_ns, thread});
   if (is_first) ++profile_.sampling.threads;
 }
 

@@ -64,8 +64,10 @@ void WindowFiller::take_noise(attribute::Window& window) {
   });
 }
 
-// Short threads leave gaps between their samples, which would otherwise count as idle. Returns what it filled.
-std::int64_t WindowFiller::fill_gaps(std::int64_t gaps_ns, std::int64_t end_ns, std::vector<SiteInterval>& inside) {
+// Short threads leave gaps between their samples, which would otherwise count as idle. Returns what it
+// filled.
+std::int64_t WindowFiller::fill_gaps(std::int64_t gaps_ns, std::int64_t end_ns,
+                                     std::vector<SiteInterval>& inside) {
   std::int64_t filled_ns = 0;
   for (SiteInterval& later : intervals_) {
     if (later.thread != 0 || later.begin_ns > end_ns + found_within_ns) continue;

@@ -39,7 +39,7 @@ class WindowFiller {
 
   void draw_noise(Thread& thread, const SiteInterval& next);
   std::int64_t fill_gaps(std::int64_t gaps_ns, std::int64_t end_ns, std::vector<SiteInterval>& inside);
-void take_noise(attribute::Window& window);
+  void take_noise(attribute::Window& window);
 
   std::vector<SiteInterval> intervals_;
   std::vector<Noise> noise_;

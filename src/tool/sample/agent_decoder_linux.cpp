@@ -111,8 +111,7 @@ void AgentDecoder::read_clocks(std::int64_t now_ns, std::int64_t allowance_ns, B
     if (!clocks) continue;
     const std::int64_t new_kernel_ns =
         clocks->kernel_ns - std::exchange(process.kernel_ns, clocks->kernel_ns);
-    // A short thread's only sample stands for a whole period, which is too much if threads keep step with
-    // ticks.
+    // A short thread's only sample stands for a whole period: too much, if threads keep step with ticks.
     process.excess_ns = std::max<std::int64_t>(0, process.explained_ns - clocks->all_ns - allowance_ns);
     const std::int64_t cpu_ns = clocks->all_ns - allowance_ns;
     explain(process, cpu_ns, now_ns, 2 * new_kernel_ns > cpu_ns - process.explained_ns, batch);

@@ -134,7 +134,7 @@ attribute::PowerWeights read_weights(protozero::pbf_reader message) {
               is_amount_or_unknown(weights.program_margin_share) &&
               std::all_of(weights.path_watts.begin(), weights.path_watts.end(), is_bounded),
           "a weight is no power");
-  const auto read_draws = [&](Weights field, attribute::PowerErrors::Draws attribute::PowerErrors::*draws) {
+  const auto read_draws = [&](Weights field, attribute::PowerErrors::Draws attribute::PowerErrors::* draws) {
     constexpr std::size_t count = attribute::PowerErrors::draw_count;
     const std::vector<float> all = fields.packed(field, &protozero::pbf_reader::get_packed_float);
     weights.path_errors_watts.resize(std::max(weights.path_errors_watts.size(), all.size() / count));
@@ -230,7 +230,7 @@ void read_state(protozero::pbf_reader message, const std::string& path, profile:
                       fields.integer<std::uint64_t>(State::lost_samples),
                       fields.integer<std::uint64_t>(State::truncated_samples),
                       fields.integer<std::uint64_t>(State::threads),
-fields.real(State::thread_edge_seconds),
+                      fields.real(State::thread_edge_seconds),
                       fields.integer<bool>(State::has_noise_draws)};
   if (fields.integer<bool>(State::attribution_is_time)) profile.attribution = profile::Attribution::time;
   profile.filters = fields.strings(State::filter);

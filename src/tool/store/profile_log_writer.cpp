@@ -23,7 +23,7 @@ void add_weights(Builder<Chunk>& chunk, const attribute::PowerWeights& weights) 
   message.add_double(Field::mean_watts, weights.mean_watts);
   message.add_double(Field::other_watts, weights.other_watts);
   message.add_packed_double(Field::path_watts, weights.path_watts.begin(), weights.path_watts.end());
-  const auto add_draws = [&](Field field, attribute::PowerErrors::Draws attribute::PowerErrors::*draws) {
+  const auto add_draws = [&](Field field, attribute::PowerErrors::Draws attribute::PowerErrors::* draws) {
     std::vector<float> all;
     for (const attribute::PowerErrors& errors : weights.path_errors_watts)
       all.insert(all.end(), (errors.*draws).begin(), (errors.*draws).end());
@@ -52,7 +52,7 @@ void add_state(Builder<Chunk>& chunk, const profile::Recording& recording) {
   message.add_uint64(Field::lost_samples, sampling.lost);
   message.add_uint64(Field::truncated_samples, sampling.truncated);
   message.add_uint64(Field::threads, sampling.threads);
-message.add_double(Field::thread_edge_seconds, sampling.thread_edge_seconds);
+  message.add_double(Field::thread_edge_seconds, sampling.thread_edge_seconds);
   message.add_bool(Field::has_noise_draws, sampling.has_noise_draws);
   message.add_bool(Field::attribution_is_time, recording.profile->attribution == profile::Attribution::time);
   for (const std::string& filter : recording.profile->filters) message.add_string(Field::filter, filter);

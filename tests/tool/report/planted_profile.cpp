@@ -46,6 +46,19 @@ std::vector<Phase> many_phases() {
   return phases;
 }
 
+// By turns, app::solve runs alone, and app::left and app::right share each window evenly.
+std::vector<Phase> inseparable_phases() {
+  std::vector<Phase> phases;
+  for (int turn = 0; turn < 10; ++turn) {
+    phases.push_back({{"main", "app::solve"}, 40, 0.1});
+    for (int window = 0; window < 10; ++window) {
+      phases.push_back({{"main", "app::pair", "app::left"}, 5, 0.005});
+      phases.push_back({{"main", "app::pair", "app::right"}, 15, 0.005});
+    }
+  }
+  return phases;
+}
+
 std::vector<Phase> phases_of(const std::string& scene) {
   if (scene == "large") return many_phases();
   if (scene.starts_with("stripped-")) return {{{"main", "tool+0x" + scene.substr(9)}, 10, 1}};
@@ -55,6 +68,7 @@ std::vector<Phase> phases_of(const std::string& scene) {
   if (scene == "outlined")
     return {
         {{"main", "long app::work<long>(long)", "main::{lambda(long)#2}::operator()(long) const"}, 10, 1}};
+  if (scene == "inseparable") return inseparable_phases();
   if (scene == "thirds") return {{{"a"}, 1 / 3.0, 0.1}, {{"b"}, 1 / 3.0, 0.1}, {{"c"}, 1 / 3.0, 0.1}};
   if (scene == "changed") {
     return {{{"main", "app::solve", "app::solve"}, 20, 1},
@@ -111,6 +125,7 @@ void write(const std::string& scene, const std::string& path) {
       .pid = 42, .start_unix_ns = 1'700'000'000'000'000'000, .domain_names = {"package-0"}};
   profile::Profile& profile = recording.profile.emplace(profile::Profile{
       {"perf", 1'000'000}, scene == "time" ? profile::Attribution::time : profile::Attribution::fit});
+  profile.sampling.has_noise_draws = true;
   const std::uint32_t file =
       profile.calls.add_path(scene == "awkward" ? "/</script>\n\xff\";=.cpp" : "/src/a.cpp");
   store::ProfileLogWriter log(path);
