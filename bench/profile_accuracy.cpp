@@ -149,11 +149,11 @@ bool show(const bench::TraceCase& item, unsigned first_seed, Rows& all_rows) {
 }
 
 bool show_intervals(const char* name, const Rows& rows) {
-  std::printf("| %s | %s%s | %.1f %% | %d | %d | %s | %.1f %% |\n", name, rows.covered.text().c_str(),
-              rows.covered.is_enough() ? "" : " MISSED", median_percent(rows.widths), rows.wrong_but_resolved,
-              rows.found_but_unresolved, rows.program_covered.text().c_str(),
-              median_percent(rows.program_widths));
-  return rows.covered.is_enough();
+  const bool met = rows.covered.is_enough() && rows.found_but_unresolved == 0;
+  std::printf("| %s | %s | %.1f %% | %d | %d |%s\n", name, rows.covered.text().c_str(),
+              median_percent(rows.widths), rows.wrong_but_resolved, rows.found_but_unresolved,
+              met ? "" : " MISSED");
+  return met;
 }
 
 }  // namespace
@@ -178,10 +178,13 @@ int main(int argc, char** argv) try {
   }
   std::printf("\nScenes: the worst of %u runs. Traces: the mean of %u seeds.\n\n", runs, trace_seeds);
   std::printf(
-      "| | Functions' intervals that held | Median ± | Wrong but resolved | Found but unresolved | Programs' "
-      "intervals that held | Median ± |\n|---|---|---|---|---|---|---|\n");
+      "| | Intervals that held | Median ± | Wrong but resolved | Found but unresolved "
+      "|\n|---|---|---|---|---|\n");
   met &= show_intervals("scenes", scene_rows);
   met &= show_intervals("traces", trace_rows);
+  if (!scene_rows.program_widths.empty())
+    std::printf("\nThe program's interval held in %s scenes, with a median of ± %.1f %%.\n",
+                scene_rows.program_covered.text().c_str(), median_percent(scene_rows.program_widths));
   return met ? 0 : 1;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());

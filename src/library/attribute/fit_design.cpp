@@ -61,7 +61,7 @@ std::vector<std::vector<double>> find_reliabilities(std::span<const Block> block
 
 }  // namespace
 
-FitDesign::FitDesign(std::span<const Block> blocks, std::span<const std::uint32_t> leaf_of_path)
+FitDesign::FitDesign(std::span<const Block> blocks, std::span<const std::uint32_t> leaf_of_path, Rows rows)
     : columns(blocks, leaf_of_path), load(blocks) {
   const std::vector<std::vector<double>> reliabilities = find_reliabilities(blocks, columns, load);
   rows_of_scale.resize(reliabilities.size());
@@ -69,7 +69,7 @@ FitDesign::FitDesign(std::span<const Block> blocks, std::span<const std::uint32_
   const Stretch total =
       for_each_contrast(blocks, columns, load, [&](std::size_t scale, const Stretch& contrast) {
         const double reliability = reliabilities[scale][seen[scale]++];
-        if (reliability < least_reliability) return;
+        if (reliability < least_reliability || rows == Rows::total_only) return;
         rows_of_scale[scale].push_back(static_cast<std::uint32_t>(contrasts.size()));
         contrasts.push_back({contrast.joules, contrast.seconds, reliability, contrast.noise_squares});
         for (const ColumnTime& time : contrast.times) {

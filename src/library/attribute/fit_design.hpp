@@ -23,7 +23,10 @@ struct FitDesign {
     double noise_squares = 0;
   };
 
-  FitDesign(std::span<const Block> blocks, std::span<const std::uint32_t> leaf_of_path);
+  enum class Rows { all, total_only };
+
+  FitDesign(std::span<const Block> blocks, std::span<const std::uint32_t> leaf_of_path,
+            Rows rows = Rows::all);
 
   FitColumns columns;
   MachineLoad load;

@@ -19,8 +19,10 @@ constexpr double static_spread = 0.3;
 constexpr double noise_excess = 1.2;
 // If the sum over threads explained nothing, the differences that it found would be off by this share.
 constexpr double stretch_at_full_misfit = 0.5;
-// The share of an error by which the weights are moved to find its effect, so that none reaches 0.
-constexpr double nudge = 0.01;
+// Less than this is the rounding of their clock.
+constexpr double least_steady_neighbour_cpus = 0.15;
+// The share of an error by which the weights are moved to find its effect, so that few reach 0.
+constexpr double nudge = 0.25;
 
 double watts_per_busy_cpu(const MachineLoad& load, const PowerWeights& weights) {
   const double dynamic_watts = (load.mean_watts - weights.static_watts) / std::max(load.busy_cpus(), 1e-9);
@@ -112,6 +114,17 @@ Ledger divide_all(std::span<const Block> blocks, const PowerWeights& weights) {
   return ledger;
 }
 
+// Nothing shows the power of what other processes never stop doing, however well the rest of it was fitted.
+double steady_neighbour_margin_joules(const MachineLoad& load, const Ledger& ledger) {
+  const double steady_cpus = load.steady_other_cpus;
+  if (steady_cpus < least_steady_neighbour_cpus) return 0;
+  const double shared_joules = ledger.program + ledger.other * steady_cpus / load.other_cpus;
+  const auto error_joules = [&](double ratio) {
+    return std::abs(ledger.program - shared_joules * load.own_cpus / (load.own_cpus + ratio * steady_cpus));
+  };
+  return std::max(error_joules(real_power_ratio), error_joules(1 / real_power_ratio));
+}
+
 }  // namespace
 
 void draw_errors(const FitDesign& design, const FitSolver& solver, std::span<const Block> blocks,
@@ -153,8 +166,11 @@ void draw_errors(const FitDesign& design, const FitSolver& solver, std::span<con
   weights.path_errors_watts = std::move(errors);
 
   // The profiler's own power is never fitted, and other processes' clock is a step off at either end.
-  const double margin_joules = deviations_in_margin * std::sqrt(program_squares / PowerErrors::draw_count) +
-                               ledger.profiler + other_clock_step_seconds * cpu_watts;
+  const double fit_margin_joules =
+      deviations_in_margin * std::sqrt(program_squares / PowerErrors::draw_count);
+  const double margin_joules =
+      std::max(fit_margin_joules, steady_neighbour_margin_joules(design.load, ledger)) + ledger.profiler +
+      other_clock_step_seconds * cpu_watts;
   const double most_joules = std::max(ledger.program, ledger.cpu_joules() - ledger.program);
   weights.program_margin_share = std::min(margin_joules, most_joules) / ledger.cpu_joules();
 }

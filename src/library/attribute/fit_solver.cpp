@@ -15,6 +15,8 @@ constexpr double least_model_error = 0.01;
 constexpr std::size_t noise_neighbours = 16;
 constexpr double median_of_a_normal_square = 0.455;
 constexpr double outlier_deviations = 2.5;
+// Giving all of the flattening back overshoots for powers that the run hardly shows.
+constexpr double flattening_offset_share = 0.8;
 // A pinned power is held this tightly, as a fraction of the machine's.
 constexpr double pinned = 1e-4;
 constexpr double unpinned = 1e4;
@@ -22,6 +24,13 @@ constexpr double unpinned = 1e4;
 constexpr double least_unexplained_squares = 5;
 
 double square(double value) { return value * value; }
+
+// Under a steady load, nothing tells static power from the rest, and this guess stands. A machine that never
+// sleeps also draws the step that its first busy core brings, and that counts as static too.
+double guess_static_watts(const MachineLoad& load) {
+  const double cpu_over_static_watts = load.busy_cpus() > 0.9 ? 0.5 : 1.5;
+  return load.low_watts / (1 + cpu_over_static_watts * load.busy_cpus());
+}
 
 }  // namespace
 
@@ -57,19 +66,18 @@ FitSolver::FitSolver(const FitDesign& design, double baseline_watts)
     estimate_spreads();
     pin_negative_powers();
     stats::Gaussians offset_prior = prior_;
-    offset_flattening(design_, rows_, x_, real_share_of_drawn_noise(), offset_prior);
+    offset_flattening(design_, rows_, x_, flattening_offset_share * real_share_of_drawn_noise(),
+                      offset_prior);
     stats::solve_ridge(design_.matrix, rows_, offset_prior, x_);
   }
 }
 
 void FitSolver::set_priors() {
-  // Under a steady load, nothing tells static power from the rest, and this guess stands: all of the lowest
-  // power seen if nothing runs, 40 % of it under one busy CPU, and less under more.
   const MachineLoad& load = design_.load;
   const double watts = load.mean_watts;
   const double static_fraction = 1 / (1 + 1.5 * load.busy_cpus());
   const bool has_baseline = !std::isnan(baseline_watts_);
-  const double static_watts = has_baseline ? baseline_watts_ : static_fraction * load.low_watts;
+  const double static_watts = has_baseline ? baseline_watts_ : guess_static_watts(load);
   typical_cpu_watts_ = 1.5 * static_fraction * watts;
   const double cpu_watts =
       std::clamp((watts - static_watts) / std::max(load.busy_cpus(), 1e-9), 0.0, 2 * typical_cpu_watts_);

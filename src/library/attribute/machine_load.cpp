@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
 
 #include "stats/moments.hpp"
 
@@ -18,6 +17,8 @@ class Load {
     seconds_ += seconds;
   }
   double mean() const { return cpu_seconds_ / seconds_; }
+
+  double low() const { return std::min(mean(), stats::percentile(values_, 0.1)); }
 
   bool varies() const {
     const auto count = static_cast<double>(values_.size());
@@ -42,21 +43,18 @@ MachineLoad::MachineLoad(std::span<const Block> blocks) {
   Load own;
   Load others;
   Load power;
-  std::vector<double> block_watts;
+
   for (const Block& block : blocks) {
-    double block_joules = 0;
-    for (const Window& window : block.windows) {
+    for (const Window& window : block.windows)
       own.add(window.program_cpu_seconds() + window.profiler_cpu_seconds, window.seconds());
-      block_joules += window.joules;
-    }
     others.add(block.other_cpu_seconds, block.seconds);
-    power.add(block_joules, block.seconds);
-    block_watts.push_back(block_joules / block.seconds);
+    power.add(block.joules(), block.seconds);
   }
   mean_watts = power.mean();
-  low_watts = std::min(mean_watts, stats::percentile(std::move(block_watts), 0.1));
+  low_watts = power.low();
   own_cpus = own.mean();
   other_cpus = others.mean();
+  steady_other_cpus = others.low();
   own_cpus_vary = own.varies();
   other_cpus_vary = others.varies();
 }

@@ -16,6 +16,8 @@ struct MachineLoad {
   /// Busy CPUs on average: of the program with its profiler, and of other processes.
   double own_cpus = 0;
   double other_cpus = 0;
+  /// Other processes hardly ever keep fewer busy.
+  double steady_other_cpus = 0;
   /// Whether they vary by more than their clocks' noise. Fitting to noise would find a power of zero.
   bool own_cpus_vary = false;
   bool other_cpus_vary = false;

@@ -6,8 +6,10 @@
 
 namespace joules::attribute {
 
+/// On one real processor, kernels differ this many times in what they add for each core.
+inline constexpr double real_power_ratio = 7;
 /// The standard deviation of a function's power about the program's mean, as a share of that mean, where
-/// nothing tells more. On one real processor, kernels differ sevenfold in what they add for each core.
+/// nothing tells more.
 inline constexpr double real_power_spread = 0.5;
 
 /// Student's t for a spread that is known from eight draws.

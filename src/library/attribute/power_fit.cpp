@@ -1,14 +1,52 @@
 #include "attribute/power_fit.hpp"
 
 #include <algorithm>
+#include <memory>
 
 #include "attribute/fit_errors.hpp"
+#include "attribute/power_limit.hpp"
 
 namespace joules::attribute {
 namespace {
 
 // By size_of(): about 8 MB, and four minutes of one busy thread at worst.
 constexpr std::size_t max_stored_size = 250'000;
+
+// A fit that leaves less than this unexplained has met no power limit worth a second fit.
+constexpr double least_misfit_of_a_limit = 0.03;
+
+// Fewer blocks below a limit are mostly those in which it set in.
+constexpr std::size_t least_blocks_below_a_limit = 15;
+
+bool has_energy(std::span<const Block> blocks) {
+  double joules = 0;
+  for (const Block& block : blocks) joules += block.joules();
+  return joules > 0;
+}
+
+struct Fit {
+  Fit(FitDesign of, double baseline_watts) : design(std::move(of)), solver(design, baseline_watts) {}
+
+  FitDesign design;
+  FitSolver solver;
+};
+
+// Null unless the run has a plateau on which the rest of it would predict more power.
+std::unique_ptr<Fit> fit_below_a_limit(const Fit& whole, std::span<const Block> blocks,
+                                       std::span<const std::uint32_t> leaf_of_path, double baseline_watts) {
+  const double misfit = whole.solver.misfit();
+  if (misfit < least_misfit_of_a_limit) return nullptr;
+  const Plateau plateau(blocks);
+  const std::vector<Block> rest = plateau.blocks_off();
+  if (!has_energy(rest)) return nullptr;
+  auto fit = std::make_unique<Fit>(FitDesign(rest, leaf_of_path), baseline_watts);
+
+  if (!plateau.holds_back(fit->solver.weights())) return nullptr;
+  if (rest.size() < least_blocks_below_a_limit)
+    return std::make_unique<Fit>(FitDesign(blocks, leaf_of_path, FitDesign::Rows::total_only),
+                                 baseline_watts);
+  return fit->solver.misfit() < misfit ? std::move(fit) : nullptr;
+}
 
 void merge_equal_paths(std::vector<Activity>& activities) {
   std::sort(activities.begin(), activities.end(),
@@ -60,12 +98,12 @@ void PowerFit::thin() {
 }
 
 PowerWeights PowerFit::solve(std::span<const std::uint32_t> leaf_of_path, const FitOptions& options) const {
-  if (blocks_.empty()) return PowerWeights::by_time(options.baseline_watts);
-  const FitDesign design(blocks_, leaf_of_path);
-  if (design.load.mean_watts <= 0) return PowerWeights::by_time(options.baseline_watts);
-  const FitSolver solver(design, options.baseline_watts);
-  PowerWeights weights = solver.weights();
-  if (options.with_errors) draw_errors(design, solver, blocks_, weights);
+  if (!has_energy(blocks_)) return PowerWeights::by_time(options.baseline_watts);
+  auto fit = std::make_unique<Fit>(FitDesign(blocks_, leaf_of_path), options.baseline_watts);
+  if (auto limited = fit_below_a_limit(*fit, blocks_, leaf_of_path, options.baseline_watts))
+    fit = std::move(limited);
+  PowerWeights weights = fit->solver.weights();
+  if (options.with_errors) draw_errors(fit->design, fit->solver, blocks_, weights);
   return weights;
 }
 

@@ -33,6 +33,12 @@ void Window::extend(const Window& next) {
   for (std::size_t i = 0; i < domain_joules.size(); ++i) domain_joules[i] += next.domain_joules[i];
 }
 
+double Block::joules() const {
+  double sum = 0;
+  for (const Window& window : windows) sum += window.joules;
+  return sum;
+}
+
 std::size_t size_of(const Block& block) {
   std::size_t size = 0;
   for (const Window& window : block.windows) size += 4 + window.activities.size();

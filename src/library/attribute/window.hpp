@@ -50,6 +50,8 @@ struct Block {
   std::vector<Window> windows;
   double seconds = 0;
   double other_cpu_seconds = 0;
+
+  double joules() const;
 };
 
 /// For bounds on memory: in activities, with a window counted as four.
