@@ -95,6 +95,12 @@ TEST_F(Regions, ThreadsAtOnceGetTheirOwnPowersAndASleeperGetsNothing) {
   EXPECT_EQ(rows.at(0)["quality"].string(), "measured");
 }
 
+TEST_F(Regions, ThoseThatLastMicrosecondsGetTheirOwnPowersIfTheirMixChanges) {
+  const Json rows = rows_of([] { sim::call_regions(40e-6, 2); });
+  for (std::size_t index = 0; index < sim::region_names.size(); ++index)
+    expect_true(rows.named(sim::region_names.at(index))["joules"], index, 0.15);
+}
+
 TEST_F(Regions, OneThatSleepsBetweenBurstsOfWorkGetsNextToNothing) {
   const Json rows = rows_of([] { sim::work_and_sleep_by_turns(0.0013, 0.6); });
   expect_true(rows.named("40 W")["joules"], 2);

@@ -9,3 +9,6 @@ foreach(name sim-namesakes sim-namesakes-without-dwarf)
   target_compile_options(${name} PRIVATE -O2 $<IF:$<STREQUAL:${name},sim-namesakes>,-g,-g0>)
   add_dependencies(profile_tests ${name})
 endforeach()
+
+add_dependencies(profile_tests sim-kernels)
+target_compile_definitions(profile_tests PRIVATE OWN_FILES="${CMAKE_INSTALL_LIBDIR}/joules")

@@ -50,7 +50,11 @@ function changeColumns(data) {
       cell: (row) => (row.noise >= 0 ? "±" : "") + scaled(row.noise, "J"),
     },
     // The rows come with the largest real change first.
-    { title: "Verdict", key: (row) => Number(row.verdict !== "noise"), cell: (row) => html("span", {}, badge(row.verdict), row.time_share && " time share") },
+    {
+      title: "Verdict",
+      key: (row) => Number(row.verdict !== "noise"),
+      cell: (row) => html("span", {}, badge(row.verdict), row.time_share && " time share"),
+    },
   ];
 }
 

@@ -44,7 +44,8 @@ function figure(label, value, ...remarks) {
 /** What the program's joules are. @param {Run} run @returns {Child[]} */
 function shareRemarks(run) {
   if (!Number.isFinite(run.program_joules)) return [badge(run.program_quality)];
-  const margin = Number.isFinite(run.program_margin_joules) && `± ${scaled(run.program_margin_joules, "J")}, `;
+  const margin =
+    Number.isFinite(run.program_margin_joules) && `± ${scaled(run.program_margin_joules, "J")}, `;
   return [margin, "a share of ", badge(run.program_quality), " energy"];
 }
 

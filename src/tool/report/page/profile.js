@@ -72,14 +72,16 @@ class FunctionViews {
       paint: (frame) => {
         if (!watts_scale) return [["#b9d3ee", "#a5c6e8", "#cadef3"][(tree.name[frame] + 1) % 3], DARK_INK];
         if (view.is_time_share[frame]) return [watts_scale.time_share_colour, DARK_INK];
- const colour = this.colourOf(totalJoules[frame] / totalSeconds[frame]);
+        const colour = this.colourOf(totalJoules[frame] / totalSeconds[frame]);
         return [watts_scale.colours[colour], colour < 4 ? DARK_INK : "#fff"];
       },
       describe: (frame) =>
         [
           `${this.energy(totalJoules[frame])} (${percent(widths[frame] / widths[0])})`,
           `self ${this.energy(joules[frame])}`,
-          view.is_time_share[frame] ? "time share" : watts_scale && scaled(totalJoules[frame] / totalSeconds[frame], "W"),
+          view.is_time_share[frame]
+            ? "time share"
+            : watts_scale && scaled(totalJoules[frame] / totalSeconds[frame], "W"),
           totalSeconds[frame] > 0 && `${scaled(totalSeconds[frame], "s")} of CPU time`,
         ]
           .filter(Boolean)
@@ -99,8 +101,9 @@ class FunctionViews {
     return fill(legend, {}, [
       html("span", {}, "Width is energy. Colour is power while running:"),
       html("span", {}, scaled(scale.low, "W"), ramp, scaled(scale.high, "W")),
- this.data.all.is_time_share.includes(1) && html("span", {}, swatch(scale.time_share_colour), "time share: power not resolved"),
-]);
+      this.data.all.is_time_share.includes(1) &&
+        html("span", {}, swatch(scale.time_share_colour), "time share: power not resolved"),
+    ]);
   }
 
   /** @param {number} name */
@@ -160,7 +163,7 @@ class FunctionViews {
         key: watts,
         cell: (row) => {
           if (isTimeShare(row)) return "time share";
- const colour = row.seconds > 0 && this.data.watts_scale?.colours[this.colourOf(watts(row))];
+          const colour = row.seconds > 0 && this.data.watts_scale?.colours[this.colourOf(watts(row))];
           return html("span", {}, scaled(watts(row), "W"), colour ? swatch(colour) : undefined);
         },
       },
