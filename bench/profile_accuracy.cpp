@@ -41,7 +41,8 @@ struct Rows {
   std::vector<double> widths;
   std::vector<double> program_widths;
   int wrong_but_resolved = 0;
-  int found_but_unresolved = 0;
+  /// Of the unresolved rows whose time share is wrong, those that were placed right all the same.
+  Tally found_but_unresolved;
 
   void add(const sim::Outcome& outcome) {
     const sim::Outcome by_time = outcome.by_time();
@@ -56,7 +57,7 @@ struct Rows {
       const double error = outcome.error_joules(function) / true_joules;
       const bool time_share_is_wrong = by_time.error_joules(by_time.functions[i]) > wrong_error * true_joules;
       wrong_but_resolved += error > wrong_error && function.is_resolved ? 1 : 0;
-      found_but_unresolved += error < found_error && time_share_is_wrong && !function.is_resolved ? 1 : 0;
+      if (time_share_is_wrong && !function.is_resolved) found_but_unresolved.add(error < found_error);
     }
     program_covered.add(outcome.program_is_covered());
     program_widths.push_back(outcome.program_margin_joules / outcome.program_joules());
@@ -148,10 +149,11 @@ bool show(const bench::TraceCase& item, unsigned first_seed, Rows& all_rows) {
   return show(item.name, item.target, mean, rows);
 }
 
-bool show_intervals(const char* name, const Rows& rows) {
-  const bool met = rows.covered.is_enough() && rows.found_but_unresolved == 0;
-  std::printf("| %s | %s | %.1f %% | %d | %d |%s\n", name, rows.covered.text().c_str(),
-              median_percent(rows.widths), rows.wrong_but_resolved, rows.found_but_unresolved,
+bool show_intervals(const char* name, const Rows& rows, double most_found_share) {
+  const Tally& found = rows.found_but_unresolved;
+  const bool met = rows.covered.is_enough() && found.count <= most_found_share * found.of;
+  std::printf("| %s | %s | %.1f %% | %d | %s |%s\n", name, rows.covered.text().c_str(),
+              median_percent(rows.widths), rows.wrong_but_resolved, found.text().c_str(),
               met ? "" : " MISSED");
   return met;
 }
@@ -180,8 +182,9 @@ int main(int argc, char** argv) try {
   std::printf(
       "| | Intervals that held | Median ± | Wrong but resolved | Found but unresolved "
       "|\n|---|---|---|---|---|\n");
-  met &= show_intervals("scenes", scene_rows);
-  met &= show_intervals("traces", trace_rows);
+  met &= show_intervals("scenes", scene_rows, 0);
+  // Among hundreds of rare functions, some are right by chance. If most were, they would have been found.
+  met &= show_intervals("traces", trace_rows, 0.5);
   if (!scene_rows.program_widths.empty())
     std::printf("\nThe program's interval held in %s scenes, with a median of ± %.1f %%.\n",
                 scene_rows.program_covered.text().c_str(), median_percent(scene_rows.program_widths));

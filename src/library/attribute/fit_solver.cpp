@@ -85,7 +85,9 @@ void FitSolver::set_priors() {
   prior_.mean.assign(design_.columns.count, 0);
   prior_.deviation.assign(design_.columns.count, 0.5 * typical_cpu_watts_);
   prior_.mean[FitColumns::static_column] = static_watts;
-  prior_.deviation[FitColumns::static_column] = has_baseline ? pinned * watts : 0.5 * static_fraction * watts;
+  // Where the program's load varies, that shows static power, and the guess must give way.
+  const double static_doubt = load.own_cpus_vary ? 1 : 0.5 * static_fraction;
+  prior_.deviation[FitColumns::static_column] = (has_baseline ? pinned : static_doubt) * watts;
   prior_.mean[FitColumns::mean_column] = cpu_watts;
   prior_.deviation[FitColumns::mean_column] = typical_cpu_watts_;
   prior_.deviation[FitColumns::other_column] = (load.other_cpus_vary ? 2 : 0.1) * typical_cpu_watts_;
@@ -146,6 +148,7 @@ double FitSolver::misfit() const {
 }
 
 // By MacKay's rule, a group's variance is its sum of squares over the count of members that the data fixes.
+// One more member with no difference is counted, or two paths would be set apart by a chance finding.
 void FitSolver::estimate_spreads() {
   std::vector<double> information(x_.size());
   for (std::size_t row = 0; row < design_.contrasts.size(); ++row) {
@@ -154,7 +157,7 @@ void FitSolver::estimate_spreads() {
   }
   const auto estimate = [&](std::uint32_t begin, std::uint32_t end, double least_share) {
     double squares = 0;
-    double determined = 1e-3;
+    double determined = 1;
     for (std::uint32_t column = begin; column < end; ++column) {
       squares += square(x_[column]);
       determined += 1 - 1 / (1 + information[column] * square(prior_.deviation[column]));

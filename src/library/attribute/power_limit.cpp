@@ -1,13 +1,18 @@
 #include "attribute/power_limit.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <iterator>
+
+#include "stats/moments.hpp"
 
 namespace joules::attribute {
 namespace {
 
 // Under a steady load, real counters show a block's power within about one per cent either way.
 constexpr double band_ratio = 1.025;
+// The counter's steps move a single window's power by up to half of this.
+constexpr double most_window_deviation = 0.1;
 constexpr double least_plateau_share = 0.12;
 constexpr double least_plateau_blocks = 10;
 constexpr double least_held_back = 0.04;
@@ -31,10 +36,23 @@ bool Plateau::contains(const Block& block) const {
   return low_watts_ <= watts && watts <= band_ratio * low_watts_;
 }
 
+// Phases that alternate quickly also make blocks of equal power, but their windows differ.
+bool Plateau::is_flat() const {
+  std::vector<double> deviations;
+  for (const Block& block : blocks_) {
+    if (!contains(block)) continue;
+    for (const Window& window : block.windows)
+      deviations.push_back(std::abs(window.joules / window.seconds() - low_watts_));
+  }
+  return stats::percentile(deviations, 0.5) <= most_window_deviation * low_watts_;
+}
+
 std::vector<Block> Plateau::blocks_off() const {
+  const bool matters =
+      static_cast<double>(block_count_) >=
+      std::max(least_plateau_blocks, least_plateau_share * static_cast<double>(blocks_.size()));
   std::vector<Block> off;
-  if (static_cast<double>(block_count_) >=
-      std::max(least_plateau_blocks, least_plateau_share * static_cast<double>(blocks_.size())))
+  if (matters && is_flat())
     std::copy_if(blocks_.begin(), blocks_.end(), std::back_inserter(off),
                  [&](const Block& block) { return !contains(block); });
   return off;

@@ -15,13 +15,14 @@ class Plateau {
   /// There must be a block.
   explicit Plateau(std::span<const Block> blocks);
 
-  /// The blocks that are off it, or none if it holds too few to matter.
+  /// The blocks that are off it, or none if it holds too few to matter or is not flat.
   std::vector<Block> blocks_off() const;
   /// Whether, by these weights, what ran on it would have drawn clearly more.
   bool holds_back(const PowerWeights& weights) const;
 
  private:
   bool contains(const Block& block) const;
+  bool is_flat() const;
 
   std::span<const Block> blocks_;
   double low_watts_ = 0;

@@ -67,7 +67,7 @@ class Fields {
   protozero::pbf_reader at(Field field) const { return latest_.at(static_cast<std::size_t>(field)); }
 
   protozero::pbf_reader whole_;
-  std::array<protozero::pbf_reader, 16> latest_;
+  std::array<protozero::pbf_reader, 32> latest_;
 };
 
 void read_function(protozero::pbf_reader message, profile::CallTable& calls) {

@@ -40,7 +40,7 @@ function colourAt(page, share, depth) {
 
 test("the headline, the functions and the lines have the planted energy", () =>
   open(plain, async (page) => {
-    assert.match(await text(page, "#headline"), /^Program 55.00 J measured .* program 55.00 J 100.0 %/);
+    assert.match(await text(page, "#headline"), /^Program 55.00 J ± [\d.]+ m?J, a share of measured energy .* program 55.00 J 100.0 %/);
     assert.deepEqual(await column(page, "functions", 1), ["app::solve", "app::parse", "std::read", "main"]);
     assert.deepEqual(await column(page, "functions", 2), ["40.00 J", "10.00 J", "5.000 J", "0 J"]);
     assert.deepEqual(await column(page, "functions", 5), ["40.00 J", "15.00 J", "5.000 J", "55.00 J"]);

@@ -151,7 +151,8 @@ void write(const std::string& scene, const std::string& path) {
       if (window.running_seconds > 0.999 * window_seconds) end_window();
     }
   }
-  log.finish(recording);
+  // Without weights, a profile is fitted as it is opened. The large one is for timing a report alone.
+  log.finish(recording, scene == "large");
 }
 
 void write_job(int node_count, const std::string& folder) {
