@@ -16,6 +16,8 @@ using bench::Target;
 constexpr unsigned trace_seeds = 10;
 constexpr double least_coverage = 0.93;
 constexpr int least_intervals = 300;
+// Half as much again as in version 0.1.0, whose intervals held too seldom.
+constexpr double most_plain_margin_percent = 1.5 * 6.5;
 // A row is wrong if it is further than this from its truth, and found if it is nearer than the second.
 constexpr double wrong_error = 0.1;
 constexpr double found_error = 0.03;
@@ -115,7 +117,8 @@ bool show(const std::string& name, const Target& target, const Figures& figures,
 }
 
 // The figures are those of the run that is worst for its target.
-bool show(const bench::SceneCase& item, unsigned first_seed, unsigned runs, Rows& all_rows) {
+bool show(const bench::SceneCase& item, unsigned first_seed, unsigned runs, Rows& all_rows,
+          Rows& plain_rows) {
   Rows rows;
   Figures worst{.misplaced = -1};
   const double excuse = item.target.bound == Bound::told ? 1 : 0;
@@ -125,6 +128,7 @@ bool show(const bench::SceneCase& item, unsigned first_seed, unsigned runs, Rows
     const sim::Outcome outcome = sim::play(scene);
     rows.add(outcome);
     all_rows.add(outcome);
+    if (item.is_plain()) plain_rows.add(outcome);
     if (std::abs(outcome.billed() - 1) > std::abs(worst.billed - 1)) worst.billed = outcome.billed();
     const double excess = outcome.misplaced() - excuse * outcome.by_time().misplaced();
     if (excess <= worst_excess) continue;
@@ -171,9 +175,10 @@ int main(int argc, char** argv) try {
       "| Scene | Time shares | Fitted | Billed | ± | Unresolved | Target |\n|---|---|---|---|---|---|---|\n");
   bool met = true;
   Rows scene_rows;
+  Rows plain_rows;
   Rows trace_rows;
   for (const bench::SceneCase& item : bench::scene_cases()) {
-    if (is_wanted(item.name)) met &= show(item, first_seed, runs, scene_rows);
+    if (is_wanted(item.name)) met &= show(item, first_seed, runs, scene_rows, plain_rows);
   }
   for (const bench::TraceCase& item : bench::trace_cases()) {
     if (is_wanted(item.name)) met &= show(item, first_seed, trace_rows);
@@ -188,6 +193,12 @@ int main(int argc, char** argv) try {
   if (!scene_rows.program_widths.empty())
     std::printf("\nThe program's interval held in %s scenes, with a median of ± %.1f %%.\n",
                 scene_rows.program_covered.text().c_str(), median_percent(scene_rows.program_widths));
+  if (argc < 3 || *argv[2] == 0) {
+    const double percent = median_percent(plain_rows.widths);
+    met &= percent <= most_plain_margin_percent;
+    std::printf("Long phases on the additive machine have a median of ± %.1f %%; the target is %.2f %%.\n",
+                percent, most_plain_margin_percent);
+  }
   return met ? 0 : 1;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());

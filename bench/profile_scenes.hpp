@@ -31,6 +31,11 @@ struct SceneCase {
   std::string name;
   Target target;
   sim::Scene scene;
+
+  /// One of the scenes of long phases on the additive machine, whose median ± has a target.
+  bool is_plain() const {
+    return scene.pattern == "turns" && scene.processor.wake_watts == 0 && scene.neighbour_off_seconds > 0;
+  }
 };
 
 struct TraceCase {
@@ -63,12 +68,14 @@ inline std::vector<SceneCase> short_calls() {
     return scene;
   };
   const std::array<double, 3> watts = {38, 6, 17};
+  // The simulator's own thread would take 3 % of the energy as another process, which is most of the target.
   const auto threads = [&](const char* pattern, double seconds, const char* sampler) {
     return sim::Scene{.pattern = pattern,
                       .seconds = 4,
                       .call_seconds = seconds,
                       .watts = watts,
                       .idle_watts = 6,
+                      .shows_other_processes = false,
                       .flags = {"--sampler", sampler}};
   };
   const Target billed{Bound::billed, 0, 0.05};

@@ -1,6 +1,7 @@
 #include "attribute/blend.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <utility>
 
@@ -42,16 +43,22 @@ void blend_if_noisy(Block& block, const PowerWeights& weights) {
   for (const Window& window : block.windows) {
     running_seconds += window.running_seconds;
     for (const Activity& activity : window.activities) {
-      mix.try_emplace({activity.site, activity.task},
-                      Activity{activity.path, 0, activity.site, activity.task})
-          .first->second.cpu_seconds += activity.cpu_seconds;
+      Activity& sum = mix.try_emplace({activity.site, activity.task},
+                                      Activity{activity.path, 0, activity.site, activity.task})
+                          .first->second;
+      sum.cpu_seconds += activity.cpu_seconds;
+      sum.noise_seconds = std::hypot(sum.noise_seconds, activity.noise_seconds);
     }
   }
   for (Window& window : block.windows) {
     const double share = window.seconds() / block.seconds;
     window.running_seconds = share * running_seconds;
     window.activities.clear();
-    for (const auto& [place, activity] : mix) window.activities.emplace_back(activity).cpu_seconds *= share;
+    for (const auto& [place, activity] : mix) {
+      Activity& part = window.activities.emplace_back(activity);
+      part.cpu_seconds *= share;
+      part.noise_seconds *= std::sqrt(static_cast<float>(share));
+    }
   }
 }
 

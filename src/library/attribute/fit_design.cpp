@@ -18,6 +18,8 @@ constexpr double busy_path_share = 0.02;
 constexpr std::size_t judged_neighbours = 16;
 // Variation counts as real only beyond this many standard deviations of what noise alone would show.
 constexpr double chance_deviations = 3.3;
+// A column shows something at a scale only if it varies by this many times its noise.
+constexpr double least_column_variation = 1.6;
 constexpr double least_reliability = 0.05;
 
 // The number of directions in which noise spreads, by its squares in each column. A path counts in two.
@@ -28,9 +30,42 @@ double noise_dimensions(const std::vector<double>& column_squares) {
   return squares > 0 ? std::max(1.0, sum * sum / squares / 2) : 1;
 }
 
+// For each scale, the share of each column's variation over the whole run that is noise. Without it, short
+// calls would pass for reliable wherever long phases of other functions are their neighbours.
+class NoiseShares {
+ public:
+  void add(std::size_t scale, const Stretch& contrast, std::size_t column_count) {
+    if (scale >= squares_.size()) squares_.resize(scale + 1, std::vector<Squares>(column_count));
+    for (const ColumnTime& time : contrast.times) {
+      squares_[scale][time.column].seen += time.seconds * time.seconds;
+      squares_[scale][time.column].noise += time.noise_seconds * time.noise_seconds;
+    }
+  }
+
+  /// The mean over the columns in which this contrast has its noise.
+  double of(std::size_t scale, const Stretch& contrast) const {
+    double sum = 0;
+    double weights = 1e-30;
+    for (const ColumnTime& time : contrast.times) {
+      const Squares& column = squares_[scale][time.column];
+      const double weight = time.noise_seconds * time.noise_seconds;
+      if (weight > 0) sum += weight * column.noise / std::max(column.seen, column.noise);
+      weights += weight;
+    }
+    return sum / weights;
+  }
+
+ private:
+  struct Squares {
+    double seen = 0;
+    double noise = 0;
+  };
+  std::vector<std::vector<Squares>> squares_;
+};
+
 // By scale, and then in the order of time.
 std::vector<std::vector<double>> find_reliabilities(std::span<const Block> blocks, const FitColumns& columns,
-                                                    const MachineLoad& load) {
+                                                    const MachineLoad& load, NoiseShares& noise_shares) {
   std::vector<std::vector<double>> squares;
   std::vector<std::vector<double>> noise_squares;
   std::vector<double> column_noise_squares(columns.count);
@@ -38,6 +73,7 @@ std::vector<std::vector<double>> find_reliabilities(std::span<const Block> block
     squares.resize(std::max(squares.size(), scale + 1));
     noise_squares.resize(squares.size());
     noise_squares[scale].push_back(contrast.noise_squares);
+    noise_shares.add(scale, contrast, columns.count);
     double& sum = squares[scale].emplace_back();
     for (const ColumnTime& time : contrast.times) {
       sum += time.seconds * time.seconds;
@@ -63,12 +99,15 @@ std::vector<std::vector<double>> find_reliabilities(std::span<const Block> block
 
 FitDesign::FitDesign(std::span<const Block> blocks, std::span<const std::uint32_t> leaf_of_path, Rows rows)
     : columns(blocks, leaf_of_path), load(blocks) {
-  const std::vector<std::vector<double>> reliabilities = find_reliabilities(blocks, columns, load);
+  NoiseShares noise_shares;
+  const std::vector<std::vector<double>> reliabilities =
+      find_reliabilities(blocks, columns, load, noise_shares);
   rows_of_scale.resize(reliabilities.size());
   std::vector<std::size_t> seen(reliabilities.size());
   const Stretch total =
       for_each_contrast(blocks, columns, load, [&](std::size_t scale, const Stretch& contrast) {
-        const double reliability = reliabilities[scale][seen[scale]++];
+        const double reliability = std::min(reliabilities[scale][seen[scale]++],
+                                            1 - least_column_variation * noise_shares.of(scale, contrast));
         if (reliability < least_reliability || rows == Rows::total_only) return;
         rows_of_scale[scale].push_back(static_cast<std::uint32_t>(contrasts.size()));
         contrasts.push_back({contrast.joules, contrast.seconds, reliability, contrast.noise_squares});

@@ -28,8 +28,9 @@ double square(double value) { return value * value; }
 // Under a steady load, nothing tells static power from the rest, and this guess stands. A machine that never
 // sleeps also draws the step that its first busy core brings, and that counts as static too.
 double guess_static_watts(const MachineLoad& load) {
-  const double cpu_over_static_watts = load.busy_cpus() > 0.9 ? 0.5 : 1.5;
-  return load.low_watts / (1 + cpu_over_static_watts * load.busy_cpus());
+  const double cpus_at_low_power = load.own_cpus + load.steady_other_cpus;
+  const double cpu_over_static_watts = cpus_at_low_power > 0.9 ? 0.5 : 1.5;
+  return load.low_watts / (1 + cpu_over_static_watts * cpus_at_low_power);
 }
 
 }  // namespace

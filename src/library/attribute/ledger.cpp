@@ -5,7 +5,8 @@ namespace joules::attribute {
 void Ledger::add(const Window& window, const WindowShares& shares) {
   for (std::size_t i = 0; i < window.activities.size(); ++i) {
     const Activity& activity = window.activities[i];
-    const Cost cost{shares.activity_joules[i], activity.cpu_seconds};
+    const Cost cost{shares.activity_joules[i], activity.cpu_seconds,
+                    activity.noise_seconds * activity.noise_seconds};
     if (activity.site >= by_site.size()) by_site.resize(activity.site + 1);
     if (activity.task >= by_task.size()) by_task.resize(activity.task + 1);
     by_site[activity.site] += cost;

@@ -7,10 +7,13 @@ namespace joules::attribute {
 struct Cost {
   double joules = 0;
   double cpu_seconds = 0;
+  /// The variance that sampling left in `cpu_seconds`, by the windows' noise draws.
+  double noise_squares = 0;
 
   Cost& operator+=(const Cost& other) {
     joules += other.joules;
     cpu_seconds += other.cpu_seconds;
+    noise_squares += other.noise_squares;
     return *this;
   }
 };

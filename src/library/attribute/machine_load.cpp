@@ -45,10 +45,11 @@ MachineLoad::MachineLoad(std::span<const Block> blocks) {
   Load power;
 
   for (const Block& block : blocks) {
-    for (const Window& window : block.windows)
+    for (const Window& window : block.windows) {
       own.add(window.program_cpu_seconds() + window.profiler_cpu_seconds, window.seconds());
+      power.add(window.joules, window.seconds());
+    }
     others.add(block.other_cpu_seconds, block.seconds);
-    power.add(block.joules(), block.seconds);
   }
   mean_watts = power.mean();
   low_watts = power.low();

@@ -11,7 +11,7 @@ struct MachineLoad {
   explicit MachineLoad(std::span<const Block> blocks);
 
   double mean_watts = 0;
-  /// The power that a tenth of the blocks lie below.
+  /// The power that a tenth of the windows lie below.
   double low_watts = 0;
   /// Busy CPUs on average: of the program with its profiler, and of other processes.
   double own_cpus = 0;

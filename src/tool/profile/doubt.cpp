@@ -18,6 +18,9 @@ constexpr double least_unseen_share = 0.05;
 constexpr double least_unresolved_share = 0.1;
 constexpr std::uint64_t most_samples_of_a_short_thread = 4;
 constexpr double least_believed_difference = 0.1;
+// The draws do not show a sample that comes late, or the time that taking it costs.
+constexpr double least_counting_error = 0.02;
+constexpr double least_samples_for_draws = 200;
 
 // Short threads that are all alike can keep step with the samples. Their functions then seem to take long
 // turns and yet to draw the same power, so such a finding is not believed.
@@ -30,12 +33,15 @@ bool may_be_aliased(const Profile& profile, const Cost& cost) {
   return threads_are_short && std::abs(relative_power - 1) < least_believed_difference;
 }
 
-// As if the samples fell at random, which errs on the wide side.
+// Samples that fall at random are the worst case. Long calls are counted better, which the noise draws show.
 double counting_variance(const Profile& profile, const Cost& cost) {
   if (cost.cpu_seconds <= 0 || profile.sampling.period_ns <= 0) return 0;
   const double samples = cost.cpu_seconds / os::to_seconds(profile.sampling.period_ns);
-  return cost.joules * cost.joules / samples *
-         std::max(0.0, 1 - cost.cpu_seconds / profile.total.cpu_seconds);
+  const double at_random = std::max(0.0, 1 - cost.cpu_seconds / profile.total.cpu_seconds) / samples;
+  const double as_drawn =
+      cost.noise_squares / std::pow(cost.cpu_seconds, 2) + std::pow(least_counting_error, 2);
+  const bool has_draws = profile.sampling.has_noise_draws && samples >= least_samples_for_draws;
+  return cost.joules * cost.joules * (has_draws ? std::min(at_random, as_drawn) : at_random);
 }
 
 }  // namespace

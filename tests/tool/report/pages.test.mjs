@@ -40,7 +40,10 @@ function colourAt(page, share, depth) {
 
 test("the headline, the functions and the lines have the planted energy", () =>
   open(plain, async (page) => {
-    assert.match(await text(page, "#headline"), /^Program 55.00 J ± [\d.]+ m?J, a share of measured energy .* program 55.00 J 100.0 %/);
+    assert.match(
+      await text(page, "#headline"),
+      /^Program 55.00 J ± [\d.]+ m?J, a share of measured energy .* program 55.00 J 100.0 %/,
+    );
     assert.deepEqual(await column(page, "functions", 1), ["app::solve", "app::parse", "std::read", "main"]);
     assert.deepEqual(await column(page, "functions", 2), ["40.00 J", "10.00 J", "5.000 J", "0 J"]);
     assert.deepEqual(await column(page, "functions", 5), ["40.00 J", "15.00 J", "5.000 J", "55.00 J"]);
@@ -164,6 +167,20 @@ test("time shares, missing energy and a cut profile say what they are", async ()
     assert.match(await text(page, "#headline"), /incomplete/);
   });
 });
+
+test("a function whose power is unresolved has no watts and no colour of its own", () =>
+  open(report(planted("inseparable"), "inseparable.html"), async (page) => {
+    assert.deepEqual((await column(page, "functions", 6)).slice(0, 3), [
+      "40.00 W",
+      "time share",
+      "time share",
+    ]);
+    assert.match(await hovered(page, 0.05, 3), /^app::left .* time share/);
+    const [red, , blue] = await colourAt(page, 0.05, 3);
+    assert.ok(blue > red);
+    assert.match(await text(page, "#flame .legend"), /time share: power not resolved/);
+    assert.match(await text(page, ".notices"), /vary the input/);
+  }));
 
 test("a difference colours what changed, and calls noise noise", () =>
   open(report(planted("changed"), "change.html", "--against", "plain.joules"), async (page) => {

@@ -76,6 +76,26 @@ TEST_F(Report, AnotherFilterRecalculatesAndKeepsTheTotal) {
             "[outside app] 40000000\napp::parse 15000000\n");
 }
 
+TEST_F(Report, FunctionsThatAlwaysRunTogetherAreTimeSharesInEveryView) {
+  const std::string inseparable = planted("inseparable");
+  const Outcome table = report({inseparable});
+  EXPECT_THAT(table.out, AllOf(ContainsRegex("40.00 W +app::solve"), ContainsRegex("time share +app::left")));
+  EXPECT_THAT(table.err, HasSubstr("20.0 % of the energy is in time shares"));
+  EXPECT_THAT(report({inseparable, "--tree"}).out,
+              ContainsRegex("10.00 W +app::pair\n[^\n]*time share +app::"));
+  EXPECT_THAT(exported({inseparable}, "a.svg"), HasSubstr("app::left (5000000 µJ, 10.0 %, time share)"));
+
+  const Json rows = json_of({inseparable})["functions"]["all"];
+  EXPECT_TRUE(rows.named("app::solve")["power_resolved"].boolean());
+  const Json left = rows.named("app::left");
+  EXPECT_FALSE(left["power_resolved"].boolean());
+  EXPECT_NEAR(left["self_joules"].number(), 2.5, left["margin_joules"].number());
+
+  const Json changes = json_of({inseparable, "--against", inseparable})["functions"]["all"];
+  EXPECT_TRUE(changes.named("app::left")["time_share"].boolean());
+  EXPECT_FALSE(changes.named("app::solve")["time_share"].boolean());
+}
+
 TEST_F(Report, FoldedStacksAreInWholeMicrojoules) {
   EXPECT_EQ(
       exported({planted("plain")}, "a.folded"),

@@ -48,7 +48,7 @@ std::string job_headline(const Result& result) {
       "whole nodes", text::joules(run.measurement.joules()), to_string(run.measurement.quality()),
       run.ledger.gpu != 0 ? "each node and GPU counted once" : "each node counted once"};
   std::vector<std::string> share = {"the job's share", text::joules(run.ledger.program), share_text(run),
-                                    "of CPU and DRAM"};
+                                    "CPU and DRAM"};
   if (run.ledger.gpu != 0) share.back() += ", and " + text::joules(run.ledger.gpu) + " in its GPUs";
   if (job.has_shared_node()) {
     const auto count =
