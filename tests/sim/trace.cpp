@@ -76,7 +76,8 @@ class World {
       done_seconds += seconds;
       if (thread.function == asleep) continue;
       work_.emplace_back(thread.function, seconds);
-      if ((thread.until_sample_seconds -= seconds) > 0) continue;
+      thread.until_sample_seconds -= seconds;
+      if (thread.until_sample_seconds > 0) continue;
       // As the profiler does, this allows for the mean age of a reading.
       const double middle_seconds =
           now_seconds_ + done_seconds + thread.until_sample_seconds + trace_.counter_step_seconds / 2;
