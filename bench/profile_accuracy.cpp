@@ -166,7 +166,7 @@ bool show_intervals(const char* name, const Rows& rows, double most_found_share)
 
 int main(int argc, char** argv) try {
   const auto runs = static_cast<unsigned>(std::max(1, argc > 1 ? std::atoi(argv[1]) : 3));
-  const auto first_seed = static_cast<unsigned>(argc > 3 ? std::atoi(argv[3]) : 1000);
+  const auto first_seed = static_cast<unsigned>(argc > 3 ? std::atoi(argv[3]) : 2000);
   const auto is_wanted = [&](std::string_view name) {
     return argc < 3 || name.find(argv[2]) != std::string_view::npos;
   };

@@ -16,7 +16,7 @@ constexpr double path_spread_share = 0.7;
 // Static power that nothing shows lies anywhere between 0 and the lowest power seen.
 constexpr double static_spread = 0.3;
 // The real sampling noise may be this many times as much as its draws show.
-constexpr double noise_excess = 1.2;
+constexpr double noise_excess = 1.1;
 // If the sum over threads explained nothing, the differences that it found would be off by this share.
 constexpr double stretch_at_full_misfit = 0.5;
 // Less than this is the rounding of their clock.

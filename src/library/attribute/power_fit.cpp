@@ -18,10 +18,20 @@ constexpr double least_misfit_of_a_limit = 0.03;
 // Fewer blocks below a limit are mostly those in which it set in.
 constexpr std::size_t least_blocks_below_a_limit = 15;
 
+constexpr std::size_t least_blocks_to_spare_two = 8;
+
 bool has_energy(std::span<const Block> blocks) {
   double joules = 0;
   for (const Block& block : blocks) joules += block.joules();
   return joules > 0;
+}
+
+// A run starts and ends somewhere inside a step of the counter, so the energy of its first and last window
+// may be off by a whole step. Where steps are as long as blocks, that would pass for noise everywhere.
+std::span<const Block> without_ragged_ends(std::span<const Block> blocks) {
+  if (blocks.size() < least_blocks_to_spare_two || blocks[1].windows.size() > 1) return blocks;
+  const std::span<const Block> inner = blocks.subspan(1, blocks.size() - 2);
+  return has_energy(inner) ? inner : blocks;
 }
 
 struct Fit {
@@ -99,8 +109,9 @@ void PowerFit::thin() {
 
 PowerWeights PowerFit::solve(std::span<const std::uint32_t> leaf_of_path, const FitOptions& options) const {
   if (!has_energy(blocks_)) return PowerWeights::by_time(options.baseline_watts);
-  auto fit = std::make_unique<Fit>(FitDesign(blocks_, leaf_of_path), options.baseline_watts);
-  if (auto limited = fit_below_a_limit(*fit, blocks_, leaf_of_path, options.baseline_watts))
+  const std::span<const Block> fitted = without_ragged_ends(blocks_);
+  auto fit = std::make_unique<Fit>(FitDesign(fitted, leaf_of_path), options.baseline_watts);
+  if (auto limited = fit_below_a_limit(*fit, fitted, leaf_of_path, options.baseline_watts))
     fit = std::move(limited);
   PowerWeights weights = fit->solver.weights();
   if (options.with_errors) draw_errors(fit->design, fit->solver, blocks_, weights);

@@ -19,7 +19,7 @@ constexpr double least_unresolved_share = 0.1;
 constexpr std::uint64_t most_samples_of_a_short_thread = 4;
 constexpr double least_believed_difference = 0.1;
 // The draws do not show a sample that comes late, or the time that taking it costs.
-constexpr double least_counting_error = 0.02;
+constexpr double least_counting_error = 0.015;
 constexpr double least_samples_for_draws = 200;
 
 // Short threads that are all alike can keep step with the samples. Their functions then seem to take long

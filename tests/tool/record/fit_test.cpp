@@ -65,6 +65,21 @@ TEST(Fit, ARareFunctionLeansOnTheMean) {
   EXPECT_NEAR(weights.watts_of(2), weights.mean_watts, 1);
 }
 
+TEST(Fit, TheUnfinishedLastStepOfASlowCounterChangesNoPower) {
+  attribute::BlockBuilder builder;
+  attribute::PowerFit fit;
+  for (int index = 0; index < 30; ++index) {
+    const double hungry_seconds = 0.5 + 0.2 * std::sin(index);
+    const double counted_share = index == 29 ? 0.3 : 1;
+    if (builder.add({.end_ns = 1'000'000'000,
+                     .joules = counted_share * (10 + 20 * hungry_seconds),
+                     .activities = {{0, 1 - hungry_seconds}, {1, hungry_seconds}}}))
+      fit.add(builder.take());
+  }
+  const attribute::PowerWeights weights = fit.solve(std::vector<std::uint32_t>{0, 1});
+  EXPECT_NEAR(weights.watts_of(1) - weights.watts_of(0), 20, 0.1);
+}
+
 TEST(Fit, AProfileIsAnEnergyProfileAndNotATimeProfile) {
   sim::Scene scene{.seconds = 2.5, .shared_leaf = true, .shows_other_processes = false};
   const sim::Outcome fitted = sim::play(scene);
