@@ -98,7 +98,8 @@ TEST_F(Regions, ThreadsAtOnceGetTheirOwnPowersAndASleeperGetsNothing) {
 TEST_F(Regions, ThoseThatLastMicrosecondsGetTheirOwnPowersIfTheirMixChanges) {
   const Json rows = rows_of([] { sim::call_regions(40e-6, 2); });
   for (std::size_t index = 0; index < sim::region_names.size(); ++index)
-    expect_true(rows.named(sim::region_names.at(index))["joules"], index, 0.15);
+    EXPECT_NEAR(rows.named(sim::region_names.at(index))["joules"].number(), machine.account_joules(index),
+                0.05 * package.true_joules());
 }
 
 TEST_F(Regions, OneThatSleepsBetweenBurstsOfWorkGetsNextToNothing) {
