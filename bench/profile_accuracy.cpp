@@ -16,7 +16,7 @@ using bench::Target;
 constexpr unsigned trace_seeds = 10;
 constexpr double least_coverage = 0.93;
 constexpr int least_intervals = 300;
-// Half as much again as in version 0.1.0, whose intervals held too seldom.
+// Intervals may be half as wide again as the released version's.
 constexpr double most_plain_margin_percent = 1.5 * 6.5;
 // A row is wrong if it is further than this from its truth, and found if it is nearer than the second.
 constexpr double wrong_error = 0.1;

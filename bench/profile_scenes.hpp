@@ -119,21 +119,11 @@ inline std::vector<SceneCase> scene_cases() {
 
 inline std::vector<TraceCase> trace_cases() {
   const auto big = [](double call_seconds, double limit_watts) {
-    return sim::Trace{.seconds = 12,
-                      .functions = 20,
-                      .threads = 64,
-                      .call_seconds = call_seconds,
-                      .mix_seconds = 0.5,
-                      .idle_watts = 77,
-                      .noise = 0.01,
-                      .sample_seconds = 0.002,
-                      .counter_step_seconds = 0.001,
-                      .processor = {.wake_watts = 35,
-                                    .cores = 32,
-                                    .sibling_share = 0.56,
-                                    .limit_watts = limit_watts,
-                                    .limit_seconds = 1,
-                                    .step_jitter_seconds = 190e-6}};
+    sim::Trace trace = sim::large_server(limit_watts);
+    trace.call_seconds = call_seconds;
+    trace.counter_step_seconds = 0.001;
+    trace.processor.step_jitter_seconds = 190e-6;
+    return trace;
   };
   const Target half{Bound::of_time_shares, 0.5};
   const Target no_worse{Bound::of_time_shares, 1};

@@ -31,6 +31,22 @@ struct Trace {
   Processor processor;
 };
 
+/// 64 threads on 32 cores, with an EPYC 7502's idle power, wake-up step and sibling threads.
+inline Trace large_server(double limit_watts) {
+  return {.seconds = 12,
+          .functions = 20,
+          .threads = 64,
+          .mix_seconds = 0.5,
+          .idle_watts = 77,
+          .noise = 0.01,
+          .sample_seconds = 0.002,
+          .processor = {.wake_watts = 35,
+                        .cores = 32,
+                        .sibling_share = 0.56,
+                        .limit_watts = limit_watts,
+                        .limit_seconds = 1}};
+}
+
 struct TraceOutcome : Outcome {
   /// The share of the time at the power limit.
   double throttled = 0;

@@ -22,20 +22,14 @@ constexpr double chance_deviations = 3.3;
 constexpr double least_column_variation = 1.6;
 constexpr double least_reliability = 0.05;
 
-// The number of directions in which noise spreads, by its squares in each column. A path counts in two.
-double noise_dimensions(const std::vector<double>& column_squares) {
-  const double sum = std::accumulate(column_squares.begin(), column_squares.end(), 0.0);
-  const double squares =
-      std::inner_product(column_squares.begin(), column_squares.end(), column_squares.begin(), 0.0);
-  return squares > 0 ? std::max(1.0, sum * sum / squares / 2) : 1;
-}
-
 // For each scale, the share of each column's variation over the whole run that is noise. Without it, short
 // calls would pass for reliable wherever long phases of other functions are their neighbours.
 class NoiseShares {
  public:
-  void add(std::size_t scale, const Stretch& contrast, std::size_t column_count) {
-    if (scale >= squares_.size()) squares_.resize(scale + 1, std::vector<Squares>(column_count));
+  explicit NoiseShares(std::size_t column_count) : column_count_(column_count) {}
+
+  void add(std::size_t scale, const Stretch& contrast) {
+    if (scale >= squares_.size()) squares_.resize(scale + 1, std::vector<Squares>(column_count_));
     for (const ColumnTime& time : contrast.times) {
       squares_[scale][time.column].seen += time.seconds * time.seconds;
       squares_[scale][time.column].noise += time.noise_seconds * time.noise_seconds;
@@ -55,11 +49,24 @@ class NoiseShares {
     return sum / weights;
   }
 
+  /// The number of directions in which noise spreads, by its squares in each column. A path counts in two.
+  double dimensions() const {
+    std::vector<double> by_column(column_count_);
+    for (const std::vector<Squares>& of_scale : squares_) {
+      for (std::size_t column = 0; column < column_count_; ++column)
+        by_column[column] += of_scale[column].noise;
+    }
+    const double sum = std::accumulate(by_column.begin(), by_column.end(), 0.0);
+    const double squares = std::inner_product(by_column.begin(), by_column.end(), by_column.begin(), 0.0);
+    return squares > 0 ? std::max(1.0, sum * sum / squares / 2) : 1;
+  }
+
  private:
   struct Squares {
     double seen = 0;
     double noise = 0;
   };
+  std::size_t column_count_;
   std::vector<std::vector<Squares>> squares_;
 };
 
@@ -68,19 +75,15 @@ std::vector<std::vector<double>> find_reliabilities(std::span<const Block> block
                                                     const MachineLoad& load, NoiseShares& noise_shares) {
   std::vector<std::vector<double>> squares;
   std::vector<std::vector<double>> noise_squares;
-  std::vector<double> column_noise_squares(columns.count);
   for_each_contrast(blocks, columns, load, [&](std::size_t scale, const Stretch& contrast) {
     squares.resize(std::max(squares.size(), scale + 1));
     noise_squares.resize(squares.size());
     noise_squares[scale].push_back(contrast.noise_squares);
-    noise_shares.add(scale, contrast, columns.count);
+    noise_shares.add(scale, contrast);
     double& sum = squares[scale].emplace_back();
-    for (const ColumnTime& time : contrast.times) {
-      sum += time.seconds * time.seconds;
-      column_noise_squares[time.column] += time.noise_seconds * time.noise_seconds;
-    }
+    for (const ColumnTime& time : contrast.times) sum += time.seconds * time.seconds;
   });
-  const double dimensions = noise_dimensions(column_noise_squares);
+  const double dimensions = noise_shares.dimensions();
   std::vector<std::vector<double>> reliabilities(squares.size());
   for (std::size_t scale = 0; scale < squares.size(); ++scale) {
     const std::vector<double> seen = stats::moving_means(squares[scale], judged_neighbours);
@@ -99,7 +102,7 @@ std::vector<std::vector<double>> find_reliabilities(std::span<const Block> block
 
 FitDesign::FitDesign(std::span<const Block> blocks, std::span<const std::uint32_t> leaf_of_path, Rows rows)
     : columns(blocks, leaf_of_path), load(blocks) {
-  NoiseShares noise_shares;
+  NoiseShares noise_shares(columns.count);
   const std::vector<std::vector<double>> reliabilities =
       find_reliabilities(blocks, columns, load, noise_shares);
   rows_of_scale.resize(reliabilities.size());

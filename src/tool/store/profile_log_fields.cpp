@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "os/system.hpp"
 #include "store/input_limits.hpp"
 #include "store/run_json.hpp"
 
@@ -208,8 +209,7 @@ attribute::Window read_window(protozero::pbf_reader message, std::size_t domain_
   const std::vector<float> noise =
       fields.packed(Window::noise_seconds, &protozero::pbf_reader::get_packed_float);
   for (std::size_t i = 0; i < std::min(noise.size(), window.activities.size()); ++i) {
-    require(std::abs(noise[i]) <= 1e-9 * static_cast<double>(max_recording_ns),
-            "a window holds an impossible time");
+    require(std::abs(noise[i]) <= os::to_seconds(max_recording_ns), "a window holds an impossible time");
     window.activities[i].noise_seconds = noise[i];
   }
   return window;

@@ -20,21 +20,6 @@ sim::Trace three_functions_in_short_calls(double mix_seconds) {
           .counter_step_seconds = 0.001};
 }
 
-sim::Trace a_server_with_a_limit(double limit_watts) {
-  return {.seconds = 12,
-          .functions = 20,
-          .threads = 64,
-          .mix_seconds = 0.5,
-          .idle_watts = 77,
-          .noise = 0.01,
-          .sample_seconds = 0.002,
-          .processor = {.wake_watts = 35,
-                        .cores = 32,
-                        .sibling_share = 0.56,
-                        .limit_watts = limit_watts,
-                        .limit_seconds = 1}};
-}
-
 TEST(ShortCalls, AreToldApartWhereTheirMixChanges) {
   sim::Trace trace = three_functions_in_short_calls(0.4);
   for (trace.seed = 1; trace.seed <= trace_seeds; ++trace.seed) {
@@ -75,13 +60,13 @@ TEST(ShortCalls, OfARealProgramInOneMixBringTheAdvice) {
 }
 
 TEST(PowerLimit, PowersComeFromTheTimeBelowIt) {
-  const sim::TraceOutcome outcome = sim::play(a_server_with_a_limit(450));
+  const sim::TraceOutcome outcome = sim::play(sim::large_server(450));
   ASSERT_GT(outcome.throttled, 0.1);
   EXPECT_LE(outcome.misplaced(), 0.5 * outcome.by_time().misplaced());
 }
 
 TEST(PowerLimit, ARunThatNeverLeavesItResolvesNothing) {
-  const sim::TraceOutcome outcome = sim::play(a_server_with_a_limit(200));
+  const sim::TraceOutcome outcome = sim::play(sim::large_server(200));
   ASSERT_GT(outcome.throttled, 0.9);
   for (const sim::FunctionOutcome& function : outcome.functions) EXPECT_FALSE(function.is_resolved);
 }
