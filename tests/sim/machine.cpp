@@ -270,6 +270,7 @@ void Machine::step(bool force) {
   const std::lock_guard lock(mutex_);
   const std::int64_t time_ns = present_ns();
   const double seconds = static_cast<double>(time_ns - std::exchange(stepped_ns_, time_ns)) * 1e-9;
+  if (!driven_time && seconds > longest_step_seconds_) longest_step_seconds_ = seconds;
   Demand demand;
   const Supply supply = supply_workloads(seconds, demand);
   const Processor& processor = physics_.processor;

@@ -144,6 +144,9 @@ class Machine {
   void pause();
   void run_for(double seconds);
   static void step_all();
+  /// The longest that any machine of this process went without a step, in real time. It is about 1 ms,
+  /// unless the computer withheld the CPU.
+  static double longest_step_seconds() { return longest_step_seconds_; }
 
   /// What workloads declared under one account.
   double account_joules(std::size_t account) const;
@@ -177,6 +180,7 @@ class Machine {
   std::int64_t stepped_ns_ = 0;
   std::atomic<bool> running_{false};
   std::thread stepper_;
+  static inline std::atomic<double> longest_step_seconds_{0};
 };
 
 }  // namespace sim
