@@ -111,6 +111,7 @@ class OpenMpi : public ReportingJobs {
       EXPECT_EQ(row["host"].string(), "node" + std::to_string(node));
       EXPECT_THAT(whole_numbers(row["ranks"]), ElementsAre(2 * node, 2 * node + 1));
       EXPECT_NEAR(row["joules"].number(), packages[node]->true_joules(), 0.01 * joules);
+      EXPECT_FALSE(row["shared"].boolean());
     }
     expect_balanced_ledger(job);
     RecordProperty("error", std::to_string(job["joules"].number() / joules - 1));
@@ -152,17 +153,18 @@ TEST_F(OpenMpi, ProfileGivesTheSumOfTheNodesAndOneTreeWithItsRegions) {
 }
 
 TEST_F(OpenMpi, ABusyNeighbourStaysOutOfTheShare) {
-  const Process neighbour({"env", "JOULES_ROOT=" + second_machine.root(), program("sim-burn"), "60", "60",
+  // A second node's ranks would run on the same real CPUs, and hold up this node's counter and its readers.
+  nodes.resize(1);
+  const Process neighbour({"env", "JOULES_ROOT=" + machine.root(), program("sim-burn"), "60", "60",
                            std::to_string(neighbour_account), "1", "0.15", "0.25"});
-  second_machine.write("pids", std::to_string(neighbour.pid()) + "\n");
-  EXPECT_EQ(mpirun(under("profile", {"16"})).status, 0);
+  machine.write("pids", std::to_string(neighbour.pid()) + "\n");
+  EXPECT_EQ(mpirun(under("profile", {"32"})).status, 0);
   const Json job = merged();
-  const Json node = job["nodes"].at(1);
-  const double own_joules = true_joules_of_rank(2) + true_joules_of_rank(3);
+  const Json node = job["nodes"].at(0);
+  const double own_joules = true_joules_of_rank(0) + true_joules_of_rank(1);
   EXPECT_GT(node["joules"].number(), 1.5 * own_joules);
   EXPECT_NEAR(node["program_joules"].number(), own_joules, 0.15 * own_joules);
   EXPECT_TRUE(node["shared"].boolean());
-  EXPECT_FALSE(job["nodes"].at(0)["shared"].boolean());
   EXPECT_EQ(job["headline"].string(), "program_joules");
   RecordProperty("error", std::to_string(node["program_joules"].number() / own_joules - 1));
 }
