@@ -93,13 +93,11 @@ int main() {
   std::printf("| Regions | Largest error | The sleeper's share |\n|---|---|---|\n");
   bool met = measure_regions("two threads and a sleeper, 30 ms phases", sim::two_threads_and_a_sleeper, 0.03);
   met &= measure_regions("two threads and a sleeper, 5 ms phases", sim::two_threads_and_a_sleeper, 0.005);
-
   met &= measure_regions("work and sleep by turns, 20 ms each", sim::work_and_sleep_by_turns, 0.02);
   met &= measure_regions("work and sleep by turns, 1 ms each", sim::work_and_sleep_by_turns, 0.001);
-  // These show a limit, and have no target: falling asleep and the background thread take CPU time, for which
-  // the simulation draws nothing.
+  // Shows a limit, and has no target: falling asleep takes CPU time, for which the simulation draws nothing.
   measure_regions("work and sleep by turns, 0.1 ms each", sim::work_and_sleep_by_turns, 0.0001);
-  measure_regions("one thread, calls of 20 to 60 µs in a mix that changes", sim::call_regions, 40e-6);
+  met &= measure_regions("one thread, calls of 20 to 60 µs in a mix that changes", sim::call_regions, 40e-6);
 
   std::printf("\n| bench | Runs | Largest error | Longest run, s | Interval covers the truth |\n");
   std::printf("|---|---|---|---|---|\n");

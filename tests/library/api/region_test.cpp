@@ -100,6 +100,8 @@ TEST_F(Regions, ThoseThatLastMicrosecondsGetTheirOwnPowersIfTheirMixChanges) {
   for (std::size_t index = 0; index < sim::region_names.size(); ++index)
     EXPECT_NEAR(rows.named(sim::region_names.at(index))["joules"].number(), machine.account_joules(index),
                 0.05 * package.true_joules());
+  // The 5 W region can miss this bound, since the background thread's share weighs most on it.
+  expect_true(rows.named("15 W")["joules"], 1, 0.15);
 }
 
 TEST_F(Regions, OneThatSleepsBetweenBurstsOfWorkGetsNextToNothing) {
