@@ -14,6 +14,8 @@ joules_benchmark(profile-cost SOURCES profile_cost.cpp LINKS sim_scenes joules_a
 joules_benchmark(profile-load SOURCES profile_load.cpp LINKS Threads::Threads)
 target_compile_options(profile-load PRIVATE -g)
 add_dependencies(profile-cost profile-load)
+joules_benchmark(profile-scale SOURCES profile_scale.cpp replay.cpp LINKS joules_workflow sim_support)
+add_dependencies(profile-scale profile-load joules_tool)
 joules_benchmark(estimate-error SOURCES estimate_error.cpp LINKS joules_source joules_attribute)
 joules_benchmark(tdp-error SOURCES tdp_error.cpp LINKS joules_source joules_attribute)
 joules_benchmark(soak SOURCES soak.cpp LINKS sim_scenes joules_attribute)

@@ -1,6 +1,7 @@
-// What profiling costs, beside perf and gperftools in the same run: profile-cost [ROUNDS]
+// What profiling costs, beside perf, gperftools and samply in the same run: profile-cost [ROUNDS]
 #include <sys/resource.h>
 
+#include <cmath>
 #include <cstdio>
 #include <filesystem>
 #include <fstream>
@@ -18,7 +19,9 @@ using test::Arguments;
 using test::operator+;
 
 constexpr double target_slowdown = 0.02;
-constexpr double target_cpu_share = 0.03;
+constexpr double target_cpu_share = 0.02;
+constexpr double target_sample_microseconds = 5;
+constexpr double run_seconds = 5;
 constexpr double target_report_speedup = 3;
 constexpr double target_mib = 150;
 constexpr double flat_memory_ratio = 1.1;
@@ -62,21 +65,22 @@ struct Cost {
   double report_seconds = 0;
 };
 
-Cost run_under(const Tool& tool, const std::string& load, const char* work_rounds) {
+Cost run_under(const Tool& tool, const std::string& load, int work_rounds) {
   const double cpu_before = children_cpu_seconds();
   double seconds = 0;
   double cpu_seconds = 0;
   double end_seconds = 0;
-  output_of(tool.outside + Arguments{load, "time"} + tool.inside + Arguments{load, "work", work_rounds}) >>
+  output_of(tool.outside + Arguments{load, "time"} + tool.inside +
+            Arguments{load, "work", std::to_string(work_rounds)}) >>
       seconds >> cpu_seconds >> end_seconds;
   if (!tool.report.empty()) output_of(tool.report);
   return {seconds, (children_cpu_seconds() - cpu_before - cpu_seconds) / cpu_seconds,
           static_cast<double>(sim::now_ns()) * 1e-9 - end_seconds};
 }
 
-void add_round(Tool& tool, const std::string& load) {
-  const double plain_seconds = first_number({load, "time", load, "work", "300"});
-  const Cost cost = run_under(tool, load, "300");
+void add_round(Tool& tool, const std::string& load, int work_rounds) {
+  const double plain_seconds = first_number({load, "time", load, "work", std::to_string(work_rounds)});
+  const Cost cost = run_under(tool, load, work_rounds);
   tool.report_seconds.push_back(cost.report_seconds);
   tool.cpu_share.push_back(cost.cpu_share);
   tool.slowdown.push_back(cost.seconds / plain_seconds - 1);
@@ -107,6 +111,7 @@ bool show_time(int rounds, const Arguments& joules, const std::string& load, con
   const std::string data = scratch + "/recording";
   std::vector<Tool> tools = {
       {"joules, perf, 503 Hz", joules + Arguments{"--"}},
+      {"joules, perf, 5003 Hz", joules + Arguments{"-F", "5003", "--"}},
       {"joules, signal, 250 Hz", joules + Arguments{"--sampler", "signal", "--"}},
       {"perf record --call-graph dwarf, 503 Hz; perf script",
        {"perf", "record", "-q", "-F", "503", "--call-graph", "dwarf", "--no-bpf-event", "--no-buildid", "-o",
@@ -117,14 +122,25 @@ bool show_time(int rounds, const Arguments& joules, const std::string& load, con
        {},
        {"env", "LD_PRELOAD=libprofiler.so.0", "CPUPROFILE=" + data, "CPUPROFILE_FREQUENCY=250"},
        {"google-pprof", "--collapsed", load, data}}};
+  const Arguments samply = {"samply", "record", "--save-only", "--unstable-presymbolicate",
+                            "-r",     "503",    "-o",          data + ".json.gz",
+                            "--"};
+  if (const test::Outcome trial = test::run(Arguments{"env"} + samply + Arguments{"true"});
+      trial.status == 0) {
+    tools.push_back({"samply, 503 Hz", samply});
+  } else {
+    std::printf("samply is left out:\n%s\n", trial.err.c_str());
+  }
+  const auto work_rounds =
+      static_cast<int>(run_seconds * 200 / first_number({load, "time", load, "work", "200"}));
   for (int round = 0; round < rounds; ++round) {
-    for (Tool& tool : tools) add_round(tool, load);
+    for (Tool& tool : tools) add_round(tool, load, work_rounds);
   }
   std::printf(
       "| Profiler | Whole run slower by | Interruptions take | Own CPU, report included | End to report "
       "|\n|---|---|---|---|---|\n");
   for (const Tool& tool : tools) {
-    std::printf("| %s | %.1f %% | %.2f %% | %.1f %% | %.3f s |\n", tool.name.c_str(),
+    std::printf("| %s | %.1f %% | %.2f %% | %.2f %% | %.3f s |\n", tool.name.c_str(),
                 100 * median(tool.slowdown), 100 * median(tool.gaps), 100 * median(tool.cpu_share),
                 median(tool.report_seconds));
   }
@@ -132,13 +148,42 @@ bool show_time(int rounds, const Arguments& joules, const std::string& load, con
   const Tool& ours = tools[0];
   bool met = verdict("at most 2 % slower, by interruptions", median(ours.gaps) <= target_slowdown);
   met &= verdict("at most 2 % slower, by whole runs", median(ours.slowdown) <= target_slowdown);
-  met &= verdict("at most 3 % of a core for each busy thread", median(ours.cpu_share) <= target_cpu_share);
-  const double long_share = run_under(ours, load, "3000").cpu_share;
+  met &= verdict("at most 2 % of a core for each busy thread", median(ours.cpu_share) <= target_cpu_share);
+  const double sample_microseconds =
+      1e6 * (median(tools[1].cpu_share) - median(ours.cpu_share)) / (5003 - 503);
+  met &= verdict("at most 5 µs for each further sample, which takes " +
+                     ::joules::text::seconds(1e-6 * sample_microseconds),
+                 sample_microseconds <= target_sample_microseconds);
+  const double long_share = run_under(ours, load, 10 * work_rounds).cpu_share;
   met &= verdict("the same in a run ten times as long, where it is " + ::joules::text::percent(long_share),
                  long_share <= target_cpu_share);
   return verdict("a report 3 times sooner than perf's",
-                 target_report_speedup * median(ours.report_seconds) <= median(tools[2].report_seconds)) &&
+                 target_report_speedup * median(ours.report_seconds) <= median(tools[3].report_seconds)) &&
          met;
+}
+
+// One unit of <regex>, linked 380 times under as many names. The samples pass through every copy.
+bool show_large_program(const Arguments& joules, sim::Machine& machine) {
+  machine.write("large/unit.cpp", R"(#include <regex>
+extern "C" int search() {
+  int count = 0;
+  for (int i = 0; i < 300; ++i) count += std::regex_search("hello aaab world", std::regex("(a+b|c*)[x-z]?"));
+  return count;
+})");
+  output_of(
+      {"sh", "-ec",
+       R"sh(cd "$0"; g++ -O2 -g -fno-gnu-unique -c unit.cpp; ld -r --force-group-allocation unit.o -o whole.o
+for i in $(seq 380); do
+  objcopy --redefine-sym search=search$i -G search$i whole.o copy$i.o; calls="$calls int search$i(); search$i();"
+done
+echo "int main() { for (int i = 0; i < 3; ++i) { $calls } }" > main.c; gcc -c main.c; g++ main.o copy*.o -o large; rm ./*.o)sh",
+       machine.root() + "/large"});
+  const std::string program = machine.root() + "/large/large";
+  const double mib = peak_mib(joules + Arguments{program});
+  return verdict("under 150 MiB on a program of " +
+                     std::to_string(std::filesystem::file_size(program) / 1'000'000) + " MB, where it is " +
+                     std::to_string(std::lround(mib)),
+                 mib < target_mib);
 }
 
 bool show_memory(const Arguments& joules, const std::string& load, const std::string& heavy_source) {
@@ -176,7 +221,8 @@ int main(int argc, char** argv) try {
   const std::string source = machine.write("heavy.cpp",
                                            "#include <regex>\nbool find(const char* a, const char* b) { "
                                            "return std::regex_search(a, std::regex(b)); }\n");
-  return show_memory(joules, load, source) && met ? 0 : 1;
+  const bool met_memory = show_memory(joules, load, source);
+  return show_large_program(joules, machine) && met_memory && met ? 0 : 1;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 2;

@@ -9,11 +9,13 @@
 #include "domain/measurement.hpp"
 #include "os/system.hpp"
 #include "record/profile_builder.hpp"
+#include "record/stack_walker.hpp"
 #include "sample/agent_decoder.hpp"
 #include "sample/mappings.hpp"
 #include "sample/perf_decoder.hpp"
 #include "targets.hpp"
 #include "text/strings.hpp"
+#include "unwind/file_opener.hpp"
 
 namespace fuzz {
 namespace {
@@ -41,7 +43,8 @@ profile::Recording build_profile(sample::Batch batch) {
   record::ProfileBuilder builder(recording, {}, 0);
   const detail::DomainData package{
       .kind = Kind::package, .joules = 10, .quality = Quality::measured, .in_total = true};
-  record::Delivery delivery{.batch = std::move(batch), .start_ns = stream_start_ns};
+  record::Delivery delivery{.start_ns = stream_start_ns};
+  record::StackWalker(1).walk(batch, SIZE_MAX, delivery);
   delivery.readings.push_back({{.end_ns = stream_end_ns - stream_start_ns, .joules = 10},
                                detail::Access::make({package}, 1, {}, {}),
                                true});
@@ -64,20 +67,22 @@ sample::PerfRing ring_of(const std::vector<std::uint64_t>& words) {
 }
 
 struct OwnProcess {
+  unwind::AddressSpaces spaces;
   unwind::Unwinder unwinder;
   std::vector<sample::Mapping> mappings = sample::read_mappings(::getpid());
 
   OwnProcess() {
-    for (const sample::Mapping& mapping : mappings) unwinder.apply(mapping);
+    for (const sample::Mapping& mapping : mappings)
+      unwind::FileOpener().open(*spaces.apply(mapping), mapping.pid);
   }
 };
 
 }  // namespace
 
 void perf_records(std::string_view input) {
-  std::vector<sample::PerfRing> rings;
-  for (const std::string_view cpu : parts_of(input, 2)) rings.push_back(ring_of(numbers_in(cpu)));
-  sample::PerfDecoder decoder(std::move(rings), stream_period_ns, input.size() % 2 == 0);
+  sample::SystemProbe knows_nothing;
+  sample::PerfDecoder decoder(stream_period_ns, input.size() % 2 == 0, knows_nothing);
+  for (const std::string_view cpu : parts_of(input, 2)) decoder.add_ring(ring_of(numbers_in(cpu)));
   sample::Batch batch;
   decoder.decode_until(stream_end_ns, batch);
   build_profile(std::move(batch));
@@ -129,8 +134,12 @@ void unwinder(std::string_view input) {
   sample::Sample sample{.pid = ::getpid(), .registers = {.pc = words[0]}};
   std::copy_n(&words[1], register_count, sample.registers.general.begin());
   const auto stack_words = std::span(words).subspan(1 + register_count);
-  const unwind::Stack& stack = process.unwinder.unwind(
-      sample, {reinterpret_cast<const char*>(stack_words.data()), stack_words.size_bytes()});
+  sample.stack = {reinterpret_cast<const char*>(stack_words.data()), stack_words.size_bytes()};
+  const auto space = process.spaces.of(sample.pid);
+  const unwind::Stack& stack = process.unwinder.unwind(*space, sample);
+  unwind::Stack again;
+  check(unwind::unwind_if_known(*space, sample, again) && again.locations == stack.locations,
+        "a stack that was unwound once is known");
   profile::CallTable calls;
   record::StackRecorder(calls).record(stack);
   check(calls.stacks().size() <= profile::max_stack_depth, "a stack that is recorded can be read again");

@@ -34,17 +34,38 @@ struct thread_start {
   void* (*posix_function)(void*);
   thrd_start_t c_function;
   void* argument;
+  /* Null unless it is one of the pool. */
+  bool* is_taken;
 };
 
+/* A thread's first call of free gives it an arena of 64 MiB, so malloc serves only when all of these are in
+ * use. */
+enum { POOLED_START_COUNT = 1024 };
+static struct thread_start pooled_starts[POOLED_START_COUNT];
+static bool is_start_taken[POOLED_START_COUNT];
+
 static struct thread_start* new_start(struct thread_start start) {
-  struct thread_start* copy = sampler_is_active() ? malloc(sizeof start) : NULL;
+  if (!sampler_is_active()) return NULL;
+  int index = 0;
+  while (index < POOLED_START_COUNT && __atomic_test_and_set(&is_start_taken[index], __ATOMIC_ACQUIRE))
+    ++index;
+  start.is_taken = index < POOLED_START_COUNT ? &is_start_taken[index] : NULL;
+  struct thread_start* copy = start.is_taken != NULL ? &pooled_starts[index] : malloc(sizeof start);
   if (copy != NULL) *copy = start;
   return copy;
 }
 
+static void discard_start(struct thread_start* start) {
+  if (start->is_taken != NULL) {
+    __atomic_clear(start->is_taken, __ATOMIC_RELEASE);
+  } else {
+    free(start);
+  }
+}
+
 static struct thread_start begin_thread(void* copy) {
   const struct thread_start start = *(struct thread_start*)copy;
-  free(copy);
+  discard_start(copy);
   sampler_start_thread();
   return start;
 }
@@ -67,7 +88,7 @@ EXPORTED int pthread_create(pthread_t* thread, const pthread_attr_t* attributes,
       new_start((struct thread_start){.posix_function = function, .argument = argument});
   if (start == NULL) return NEXT(pthread_create)(thread, attributes, function, argument);
   const int error = NEXT(pthread_create)(thread, attributes, run_posix_thread, start);
-  if (error != 0) free(start);
+  if (error != 0) discard_start(start);
   return error;
 }
 
@@ -75,7 +96,7 @@ EXPORTED int thrd_create(thrd_t* thread, thrd_start_t function, void* argument) 
   struct thread_start* start = new_start((struct thread_start){.c_function = function, .argument = argument});
   if (start == NULL) return NEXT(thrd_create)(thread, function, argument);
   const int status = NEXT(thrd_create)(thread, run_c_thread, start);
-  if (status != thrd_success) free(start);
+  if (status != thrd_success) discard_start(start);
   return status;
 }
 

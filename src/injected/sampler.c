@@ -7,6 +7,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
@@ -21,6 +22,8 @@ enum { THREAD_TICKS_CLOCK = -4, THREAD_USER_TICKS_CLOCK = -3 };
 /* Ours also serves the program's own handlers, in place of one that is too small. Untouched pages cost
  * nothing. */
 enum { SIGNAL_STACK_BYTES = 1 << 20, LEAST_SIGNAL_STACK_BYTES = 16 << 10 };
+/* Where the address space is limited, the signal stacks take at most this fraction of it. */
+enum { SHARES_OF_ADDRESS_SPACE = 32 };
 
 struct thread_clocks {
   int64_t cpu_ns;
@@ -32,6 +35,7 @@ static struct agent_channel* channel;
 static struct sigaction program_action;
 static pthread_key_t thread_end_key;
 static uint32_t unload_count;
+static size_t all_signal_stacks_bytes;
 
 static _Thread_local struct thread_clocks sampled;
 static _Thread_local int64_t first_sample_ns;
@@ -142,19 +146,39 @@ static bool is_roomy(const stack_t* stack) {
   return !(stack->ss_flags & SS_DISABLE) && stack->ss_size >= LEAST_SIGNAL_STACK_BYTES;
 }
 
-/* A coroutine's stack may have no room for a signal frame. */
+static rlim_t limit_of(int resource) {
+  struct rlimit limit;
+  return getrlimit(resource, &limit) == 0 ? limit.rlim_cur : RLIM_INFINITY;
+}
+
+static void map_signal_stack(size_t bytes) {
+  const int saved_errno = errno;
+  void* memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
+  errno = saved_errno;
+  if (memory == MAP_FAILED) return;
+  own_stack = (stack_t){.ss_sp = memory, .ss_size = bytes};
+  __atomic_fetch_add(&all_signal_stacks_bytes, bytes, __ATOMIC_RELAXED);
+}
+
+/* A coroutine's stack may have no room for a signal frame. Past our share a thread gets no signal stack
+ * rather than a small one, which the program's own handlers could overflow. */
 static void give_signal_stack(void) {
   if (own_stack.ss_sp != NULL || set_signal_stack(NULL, &program_stack) != 0) return;
-  void* memory =
-      mmap(NULL, SIGNAL_STACK_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
-  if (memory == MAP_FAILED) return;
-  own_stack = (stack_t){.ss_sp = memory, .ss_size = SIGNAL_STACK_BYTES};
-  if (!is_roomy(&program_stack)) set_signal_stack(&own_stack, NULL);
+  const rlim_t needed_bytes =
+      (__atomic_load_n(&all_signal_stacks_bytes, __ATOMIC_RELAXED) + SIGNAL_STACK_BYTES) *
+      SHARES_OF_ADDRESS_SPACE;
+  if (needed_bytes <= limit_of(RLIMIT_AS) && needed_bytes <= limit_of(RLIMIT_DATA))
+    map_signal_stack(SIGNAL_STACK_BYTES);
+  if (own_stack.ss_sp != NULL && !is_roomy(&program_stack)) set_signal_stack(&own_stack, NULL);
 }
 
 int sampler_swap_program_stack(const stack_t* stack, stack_t* previous) {
   const stack_t wanted = stack != NULL ? *stack : program_stack;
   if (set_signal_stack(stack, previous) != 0) return -1;
+  /* The program's handlers fit in its own, but ours may not. */
+  if (own_stack.ss_sp == NULL && has_timer && stack != NULL && !(wanted.ss_flags & SS_DISABLE) &&
+      !is_roomy(&wanted))
+    map_signal_stack((size_t)2 * LEAST_SIGNAL_STACK_BYTES);
   if (own_stack.ss_sp == NULL) return 0;
   if (previous != NULL && previous->ss_sp == own_stack.ss_sp) *previous = program_stack;
   program_stack = wanted;
@@ -166,8 +190,10 @@ static void end_thread(void* unused) {
   (void)unused;
   if (has_timer) timer_delete(timer);
   has_timer = false;
-  if (own_stack.ss_sp != NULL && set_signal_stack(&program_stack, NULL) == 0)
+  if (own_stack.ss_sp != NULL && set_signal_stack(&program_stack, NULL) == 0) {
     munmap(own_stack.ss_sp, own_stack.ss_size);
+    __atomic_fetch_sub(&all_signal_stacks_bytes, own_stack.ss_size, __ATOMIC_RELAXED);
+  }
   own_stack.ss_sp = NULL;
 }
 

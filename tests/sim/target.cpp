@@ -13,6 +13,7 @@
 #include <cstdio>
 #include <functional>
 #include <iostream>
+#include <latch>
 #include <map>
 #include <thread>
 #include <vector>
@@ -102,6 +103,8 @@ FRAME void in_thread() {
 FRAME void in_fork() { workload.burn(20, 0.1, 2); }
 FRAME void in_handler(int /*number*/) { workload.burn(20, 0.1, 3); }
 
+FRAME void after_the_gap() { workload.burn(20, 0.3, 4); }
+
 FRAME void read_zeros() {
   std::vector<char> buffer(1 << 20);
   const int zeros = ::open("/dev/zero", O_RDONLY);
@@ -110,14 +113,20 @@ FRAME void read_zeros() {
 
 namespace {
 
-void call_plugin([[maybe_unused]] const char* path, [[maybe_unused]] double seconds) {
-#ifndef SIM_STATIC
-  void* plugin = ::dlopen(path, RTLD_NOW);
+void* load_plugin([[maybe_unused]] const char* path) {
+#ifdef SIM_STATIC
+  return nullptr;
+#else
+  return ::dlopen(path, RTLD_NOW);
+#endif
+}
+
+void call_plugin(const char* path, double seconds) {
+  void* plugin = load_plugin(path);
   if (plugin == nullptr) std::abort();
   reinterpret_cast<void (*)(const sim::Workload&, double)>(::dlsym(plugin, "plugin_entry"))(workload,
                                                                                             seconds);
   ::dlclose(plugin);
-#endif
 }
 
 void in_child(const std::function<void()>& work) {
@@ -208,6 +217,65 @@ void end_by(const std::string& how) {
   std::raise(std::stoi(how));
 }
 
+// While the profiler is stopped, the rings fill to the last byte, and threads start that end only afterwards.
+void stop_the_profiler(const char* plugin) {
+  const pid_t profiler = ::getppid();
+  if (profiler <= 1) std::abort();
+  leaf(0.1);
+  ::kill(profiler, SIGSTOP);
+  const auto fill_rings = [] {
+    leaf(0.3);
+    for (int count = 0; count < 1500; ++count) ::usleep(1);
+  };
+  std::thread other(fill_rings);
+  fill_rings();
+  other.join();
+  std::latch resumed(1);
+  std::vector<std::jthread> threads(4);
+  for (std::jthread& thread : threads) thread = std::jthread([&] { resumed.wait(); });
+  load_plugin(plugin);
+  ::usleep(400'000);
+  ::kill(profiler, SIGCONT);
+  ::usleep(100'000);
+  resumed.count_down();
+  threads.clear();
+  after_the_gap();
+  call_plugin(plugin, 0.2);
+}
+
+// As a daemon does, the first process may end at once. The child holds the standard output.
+void remove_self(const char* path, bool forks) {
+  if (::unlink(path) != 0) std::abort();
+  if (forks && ::fork() != 0) ::_exit(0);
+  leaf(0.2);
+}
+
+void start_small_threads(int count) {
+  pthread_attr_t attributes;
+  ::pthread_attr_init(&attributes);
+  ::pthread_attr_setstacksize(&attributes, 128 << 10);
+  const auto sleep_for_good = [](void*) -> void* {
+    for (;;) ::pause();
+  };
+  int started = 0;
+  pthread_t thread = ::pthread_self();
+  for (; started < count && ::pthread_create(&thread, &attributes, sleep_for_good, nullptr) == 0;) ++started;
+  if (started < count) std::abort();
+  // It asks for a signal stack and has none, so it runs on the last thread's own.
+  static std::atomic<bool> was_handled = false;
+  struct sigaction action{};
+  action.sa_flags = SA_ONSTACK;
+  action.sa_handler = [](int) {
+    std::array<char, 100 << 10> frame{};
+    asm volatile("" : : "r"(frame.data()) : "memory");
+    was_handled = true;
+  };
+  ::sigaction(SIGUSR1, &action, nullptr);
+  leaf(0.1);
+  for (::pthread_kill(thread, SIGUSR1); !was_handled;) ::usleep(1000);
+  std::printf("%d threads\n", started);
+}
+
 void serve(double seconds) {
   const std::jthread worker(leaf, seconds);
   std::puts("ready");
@@ -226,6 +294,7 @@ int main(int argc, char** argv) {
       {"large-frame", large_frame},
       {"everywhere", [&] { everywhere(argument); }},
       {"plugin", [&] { call_plugin(argument, 0.15); }},
+      {"long-plugin", [&] { call_plugin(argument, 0.6); }},
       {"kernel", read_zeros},
       {"long-call", one_long_call},
       {"small-stacks", on_small_stacks},
@@ -234,6 +303,9 @@ int main(int argc, char** argv) {
          for (int count = 0; count < 2000; ++count) std::thread(leaf, 2e-4).join();
        }},
       {"stress", [&] { stress(argument); }},
+      {"stop-profiler", [&] { stop_the_profiler(argument); }},
+      {"remove-self", [&] { remove_self(argv[0], argc > 2); }},
+      {"small-threads", [&] { start_small_threads(std::atoi(argument)); }},
       {"interruptions", count_interruptions},
       {"end", [&] { end_by(argument); }},
       {"serve", [&] { serve(std::atof(argument)); }}};

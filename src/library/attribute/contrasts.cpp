@@ -22,8 +22,10 @@ Stretch to_stretch(const Window& window, double other_cpus, const FitColumns& co
   const bool is_scaled = load.own_cpus >= least_steady_cpus && clocked_seconds > 0;
   const double scale = is_scaled ? own_seconds / clocked_seconds : 1;
   const double other_seconds = other_cpus * window.seconds();
-  std::vector<ColumnTime> parts = {{FitColumns::mean_column, own_seconds + other_seconds},
-                                   {FitColumns::other_column, other_seconds}};
+  std::vector<ColumnTime> parts;
+  parts.reserve(2 + 2 * window.activities.size());
+  parts.push_back({FitColumns::mean_column, own_seconds + other_seconds});
+  parts.push_back({FitColumns::other_column, other_seconds});
   for (const Activity& activity : window.activities) {
     if (load.own_cpus_vary) parts.front().noise_seconds += activity.noise_seconds;
     for (const std::uint32_t column :
@@ -35,6 +37,7 @@ Stretch to_stretch(const Window& window, double other_cpus, const FitColumns& co
   std::sort(parts.begin(), parts.end(),
             [](const ColumnTime& a, const ColumnTime& b) { return a.column < b.column; });
   Stretch stretch{window.seconds(), window.joules};
+  stretch.times.reserve(parts.size());
   for (const ColumnTime& part : parts) add_time(stretch.times, part, 1);
   for (const ColumnTime& time : stretch.times)
     stretch.noise_squares += time.noise_seconds * time.noise_seconds;

@@ -59,6 +59,23 @@ Flag export_json_flag(std::string& path) {
   return output_flag("--export-json", "Write the result as JSON", path);
 }
 
+store::FolderContents parse_folder_contents(const std::string& list) {
+  store::FolderContents contents{{false}, {false}, false, false, false};
+  for (const std::string_view word : text::split(list, ',')) {
+    const std::string_view name = text::trim(word);
+    if (name != "all" && name != "methods" && name != "runtime" && name != "calltree" &&
+        name != "evolution") {
+      throw Error("expected all, or some of methods, calltree, runtime and evolution, but got " +
+                  text::quoted(name));
+    }
+    if (name == "all" || name == "runtime")
+      contents.runtime_methods.enabled = contents.runtime_call_trees.enabled = true;
+    contents.call_trees |= name == "all" || name == "calltree";
+    contents.evolution |= name == "all" || name == "evolution";
+  }
+  return contents;
+}
+
 Flag filter_flag(std::vector<std::string>& filters) {
   return {"--filter", "PREFIX",
           "Count as the application the functions whose name starts so; may be repeated",

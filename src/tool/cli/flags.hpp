@@ -26,4 +26,7 @@ Flag filter_flag(std::vector<std::string>& filters);
 /// --baseline, --work, --require-measured, --as-caller and --carbon-intensity.
 void add_measure_flags(std::vector<Flag>& flags, record::MeasureOptions& options);
 
+/// The list of --write, whose files have no bound.
+store::FolderContents parse_folder_contents(const std::string& list);
+
 }  // namespace joules::cli

@@ -5,23 +5,6 @@
 namespace joules::cli {
 namespace {
 
-store::FolderContents parse_contents(const std::string& list) {
-  store::FolderContents contents{{false}, {false}, false, false};
-  for (const std::string_view word : text::split(list, ',')) {
-    const std::string_view name = text::trim(word);
-    if (name != "all" && name != "methods" && name != "runtime" && name != "calltree" &&
-        name != "evolution") {
-      throw Error("expected all, or some of methods, calltree, runtime and evolution, but got " +
-                  text::quoted(name));
-    }
-    if (name == "all" || name == "runtime")
-      contents.runtime_methods.enabled = contents.runtime_call_trees.enabled = true;
-    contents.call_trees |= name == "all" || name == "calltree";
-    contents.evolution |= name == "all" || name == "evolution";
-  }
-  return contents;
-}
-
 double parse_frequency(const std::string& value) {
   const double hz = parse_positive(value);
   if (hz < 1 || hz > record::max_frequency_hz)
@@ -47,7 +30,7 @@ std::vector<Flag> profile_flags(workflow::ProfileRequest& flags) {
        [&](Value value) { options.delay_seconds = parse_seconds(value); }},
       {"--duration", "TIME", "Stop after this long; the program runs on",
        [&](Value value) { options.duration_seconds = parse_seconds(value); }},
-      {"-F,--frequency", "HZ", "Samples for each second of a thread's CPU time (503)",
+      {"-F,--frequency", "HZ", "Samples for each second of a thread's CPU time (503, or less on many CPUs)",
        [&](Value value) { flags.frequency_hz = parse_frequency(value); }},
       filter_flag(options.filters),
       text_flag("--config", "FILE", "Take settings from JoularJX's config.properties; flags win",
@@ -61,8 +44,9 @@ std::vector<Flag> profile_flags(workflow::ProfileRequest& flags) {
        [&](Value value) { options.sampler = parse_either(value, "perf", "signal") ? "perf" : "signal"; }},
       {"--debug-dir", "DIR", "Also look here for separate debug files; may be repeated",
        [&](Value value) { options.debug_folders.push_back(value); }},
-      {"--write", "LIST", "CSV files to write: methods, calltree, runtime, evolution (all)",
-       [&](Value value) { flags.contents = parse_contents(value); }},
+      {"--write", "LIST",
+       "Write only these CSV files, however large: methods, calltree, runtime, evolution, all",
+       [&](Value value) { flags.contents = parse_folder_contents(value); }},
       {"-q,--quiet", "", "Print only warnings and errors",
        [&](Value) { flags.verbosity = import::Verbosity::warnings; }}};
   add_measure_flags(list, flags.measure);

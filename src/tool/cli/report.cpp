@@ -10,32 +10,36 @@ using profile::Scope;
 
 std::vector<Flag> report_flags(workflow::ReportRequest& flags) {
   using Value = const std::string&;
-  return {{"-o,--output", "FILE",
-           "Write .html, .svg, .folded, .pb.gz, .trace.json or .callgrind; may be repeated",
-           [&](Value value) {
-             workflow::report_format_of(value);
-             os::check_replaceable(value);
-             flags.output_paths.push_back(value);
-           }},
-          text_flag("--against", "PATH", "Show what changed since this earlier profile", flags.against_path),
-          filter_flag(flags.filters),
-          {"--scope", "all|app", "The functions in a tree, a difference or an export (all)",
-           [&](Value value) { flags.scope = parse_either(value, "all", "app") ? Scope::all : Scope::app; }},
-          {"--top", "N", "Show this many functions (30)",
-           [&](Value value) {
-             flags.row_count = text::parse_unsigned(value).value_or(0);
-             if (flags.row_count == 0)
-               throw Error("expected a whole number above 0, but got " + text::quoted(value));
-           }},
-          switch_flag("--tree", "Show the call tree", flags.as_tree),
-          {"--min-percent", "P", "In the tree, add up the callees below this share of the energy (1)",
-           [&](Value value) {
-             const std::string number = value.substr(0, value.size() - (value.ends_with('%') ? 1 : 0));
-             flags.least_share = text::parse_double(number) == 0 ? 0 : parse_positive(number) / 100;
-           }},
-          export_json_flag(flags.json_path),
-          text_flag("--export-joularjx", "DIR", "Write a folder in here for JoularJX Reader",
-                    flags.joularjx_folder)};
+  return {
+      {"-o,--output", "FILE",
+       "Write .html, .svg, .folded, .pb.gz, .trace.json or .callgrind; may be repeated",
+       [&](Value value) {
+         workflow::report_format_of(value);
+         os::check_replaceable(value);
+         flags.output_paths.push_back(value);
+       }},
+      text_flag("--against", "PATH", "Show what changed since this earlier profile", flags.against_path),
+      filter_flag(flags.filters),
+      {"--scope", "all|app", "The functions in a tree, a difference or an export (all)",
+       [&](Value value) { flags.scope = parse_either(value, "all", "app") ? Scope::all : Scope::app; }},
+      {"--top", "N", "Show this many functions (30)",
+       [&](Value value) {
+         flags.row_count = text::parse_unsigned(value).value_or(0);
+         if (flags.row_count == 0)
+           throw Error("expected a whole number above 0, but got " + text::quoted(value));
+       }},
+      switch_flag("--tree", "Show the call tree", flags.as_tree),
+      {"--min-percent", "P", "In the tree, add up the callees below this share of the energy (1)",
+       [&](Value value) {
+         const std::string number = value.substr(0, value.size() - (value.ends_with('%') ? 1 : 0));
+         flags.least_share = text::parse_double(number) == 0 ? 0 : parse_positive(number) / 100;
+       }},
+      {"--write", "LIST",
+       "Write these CSV files whole into the profile's folder: methods, calltree, runtime, evolution, all",
+       [&](Value value) { flags.contents = parse_folder_contents(value); }},
+      export_json_flag(flags.json_path),
+      text_flag("--export-joularjx", "DIR", "Write a folder in here for JoularJX Reader",
+                flags.joularjx_folder)};
 }
 
 }  // namespace

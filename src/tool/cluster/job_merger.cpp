@@ -37,6 +37,9 @@ void JobMerger::add(RankRecording recording) {
     profile_.filters = own.profile->filters;
   } else if (own.profile) {
     profile_.sampling.total += own.profile->sampling.total;
+    profile_.sampling.longest_period_ns =
+        std::max({profile_.sampling.longest_period_ns, own.profile->sampling.longest_period_ns,
+                  own.profile->sampling.period_ns});
     profile_.sampling.lost += own.profile->sampling.lost;
     profile_.sampling.threads += own.profile->sampling.threads;
     profile_.sampling.thread_edge_seconds += own.profile->sampling.thread_edge_seconds;

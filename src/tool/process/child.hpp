@@ -59,8 +59,8 @@ class Child {
   int pid() const { return pid_; }
   /// Throws LaunchError.
   void release();
-  /// Returns when the command has ended, or else at the deadline or on input on `descriptor`, or earlier.
-  std::optional<ChildEnd> wait_until(std::int64_t deadline_ns, int descriptor = -1);
+  /// Returns when the command has ended, or else at the deadline, or earlier.
+  std::optional<ChildEnd> wait_until(std::int64_t deadline_ns);
   ChildEnd wait();
 
  private:

@@ -107,8 +107,8 @@ void Child::release() {
                     error == ENOENT ? 127 : 126);
 }
 
-std::optional<ChildEnd> Child::wait_until(std::int64_t deadline_ns, int descriptor) {
-  if (!end_) SignalScope::sleep_until(deadline_ns, descriptor);
+std::optional<ChildEnd> Child::wait_until(std::int64_t deadline_ns) {
+  if (!end_) SignalScope::sleep_until(deadline_ns);
   return reap(false);
 }
 

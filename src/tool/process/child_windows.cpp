@@ -134,7 +134,7 @@ void Child::release() {
   channel_ = {};
 }
 
-std::optional<ChildEnd> Child::wait_until(std::int64_t deadline_ns, int /*descriptor*/) {
+std::optional<ChildEnd> Child::wait_until(std::int64_t deadline_ns) {
   if (!end_) SignalScope::sleep_until(deadline_ns, process_.descriptor());
   return reap(false);
 }

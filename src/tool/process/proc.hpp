@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -23,5 +24,13 @@ std::vector<int> read_children(int pid);
 std::vector<std::string> read_command_line(int pid);
 /// False once all its threads have ended, even if it is not yet reaped.
 bool is_running(int pid);
+/// Empty once its first thread has begun to exit.
+std::string read_name_if_alive(int pid);
+/// The online CPUs in a thread's affinity mask. None if it has ended.
+std::set<int> read_allowed_cpus(int thread);
+/// This process's `ulimit -l`, unless there is none or it may exceed it.
+std::optional<std::uint64_t> locked_memory_limit_bytes();
+/// Lets this thread take a busy CPU as soon as it wakes, on Linux 6.12 and later. Its share stays the same.
+void ask_for_prompt_wakeups();
 
 }  // namespace joules::process

@@ -1,3 +1,9 @@
+#include <linux/capability.h>
+#include <sched.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
 #include <array>
 #include <ctime>
 
@@ -57,6 +63,57 @@ bool is_running(int pid) {
   const std::string stat = read_proc(pid, "stat");
   return !stat.empty() && (!std::string_view(stat).substr(stat.rfind(')') + 1).starts_with(" Z") ||
                            read_threads(pid).size() > 1);
+}
+
+std::string read_name_if_alive(int pid) {
+  constexpr std::uint64_t exiting_flag = 4;
+  constexpr std::size_t flags_field = 6;
+  const std::string stat = read_proc(pid, "stat");
+  const std::size_t name_begin = stat.find('(') + 1;
+  const std::size_t name_end = stat.rfind(')');
+  const auto fields = text::words(std::string_view(stat).substr(name_end + 1));
+  if (fields.size() <= flags_field ||
+      (text::parse_unsigned(fields[flags_field]).value_or(0) & exiting_flag) != 0)
+    return "";
+  return stat.substr(name_begin, name_end - name_begin);
+}
+
+std::set<int> read_allowed_cpus(int thread) {
+  // Linux is built for at most 8,192 CPUs.
+  std::array<cpu_set_t, 8192 / CPU_SETSIZE> mask{};
+  std::set<int> cpus;
+  if (::sched_getaffinity(thread, sizeof mask, mask.data()) != 0) return cpus;
+  for (int cpu = 0, count = CPU_COUNT_S(sizeof mask, mask.data()); std::ssize(cpus) < count; ++cpu) {
+    if (CPU_ISSET_S(cpu, sizeof mask, mask.data())) cpus.insert(cpu);
+  }
+  return cpus;
+}
+
+std::optional<std::uint64_t> locked_memory_limit_bytes() {
+  __user_cap_header_struct header{_LINUX_CAPABILITY_VERSION_3, 0};
+  std::array<__user_cap_data_struct, 2> capabilities{};
+  ::syscall(SYS_capget, &header, capabilities.data());
+  rlimit limit{};
+  if ((capabilities[0].effective >> CAP_IPC_LOCK & 1U) != 0 || ::getrlimit(RLIMIT_MEMLOCK, &limit) != 0 ||
+      limit.rlim_cur == RLIM_INFINITY)
+    return std::nullopt;
+  return limit.rlim_cur;
+}
+
+void ask_for_prompt_wakeups() {
+  // The kernel's sched_attr, which glibc declares only from 2.41 on.
+  struct {
+    std::uint32_t size, policy;
+    std::uint64_t flags;
+    std::int32_t nice;
+    std::uint32_t priority;
+    std::uint64_t slice_ns, deadline_ns, period_ns;
+  } attributes{};
+  if (::syscall(SYS_sched_getattr, 0, &attributes, sizeof attributes, 0) != 0 ||
+      attributes.policy != SCHED_OTHER)
+    return;
+  attributes.slice_ns = 300'000;
+  ::syscall(SYS_sched_setattr, 0, &attributes, 0);
 }
 
 }  // namespace joules::process

@@ -18,9 +18,9 @@ class SignalScope {
   static int received();
   /// 0 for nobody. POSIX only.
   static void forward_to(int pid);
-  /// Sleeps until that time on the monotonic clock, a signal, a child's end, or input on `descriptor` (unless
-  /// -1). On Windows that is the handle of the child to wait for.
-  static void sleep_until(std::int64_t deadline_ns, int descriptor = -1);
+  /// Sleeps until that time on the monotonic clock, a signal or a child's end. False if only the time has
+  /// passed. On Windows, `descriptor` is the handle of the child to wait for.
+  static bool sleep_until(std::int64_t deadline_ns, int descriptor = -1);
   /// Between fork and exec: gives the command the dispositions that Joules itself was started with.
   static void restore_in_child() noexcept;
 };

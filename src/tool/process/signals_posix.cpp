@@ -66,13 +66,13 @@ int SignalScope::received() { return latest_signal; }
 
 void SignalScope::forward_to(int pid) { forward_pid = pid; }
 
-void SignalScope::sleep_until(std::int64_t deadline_ns, int descriptor) {
+bool SignalScope::sleep_until(std::int64_t deadline_ns, int /*descriptor*/) {
   const std::int64_t left_ns = std::max<std::int64_t>(0, deadline_ns - os::monotonic_ns());
-  std::array<pollfd, 2> watched = {{{wake_pipe[0], POLLIN, 0}, {descriptor, POLLIN, 0}}};
-  if (os::posix::poll_for(watched, left_ns) > 0 && watched[0].revents != 0) {
-    std::array<char, 64> drained;
-    [[maybe_unused]] const ssize_t count = ::read(wake_pipe[0], drained.data(), drained.size());
-  }
+  std::array<pollfd, 1> watched = {{{wake_pipe[0], POLLIN, 0}}};
+  if (os::posix::poll_for(watched, left_ns) == 0) return false;
+  std::array<char, 64> drained;
+  [[maybe_unused]] const ssize_t count = ::read(wake_pipe[0], drained.data(), drained.size());
+  return true;
 }
 
 void SignalScope::restore_in_child() noexcept {

@@ -39,11 +39,12 @@ SignalScope::~SignalScope() {
 
 int SignalScope::received() { return latest_event; }
 
-void SignalScope::sleep_until(std::int64_t deadline_ns, int descriptor) {
+bool SignalScope::sleep_until(std::int64_t deadline_ns, int descriptor) {
   const std::int64_t left_ms =
       std::clamp<std::int64_t>((deadline_ns - os::monotonic_ns() + 999'999) / 1'000'000, 0, INFINITE - 1);
   const std::array<HANDLE, 2> watched = {wake_event, os::handle_of(descriptor)};
-  ::WaitForMultipleObjects(descriptor >= 0 ? 2 : 1, watched.data(), FALSE, static_cast<DWORD>(left_ms));
+  return ::WaitForMultipleObjects(descriptor >= 0 ? 2 : 1, watched.data(), FALSE,
+                                  static_cast<DWORD>(left_ms)) != WAIT_TIMEOUT;
 }
 
 }  // namespace joules::process

@@ -79,6 +79,13 @@ class CallTable {
   const std::vector<std::uint32_t>& leaf_of_fit_path() const { return leaf_of_fit_path_; }
 
  private:
+  struct SiteHash {
+    std::size_t operator()(const Site& site) const noexcept {
+      return site.stack * std::size_t{1'000'003} + site.line.line * std::size_t{1009} +
+             site.application_line.line;
+    }
+  };
+
   std::vector<std::string> paths_ = {""};
   std::vector<Function> functions_;
   std::vector<Site> sites_;
@@ -94,7 +101,7 @@ class CallTable {
   std::map<std::pair<std::uint32_t, std::string>, int> rows_by_base_name_;
   /// The key is the first function of a row, and a module.
   std::map<std::pair<std::uint32_t, std::uint32_t>, std::uint32_t> later_namesakes_;
-  std::map<Site, std::uint32_t> site_numbers_;
+  std::unordered_map<Site, std::uint32_t, SiteHash> site_numbers_;
   std::unordered_map<std::uint32_t, std::uint32_t> fit_path_of_stack_;
 };
 

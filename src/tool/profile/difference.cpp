@@ -98,8 +98,7 @@ struct Side {
 
   double counting_variance(const WholeCost& cost) const {
     if (profile.sampling.period_ns <= 0) return NAN;
-    const auto samples =
-        static_cast<double>(std::max<std::int64_t>(1, sample_count(profile, cost.cpu_seconds)));
+    const double samples = std::fmax(1, std::round(profile.sampling.least_samples(cost.cpu_seconds)));
     return cost.joules() * cost.joules() / samples;
   }
 

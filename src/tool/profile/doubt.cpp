@@ -36,7 +36,7 @@ bool may_be_aliased(const Profile& profile, const Cost& cost) {
 // Samples that fall at random are the worst case. Long calls are counted better, which the noise draws show.
 double counting_variance(const Profile& profile, const Cost& cost) {
   if (cost.cpu_seconds <= 0 || profile.sampling.period_ns <= 0) return 0;
-  const double samples = cost.cpu_seconds / os::to_seconds(profile.sampling.period_ns);
+  const double samples = profile.sampling.least_samples(cost.cpu_seconds);
   const double at_random = std::max(0.0, 1 - cost.cpu_seconds / profile.total.cpu_seconds) / samples;
   const double as_drawn =
       cost.noise_squares / std::pow(cost.cpu_seconds, 2) + std::pow(least_counting_error, 2);

@@ -28,6 +28,13 @@ struct Sampling {
   double thread_edge_seconds = 0;
   /// The windows say how noisy their samples are. Version 0.1.0 did not record that.
   bool has_noise_draws = false;
+  /// Where the rate changed, `period_ns` is a mean, and a function may have run only at the lowest.
+  std::int64_t longest_period_ns = 0;
+
+  /// The fewest samples that so much CPU time may have had.
+  double least_samples(double cpu_seconds) const {
+    return cpu_seconds * 1e9 / static_cast<double>(std::max(period_ns, longest_period_ns));
+  }
 };
 
 struct Profile {

@@ -2,6 +2,7 @@
 
 #include <malloc.h>
 
+#include <cmath>
 #include <utility>
 
 #include "os/system.hpp"
@@ -16,29 +17,30 @@ constexpr std::int64_t settling_ns = 150'000'000;
 
 void ProfileBuilder::add(Delivery& delivery) {
   start_ns_ = delivery.start_ns;
-  if (start_ns_ != 0) profile_.sampling.lost += delivery.batch.lost_samples;
-  for (const sample::Event& event : delivery.batch.events) {
-    std::visit(
-        [&]<typename Kind>(const Kind& kind) {
-          if constexpr (std::is_same_v<Kind, sample::Sample>) {
-            if (start_ns_ != 0) add_sample(kind, delivery.batch.stack_of(kind));
-          } else if constexpr (std::is_same_v<Kind, sample::Unsampled>) {
-            if (start_ns_ != 0) add_unsampled(kind);
-          } else {
-            unwinder_.apply(kind);
-          }
-        },
-        event);
+  for (const auto& entry : delivery.entries) std::visit([&](const auto& kind) { add(kind); }, entry);
+  profile::Sampling& sampling = profile_.sampling;
+  lost_samples_ += static_cast<double>(delivery.lost_samples) / delivery.stride;
+  sampling.lost = std::llround(lost_samples_);
+  if (sampling.total > 0) {
+    const double mean_stride = static_cast<double>(stride_sum_) / static_cast<double>(sampling.total);
+    sampling.period_ns = std::llround(mean_stride * static_cast<double>(sampler_period_ns_));
   }
   for (Reading& reading : delivery.readings) open_readings_.push_back(std::move(reading));
   const std::int64_t settled_ns =
-      delivery.complete_until_ns - start_ns_ - settling_ns - profile_.sampling.period_ns;
+      delivery.complete_until_ns - start_ns_ - settling_ns - delivery.stride * sampler_period_ns_;
   while (!open_readings_.empty() && open_readings_.front().window.end_ns < settled_ns) close_oldest_window();
 }
 
-void ProfileBuilder::add_sample(const sample::Sample& sample, std::span<const char> stack_bytes) {
+void ProfileBuilder::add(const WalkedSample& sample) {
   ++profile_.sampling.total;
-  const unwind::Stack& stack = unwinder_.unwind(sample, stack_bytes);
+  stride_sum_ += sample.stride;
+  profile_.sampling.longest_period_ns =
+      std::max(profile_.sampling.longest_period_ns, sample.stride * sampler_period_ns_);
+  const DeferredStack* deferred = sample.deferred.get();
+  const unwind::Stack& stack =
+      deferred == nullptr
+          ? sample.stack
+          : unwinder_.unwind(*deferred->space, {.registers = deferred->registers, .stack = deferred->bytes});
   // During an exec or an exit there is no program for the kernel to work below.
   if (stack.locations.empty() && sample.user.length_ns() == 0) {
     add_time(sample.thread, recorder_.alone("[kernel]"), sample.kernel);
@@ -50,7 +52,7 @@ void ProfileBuilder::add_sample(const sample::Sample& sample, std::span<const ch
   add_time(sample.thread, site, sample.user);
 }
 
-void ProfileBuilder::add_unsampled(const sample::Unsampled& unsampled) {
+void ProfileBuilder::add(const sample::Unsampled& unsampled) {
   using Cause = sample::Unsampled::Cause;
   const Cause cause = unsampled.cause;
   add_time(unsampled.thread, recorder_.alone(cause == Cause::kernel ? "[kernel]" : "[unsampled]"),

@@ -11,8 +11,8 @@ struct ProfileOptions {
   std::vector<std::string> command;
   int pid = 0;
 
-  /// Not a round number, so that it keeps step with no timer of the program.
-  double frequency_hz = 503;
+  /// Without it, the rate suits the number of busy CPUs.
+  std::optional<double> frequency_hz;
   double delay_seconds = 0;
   double duration_seconds = INFINITY;
   /// "perf", "signal", or empty to choose.

@@ -6,6 +6,7 @@
 #include "process/proc.hpp"
 #include "process/process_tree.hpp"
 #include "profile/doubt.hpp"
+#include "sample/perf_plan.hpp"
 #include "text/encoding.hpp"
 #include "text/number.hpp"
 #include "text/strings.hpp"
@@ -15,8 +16,6 @@ namespace joules::record {
 namespace {
 
 constexpr std::int64_t tick_ns = 10'000'000;
-constexpr std::int64_t hand_over_period_ns = 100'000'000;
-constexpr std::size_t hand_over_bytes = 1 << 20;
 // With fewer samples in a window, where each one fell would say more than the power does.
 constexpr std::int64_t least_samples_in_a_window = 5;
 
@@ -38,13 +37,14 @@ std::int64_t counter_lag_ns(const meter::Machine& machine) {
   return sensor ? std::min(os::to_ns(machine.channel(*sensor).resolution_seconds), tick_ns) / 2 : 0;
 }
 
-// A program's file must be opened before a script deletes or overwrites it.
-bool is_urgent(const sample::Batch& batch) {
-  const auto is_mapping = [](const sample::Event& event) {
-    return std::holds_alternative<sample::Mapping>(event);
-  };
-  return batch.size_bytes() >= hand_over_bytes ||
-         std::any_of(batch.events.begin(), batch.events.end(), is_mapping);
+domain::Warning dropped_programs_warning(const std::set<std::string>& programs) {
+  const std::size_t others = programs.size() - 1;
+  return {
+      "unsampled_program",
+      text::quoted(*programs.begin()) + (others > 0 ? " and " + std::to_string(others) + " more" : "") +
+          " could not be sampled: the kernel drops perf's events when a set-id or unreadable program starts, "
+          "so its energy and its children's count as other processes'; profile a readable copy without the "
+          "set-id bit, or attach to it with `sudo joules profile --pid`"};
 }
 
 domain::Warning short_threads_warning(const profile::Profile& profile, std::int64_t ended_threads) {
@@ -63,14 +63,18 @@ domain::Warning short_threads_warning(const profile::Profile& profile, std::int6
                          " would see more, and `--sampler signal` sees threads from their start")};
 }
 
-void add_sampling_warnings(const profile::Sampling& sampling, bool fell_behind, domain::Warnings& warnings) {
+void add_sampling_warnings(const profile::Sampling& sampling, bool fell_behind, bool has_moved,
+                           domain::Warnings& warnings) {
   const auto share = [&](std::uint64_t count) {
     return text::percent(static_cast<double>(count) / static_cast<double>(sampling.total + sampling.lost));
   };
   if (sampling.total == 0) warnings.push_back({"no_samples", "no sample was taken"});
   if (100 * sampling.lost > sampling.total)
     warnings.push_back(
-        {"lost_samples", share(sampling.lost) + " of the samples were lost; lower -F, or raise `ulimit -l`"});
+        {"lost_samples", share(sampling.lost) +
+                             " of the samples were lost, and their time lies under [unsampled]; " +
+                             (has_moved ? "start Joules on all the CPUs to which the program binds itself"
+                                        : "lower -F, or raise `ulimit -l`")});
   if (100 * sampling.truncated > sampling.total) {
     warnings.push_back({"truncated_stacks",
                         share(sampling.truncated) +
@@ -105,11 +109,10 @@ void Profiler::attach() {
                 text::printable(text::shell_command(options_.command)) +
                 "`, or try `sudo joules profile --pid " + pid + "`");
   }
-  sampler_ = sample::attach_perf(options_.pid, os::to_ns(1 / options_.frequency_hz), access);
+  sampler_ = sample::attach_perf(options_.pid, options_.frequency_hz, access);
 }
 
 void Profiler::launch() {
-  const std::int64_t period_ns = os::to_ns(1 / options_.frequency_hz);
   const sample::PerfAccess access = sample::probe_perf();
   if (access.error != 0 && options_.sampler == "perf")
     throw Error(access.reason() + "; leave out --sampler, or see `joules doctor`");
@@ -120,7 +123,8 @@ void Profiler::launch() {
   if (access.error == 0 && options_.sampler != "signal") {
     try {
       options_.pid = child_.emplace(launch).pid();
-      sampler_ = sample::start_perf_at_exec(options_.pid, period_ns, access);
+      sampler_ =
+          sample::start_perf_at_exec(options_.pid, options_.command.front(), options_.frequency_hz, access);
       return;
     } catch (const sample::NoLockedMemory&) {
       if (options_.sampler == "perf") throw;
@@ -140,16 +144,17 @@ void Profiler::launch() {
         (fallback_reason_.empty() && access.error == 0 ? "" : "sudo ") + "joules profile -- " +
         text::printable(text::shell_command(options_.command)) + "`");
   }
-  sampler_ = sample::start_signal_sampler(period_ns, launch.environment);
+  sampler_ = sample::start_signal_sampler(
+      os::to_ns(1 / options_.frequency_hz.value_or(sample::usual_frequency_hz)), launch.environment);
   options_.pid = child_.emplace(launch).pid();
 }
 
 bool Profiler::wait_until(std::int64_t deadline_ns) {
-  if (child_) return !(end_ = child_->wait_until(deadline_ns, sampler_->descriptor()));
-  process::SignalScope::sleep_until(deadline_ns, sampler_->descriptor());
-  if (process::SignalScope::received() != 0) return false;
-  if (deadline_ns < next_liveness_check_ns_) return true;
-  const bool is_running = process::is_running(options_.pid);
+  const bool was_woken = process::SignalScope::sleep_until(deadline_ns);
+  if (!child_ && process::SignalScope::received() != 0) return false;
+  if (!was_woken && deadline_ns < next_liveness_check_ns_) return true;
+  if (child_) end_ = child_->wait_until(0);
+  const bool is_running = child_ ? !end_ : process::is_running(options_.pid);
   if (is_running) next_liveness_check_ns_ = deadline_ns + 5 * tick_ns;
   return is_running;
 }
@@ -159,7 +164,7 @@ std::int64_t Profiler::choose_window_ns() const {
   if (options_.attribution == profile::Attribution::time) return os::second_ns;
   // An estimate has nothing finer to tell, and reads /proc/stat each time.
   const std::int64_t shortest_ns = setup_.machine->context().estimate ? 5 * tick_ns : tick_ns;
-  return std::clamp(least_samples_in_a_window * sampler_->period_ns(), shortest_ns, os::second_ns);
+  return std::clamp(least_samples_in_a_window * pipeline_->period_ns(), shortest_ns, os::second_ns);
 }
 
 profile::Recording Profiler::run() {
@@ -170,41 +175,20 @@ profile::Recording Profiler::run() {
       .filters = options_.filters};
   RecordingBuilder& builder =
       begin({.run = {.command = options_.command}, .pid = options_.pid, .profile = std::move(profile)});
-  builder_thread_.emplace(
-      profile_builder_.emplace(builder, options_.debug_folders, counter_lag_ns(*setup_.machine)));
-  profile::Recording recording = record({.window_ns = choose_window_ns(),
+  pipeline_.emplace(
+      *sampler_, profile_builder_.emplace(builder, options_.debug_folders, counter_lag_ns(*setup_.machine)),
+      !options_.frequency_hz);
+  profile::Recording recording = record({.window_ns = [&] { return choose_window_ns(); },
                                          .retry_ns = tick_ns,
-                                         .collect_ns = 2 * tick_ns,
+                                         .longest_wait_ns = 5 * tick_ns,
                                          .delay_seconds = options_.delay_seconds,
                                          .duration_seconds = options_.duration_seconds});
   add_warnings(recording);
   // The debug information is let go before the results need memory of their own.
-  builder_thread_.reset();
+  pipeline_.reset();
   profile_builder_.reset();
   builder_.reset();
   return recording;
-}
-
-void Profiler::start(std::int64_t start_ns) {
-  builder_thread_->hand_over(delivery_);
-  delivery_.start_ns = start_ns;
-}
-
-void Profiler::add(Reading reading) {
-  if (!delivery_.readings.emplace_back(std::move(reading)).is_last) return;
-  sampler_->stop(delivery_.batch);
-  delivery_.complete_until_ns = 0;
-  builder_thread_->hand_over(delivery_);
-  builder_thread_->finish();
-  profile_builder_->finish();
-}
-
-void Profiler::collect(std::int64_t now_ns) {
-  sampler_->drain(delivery_.batch);
-  delivery_.complete_until_ns = now_ns;
-  if (now_ns < next_hand_over_ns_ && !is_urgent(delivery_.batch)) return;
-  builder_thread_->hand_over(delivery_);
-  next_hand_over_ns_ = now_ns + hand_over_period_ns;
 }
 
 void Profiler::add_warnings(profile::Recording& recording) const {
@@ -217,6 +201,8 @@ void Profiler::add_warnings(profile::Recording& recording) const {
                             "which function draws more power"});
   const double unseen_seconds =
       end_ && options_.delay_seconds == 0 ? std::max(0.0, end_->cpu_seconds - run.program_cpu_seconds) : 0;
+  const bool has_dropped = !pipeline_->dropped_programs().empty();
+  if (has_dropped) run.warnings.push_back(dropped_programs_warning(pipeline_->dropped_programs()));
   if (unseen_seconds + unsampled_seconds > 0.05 + 0.1 * run.program_cpu_seconds) {
     run.warnings.push_back(
         {"unsampled_time", "some CPU time was not sampled: " + text::seconds(unsampled_seconds) +
@@ -224,13 +210,20 @@ void Profiler::add_warnings(profile::Recording& recording) const {
                                " counts as other processes'" +
                                (sampling.sampler == "signal"
                                     ? "; short processes escape the signal sampler, as do children that are "
-                                      "static, run as another user or have a cleared environment"
+                                      "static or set-id, run as another user or have a cleared environment"
                                     : "")});
   }
-  if (profile::unseen_share(sampling, run.program_cpu_seconds) > 0)
+  if (!has_dropped && profile::unseen_share(sampling, run.program_cpu_seconds) > 0)
     run.warnings.push_back(short_threads_warning(*recording.profile, profile_builder_->ended_threads()));
-  if (end_) process::warn_of_survivors(profile_builder_->process_ids(), run.warnings);
-  add_sampling_warnings(sampling, builder_thread_->fell_behind(), run.warnings);
+  if (end_) process::warn_of_survivors(pipeline_->process_ids(), run.warnings);
+  add_sampling_warnings(sampling, pipeline_->fell_behind(), sampler_->has_followed_to_other_cpus(),
+                        run.warnings);
+  if (run.exit_status.value_or(0) != 0 && sampler_->uses_up_locked_memory()) {
+    run.warnings.push_back(
+        {"locked_memory",
+         "perf's buffers took all that `ulimit -l` allows; if the program failed to set up "
+         "io_uring, raise that limit, or use `--sampler signal`"});
+  }
 }
 
 int Profiler::wait_for_exit_status() {

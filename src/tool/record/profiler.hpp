@@ -1,9 +1,8 @@
 #pragma once
 
-#include "record/builder_thread.hpp"
 #include "record/profile_options.hpp"
 #include "record/recorder.hpp"
-#include "sample/sampler.hpp"
+#include "record/sample_pipeline.hpp"
 
 namespace joules::record {
 
@@ -28,18 +27,15 @@ class Profiler final : public Recorder {
   void add_warnings(profile::Recording& recording) const;
 
   bool wait_until(std::int64_t deadline_ns) override;
-  void start(std::int64_t start_ns) override;
-  void add(Reading reading) override;
-  void collect(std::int64_t now_ns) override;
+  void start(std::int64_t start_ns) override { pipeline_->start(start_ns); }
+  void add(Reading reading) override { pipeline_->add(std::move(reading)); }
 
   ProfileOptions options_;
   process::SignalScope signals_;
   std::unique_ptr<sample::Sampler> sampler_;
   std::string fallback_reason_;
   std::optional<ProfileBuilder> profile_builder_;
-  std::optional<BuilderThread> builder_thread_;
-  Delivery delivery_;
-  std::int64_t next_hand_over_ns_ = 0;
+  std::optional<SamplePipeline> pipeline_;
   std::int64_t next_liveness_check_ns_ = 0;
 };
 

@@ -14,6 +14,11 @@ meter::Machine::Moment moment_for(const Sinks& sinks) {
   return sinks.empty() ? meter::Machine::Moment::cpu_only : meter::Machine::Moment::midway;
 }
 
+// Reading this clock is a system call, which a schedule without rests can do without.
+std::int64_t work_clock_ns(const Schedule& schedule) {
+  return schedule.rest_per_unit_of_work > 0 ? os::process_cpu_ns() : 0;
+}
+
 }  // namespace
 
 RecordingBuilder& Recorder::begin(profile::Recording recording) {
@@ -50,25 +55,24 @@ profile::Recording Recorder::record(const Schedule& schedule) {
   if (child_) child_->release();
   const std::int64_t begin_ns = os::monotonic_ns() + os::to_ns(schedule.delay_seconds);
   const std::int64_t end_ns = begin_ns + os::to_ns(std::min(schedule.duration_seconds, 1e9));
-  std::int64_t due_ns = begin_ns + schedule.window_ns;
+  std::int64_t due_ns = begin_ns + schedule.window_ns();
   std::int64_t checkpoint_ns = begin_ns + os::second_ns;
   for (std::int64_t now_ns = os::monotonic_ns();
        now_ns < end_ns &&
-       wait_until(std::min({now_ns + schedule.collect_ns, due_ns, reader ? end_ns : begin_ns}));) {
+       wait_until(std::min({now_ns + schedule.longest_wait_ns, due_ns, reader ? end_ns : begin_ns}));) {
     now_ns = os::monotonic_ns();
     if (!reader && now_ns >= begin_ns) start_reading();
     if (now_ns >= due_ns) {
-      const std::int64_t cpu_before_ns = os::process_cpu_ns();
+      const std::int64_t cpu_before_ns = work_clock_ns(schedule);
       const bool has_moved = reader->advance(moment_for(sinks_));
       const bool is_checkpoint = has_moved && now_ns >= checkpoint_ns;
       if (has_moved) end_window(is_checkpoint, false);
       if (is_checkpoint) checkpoint_ns += (1 + (now_ns - checkpoint_ns) / os::second_ns) * os::second_ns;
-      const std::int64_t work_ns = os::process_cpu_ns() - cpu_before_ns - os::cpu_clock_step_ns();
-      const std::int64_t wait_ns = has_moved ? schedule.window_ns : schedule.retry_ns;
+      const std::int64_t work_ns = work_clock_ns(schedule) - cpu_before_ns - os::cpu_clock_step_ns();
+      const std::int64_t wait_ns = has_moved ? schedule.window_ns() : schedule.retry_ns;
       due_ns = aligned(now_ns + std::clamp(schedule.rest_per_unit_of_work * work_ns, wait_ns, os::second_ns),
                        wait_ns);
     }
-    collect(now_ns);
   }
   const bool ended_during_delay = !reader;
   if (ended_during_delay) start_reading();

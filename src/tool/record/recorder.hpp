@@ -9,11 +9,12 @@ namespace joules::record {
 
 /// When the counters are read.
 struct Schedule {
-  std::int64_t window_ns = 0;
+  /// Asked anew for each window.
+  std::function<std::int64_t()> window_ns;
   /// The wait after a reading in which they had not moved.
   std::int64_t retry_ns = 0;
-  /// The longest time between two calls of Recorder::collect().
-  std::int64_t collect_ns = 0;
+  /// The longest time between two looks at whether the program has ended.
+  std::int64_t longest_wait_ns = 0;
   /// A window is at least this many times as long as the CPU time that the one before took to read.
   std::int64_t rest_per_unit_of_work = 0;
   double delay_seconds = 0;
@@ -40,8 +41,6 @@ class Recorder {
   virtual void start(std::int64_t /*start_ns*/) {}
   /// Gives the window its activities, and passes it to the builder: at once, or by the time of the last one.
   virtual void add(Reading reading) = 0;
-  /// The loop calls this after each wait.
-  virtual void collect(std::int64_t /*now_ns*/) {}
 
   const Setup& setup_;
   std::optional<process::WorkFile> work_file_;

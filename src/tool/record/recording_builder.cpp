@@ -7,8 +7,8 @@
 namespace joules::record {
 namespace {
 
-// Refitting whenever the run has grown by half keeps the cost of all fits to three times that of the last.
-constexpr double refit_growth = 1.5;
+// Refitting whenever the run has doubled keeps the cost of all these fits to twice that of the last.
+constexpr double refit_growth = 2;
 
 }  // namespace
 
@@ -32,10 +32,7 @@ bool RecordingBuilder::add(Reading reading) {
 }
 
 void RecordingBuilder::note_recent(const attribute::Window& window, const attribute::WindowShares& shares) {
-  recent_.seconds += window.seconds();
-  for (std::size_t i = 0; recording_.profile && i < window.activities.size(); ++i)
-    recent_.costs.push_back(
-        {window.activities[i].site, {shares.activity_joules[i], window.activities[i].cpu_seconds}});
+  if (recording_.profile) recent_.add(window, shares);
 }
 
 bool RecordingBuilder::checkpoint(const Measurement& so_far, bool is_last) {
@@ -57,11 +54,7 @@ bool RecordingBuilder::checkpoint(const Measurement& so_far, bool is_last) {
     attributor_.divide();
     run.set_ledger(attributor_.ledger());
   }
-  // A whole second without energy had no reading, which is not 0 W.
-  const auto is_free = [](const profile::SiteCost& part) { return part.cost.joules == 0; };
-  if (!run.baseline && std::all_of(recent_.costs.begin(), recent_.costs.end(), is_free)) {
-    for (profile::SiteCost& part : recent_.costs) part.cost.joules = NAN;
-  }
+  recent_.mark_if_unread(run);
   for (Sink* sink : sinks_) sink->attempt([&] { sink->checkpoint(recording_, recent_); });
   recent_ = {};
   return has_refitted;

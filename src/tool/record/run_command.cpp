@@ -16,9 +16,9 @@ class CommandRecorder final : public Recorder {
     begin({.run = {.command = launch.arguments}, .pid = child_->pid()});
     const std::int64_t window_ns = os::resolved_by_cpu_clock_ns(50'000'000);
     // Walking a tree of thousands of threads takes milliseconds. Windows grow to keep that to 1 % of a CPU.
-    profile::Recording recording = record({.window_ns = window_ns,
+    profile::Recording recording = record({.window_ns = [=] { return window_ns; },
                                            .retry_ns = window_ns,
-                                           .collect_ns = os::second_ns,
+                                           .longest_wait_ns = os::second_ns,
                                            .rest_per_unit_of_work = 100});
     tree_->add_warnings(recording.run.warnings);
     return recording;

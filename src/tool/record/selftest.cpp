@@ -1,6 +1,6 @@
 #include "record/selftest.hpp"
 
-#include <sched.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <utility>
@@ -8,6 +8,7 @@
 #include "meter/window_reader.hpp"
 #include "os/system.hpp"
 #include "process/own_files.hpp"
+#include "process/proc.hpp"
 #include "profile/view.hpp"
 #include "record/profiler.hpp"
 #include "text/number.hpp"
@@ -40,10 +41,7 @@ selftest::CounterSteps time_counter_steps(const std::shared_ptr<meter::Machine>&
           (stats::percentile(gaps_seconds, 0.84) - stats::percentile(gaps_seconds, 0.16)) / 2};
 }
 
-bool may_use_two_cpus() {
-  cpu_set_t cpus;
-  return ::sched_getaffinity(0, sizeof cpus, &cpus) != 0 || CPU_COUNT(&cpus) > 1;
-}
+bool may_use_two_cpus() { return process::read_allowed_cpus(::getpid()).size() != 1; }
 
 // One profile of the kernels' program, with its windows kept in memory.
 class KernelRun final : Sink {

@@ -8,6 +8,10 @@ namespace joules::record {
 struct Recent {
   std::vector<profile::SiteCost> costs;
   double seconds = 0;
+
+  void add(const attribute::Window& window, const attribute::WindowShares& shares);
+  /// A whole second without energy had no reading, which is not 0 W.
+  void mark_if_unread(const profile::Run& run);
 };
 
 /// Sees a recording grow. After begin(), a profile's calls come from another thread.

@@ -9,7 +9,18 @@ namespace {
 constexpr std::size_t max_stack_nodes = 1'000'000;
 constexpr std::size_t max_sites = 200'000;
 
+constexpr std::size_t recent_prefix_count = 1 << 14;
+
+// Each step is one to one, so two stacks meet only by a chance of one in 2^64.
+std::uint64_t extend_hash(std::uint64_t hash, const symbols::Location* location) {
+  hash = (hash ^ reinterpret_cast<std::uintptr_t>(location)) * 0x9E3779B97F4A7C15U;
+  return hash ^ hash >> 32U;
+}
+
 }  // namespace
+
+StackRecorder::StackRecorder(profile::CallTable& calls)
+    : calls_(calls), recent_prefixes_(recent_prefix_count) {}
 
 const StackRecorder::KnownLocation& StackRecorder::know(const symbols::Location& location) {
   const auto [entry, is_new] = locations_.try_emplace(&location);
@@ -46,24 +57,26 @@ std::uint32_t StackRecorder::pseudo_frame(std::uint32_t caller_stack, const char
 std::uint32_t StackRecorder::record(const unwind::Stack& stack) {
   has_overflowed_ = calls_.stacks().size() >= max_stack_nodes || calls_.sites().size() >= max_sites;
   if (has_overflowed_) return record_shortened(stack);
-  if (!stack.is_complete) {
-    profile::Site site{pseudo_frame(profile::Trie::root, "[truncated]")};
-    if (stack.locations.empty()) site.stack = pseudo_frame(site.stack, "[unknown]");
-    for (std::size_t depth = stack.locations.size(); depth > 0; --depth)
-      site = descend(site, *stack.locations[depth - 1]);
-    return calls_.add_site(site);
-  }
-  const auto is_same = [](const Step& step, const symbols::Location* location) {
-    return step.location == location;
+  profile::Site site{stack.is_complete ? profile::Trie::root
+                                       : pseudo_frame(profile::Trie::root, "[truncated]")};
+  if (stack.locations.empty()) return calls_.add_site({pseudo_frame(site.stack, "[unknown]")});
+
+  // Like the locations, the hashes begin with the leaf: each covers its frame and all outer ones.
+  hashes_.resize(stack.locations.size());
+  std::uint64_t hash = 1 + site.stack;
+  for (std::size_t frame = hashes_.size(); frame-- > 0;)
+    hashes_[frame] = hash = extend_hash(hash, stack.locations[frame]);
+  const auto prefix_at = [&](std::size_t frame) -> Prefix& {
+    return recent_prefixes_[hashes_[frame] % recent_prefix_count];
   };
-  auto [shared_end, location] = std::mismatch(previous_.begin(), previous_.end(), stack.locations.rbegin(),
-                                              stack.locations.rend(), is_same);
-  previous_.erase(shared_end, previous_.end());
-  for (; location != stack.locations.rend(); ++location) {
-    previous_.push_back(
-        {*location, descend(previous_.empty() ? profile::Site{} : previous_.back().site, **location)});
+  std::size_t frame = 0;
+  while (frame < hashes_.size() && prefix_at(frame).hash != hashes_[frame]) ++frame;
+  if (frame < hashes_.size()) site = prefix_at(frame).site;
+  while (frame-- > 0) {
+    site = descend(site, *stack.locations[frame]);
+    prefix_at(frame) = {hashes_[frame], site};
   }
-  return calls_.add_site(previous_.back().site);
+  return calls_.add_site(site);
 }
 
 // The leaf and the innermost frame of the application, which keep both views' methods right.

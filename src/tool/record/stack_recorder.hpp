@@ -12,7 +12,7 @@ namespace joules::record {
 /// Enters unwound stacks into a profile's table.
 class StackRecorder {
  public:
-  explicit StackRecorder(profile::CallTable& calls) : calls_(calls) {}
+  explicit StackRecorder(profile::CallTable& calls);
 
   /// The site of a stack. One that is not complete goes under [truncated].
   std::uint32_t record(const unwind::Stack& stack);
@@ -30,8 +30,9 @@ class StackRecorder {
     profile::SourceLine application_line;
     bool has_application = false;
   };
-  struct Step {
-    const symbols::Location* location;
+  /// The outer frames of a stack, by a hash of their addresses, and the site that they lead to.
+  struct Prefix {
+    std::uint64_t hash = 0;
     profile::Site site;
   };
 
@@ -42,8 +43,9 @@ class StackRecorder {
 
   profile::CallTable& calls_;
   std::unordered_map<const symbols::Location*, KnownLocation> locations_;
-  /// The previous complete stack from its root, most of which the next one shares.
-  std::vector<Step> previous_;
+  /// A stack shares most of its frames with a recent one, of its own thread or of another.
+  std::vector<Prefix> recent_prefixes_;
+  std::vector<std::uint64_t> hashes_;
   bool has_overflowed_ = false;
 };
 

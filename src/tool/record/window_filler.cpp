@@ -23,8 +23,11 @@ std::int64_t length_ns(const SiteInterval& interval) { return interval.end_ns - 
 bool WindowFiller::add_time(SiteInterval interval) {
   interval.begin_ns = std::max<std::int64_t>(interval.begin_ns, 0);
   if (length_ns(interval) <= 0) return false;
-  intervals_.push_back(interval);
-  if (interval.thread == 0) return false;
+  if (interval.thread == 0) {
+    intervals_.push_back(interval);
+    return false;
+  }
+  later_intervals_.push(interval);
   const auto [entry, is_new] = threads_.try_emplace(interval.thread);
   draw_noise(is_new ? newcomers_ : entry->second, interval);
   if (is_new) entry->second = newcomers_;
@@ -42,23 +45,21 @@ void WindowFiller::draw_noise(Thread& thread, const SiteInterval& next) {
   // After a sleep, it is not known either on which side of it the time between the two was spent.
   const bool has_slept = next.begin_ns - latest.end_ns > period_ns / 2;
   if (period_ns == 0 || (agree && !has_slept)) return;
-  noise_.push_back(
+  noise_.push(
       {latest.site, has_slept ? latest.end_ns - 1 : std::min(latest.end_ns, next.begin_ns) - 1, -seconds});
-  noise_.push_back(
-      {next.site, has_slept ? next.begin_ns : std::min(latest.end_ns, next.begin_ns) - 1, seconds});
+  noise_.push({next.site, has_slept ? next.begin_ns : std::min(latest.end_ns, next.begin_ns) - 1, seconds});
 }
 
 // The window's activities are in the order of their sites.
 void WindowFiller::take_noise(attribute::Window& window) {
-  std::erase_if(noise_, [&](const Noise& noise) {
-    if (noise.time_ns >= window.end_ns) return false;
+  for (; !noise_.empty() && noise_.top().time_ns < window.end_ns; noise_.pop()) {
+    const Noise& noise = noise_.top();
     const auto activity =
         std::partition_point(window.activities.begin(), window.activities.end(),
                              [&](const attribute::Activity& each) { return each.site < noise.site; });
     if (activity != window.activities.end() && activity->site == noise.site)
       activity->noise_seconds += static_cast<float>(noise.seconds);
-    return true;
-  });
+  }
   std::erase_if(threads_, [&](const auto& entry) {
     return entry.second.latest.end_ns < window.end_ns - forget_after_ns;
   });
@@ -81,7 +82,11 @@ std::int64_t WindowFiller::fill_gaps(std::int64_t gaps_ns, std::int64_t end_ns,
 }
 
 void WindowFiller::fill(attribute::Window& window, bool is_last) {
+  for (; !later_intervals_.empty() && (is_last || later_intervals_.top().begin_ns < window.end_ns);
+       later_intervals_.pop())
+    intervals_.push_back(later_intervals_.top());
   std::vector<SiteInterval> inside;
+  inside.reserve(intervals_.size());
   for (SiteInterval& interval : intervals_) {
     const std::int64_t cut_ns = is_last ? interval.end_ns : std::min(interval.end_ns, window.end_ns);
     if (interval.begin_ns >= cut_ns) continue;

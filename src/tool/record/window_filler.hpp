@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <queue>
 #include <unordered_map>
 #include <vector>
 
@@ -16,6 +17,8 @@ struct SiteInterval {
   std::int64_t end_ns = 0;
   /// 0 if only the process is known. The time was then found on its clock, and was spent a little earlier.
   int thread = 0;
+
+  friend bool operator>(const SiteInterval& a, const SiteInterval& b) { return a.begin_ns > b.begin_ns; }
 };
 
 /// Shares the time that samples stand for among the windows that it overlaps, and draws its noise.
@@ -35,14 +38,20 @@ class WindowFiller {
     std::uint32_t site;
     std::int64_t time_ns;
     double seconds;
+
+    friend bool operator>(const Noise& a, const Noise& b) { return a.time_ns > b.time_ns; }
   };
+  template <typename Item>
+  using EarliestFirst = std::priority_queue<Item, std::vector<Item>, std::greater<>>;
 
   void draw_noise(Thread& thread, const SiteInterval& next);
   std::int64_t fill_gaps(std::int64_t gaps_ns, std::int64_t end_ns, std::vector<SiteInterval>& inside);
   void take_noise(attribute::Window& window);
 
+  /// Those that the latest window has reached, and all that have no thread.
   std::vector<SiteInterval> intervals_;
-  std::vector<Noise> noise_;
+  EarliestFirst<SiteInterval> later_intervals_;
+  EarliestFirst<Noise> noise_;
   std::unordered_map<int, Thread> threads_;
   /// Each new thread's first interval follows that of the one before, as if they were one thread.
   Thread newcomers_;

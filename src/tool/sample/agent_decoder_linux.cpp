@@ -67,7 +67,8 @@ void AgentDecoder::decode(const Message& message, std::int64_t now_ns, Batch& ba
     batch.events.emplace_back(ImageEnd{message.pid});
     process.mappings.clear();
     process.code_kib = 0;
-    add_new_mappings(process, parse_mappings(message.pid, std::string(data)), batch);
+    add_new_mappings(process, parse_mappings(message.pid, std::string(data), to_unix_ns(message.time_ns)),
+                     batch);
   } else if (message.kind == AGENT_EXIT) {
     explain(process, message.user_ns, message.time_ns, false, batch);
   } else {
@@ -78,9 +79,10 @@ void AgentDecoder::decode(const Message& message, std::int64_t now_ns, Batch& ba
                         .user = user,
                         .kernel = kernel,
                         .registers = registers_from_signal(slot.registers),
+                        .stack = batch.copies.emplace_back(data.begin(), data.end()),
                         .thread = slot.thread};
     look_for_libraries(process, sample, slot.unload_count, now_ns, batch);
-    batch.add_sample(sample, data);
+    batch.events.emplace_back(sample);
   }
 }
 

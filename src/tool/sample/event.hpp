@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <span>
 #include <string>
 #include <variant>
@@ -29,10 +30,11 @@ struct Sample {
   CpuInterval kernel;
   /// pc is 0 if the thread had no user-mode state.
   Registers registers;
-  /// The bytes from the stack pointer up, in Batch::stacks.
-  std::size_t stack_offset = 0;
-  std::size_t stack_bytes = 0;
+  /// The bytes from the stack pointer up, which the sampler only lends.
+  std::span<const char> stack;
   int thread = 0;
+  /// It was kept as one of so many.
+  int stride = 1;
 };
 
 /// Time on a CPU for which no sample came.
@@ -55,8 +57,15 @@ struct Mapping {
   std::uint64_t file_offset = 0;
   std::uint64_t inode = 0;
   std::string path;
+  /// When the path still led to what is mapped.
+  std::int64_t unix_ns = 0;
+  /// That of the inode, as stat() gives it.
+  std::uint64_t device = 0;
 
-  bool operator==(const Mapping&) const = default;
+  bool operator==(const Mapping& other) const {
+    return pid == other.pid && begin == other.begin && end == other.end && file_offset == other.file_offset &&
+           inode == other.inode && path == other.path;
+  }
 };
 
 struct Fork {
@@ -74,23 +83,17 @@ using Event = std::variant<Sample, Unsampled, Mapping, Fork, ImageEnd>;
 /// Events in the order of time.
 struct Batch {
   std::vector<Event> events;
-  std::vector<char> stacks;
   std::uint64_t lost_samples = 0;
+  /// The programs at whose start the kernel ended the sampling.
+  std::vector<std::string> dropped_programs;
+  /// Holds the stacks that the sampler could not lend in place.
+  std::deque<std::vector<char>> copies;
 
-  void add_sample(Sample sample, std::span<const char> stack) {
-    sample.stack_offset = stacks.size();
-    sample.stack_bytes = stack.size();
-    stacks.insert(stacks.end(), stack.begin(), stack.end());
-    events.emplace_back(sample);
-  }
-  std::span<const char> stack_of(const Sample& sample) const {
-    return std::span(stacks).subspan(sample.stack_offset, sample.stack_bytes);
-  }
-  std::size_t size_bytes() const { return stacks.size() + events.size() * sizeof(Event); }
   void clear() {
     events.clear();
-    stacks.clear();
     lost_samples = 0;
+    dropped_programs.clear();
+    copies.clear();
   }
 };
 

@@ -4,11 +4,14 @@
 
 #include <cstdint>
 #include <span>
-#include <vector>
 
 #include "os/file.hpp"
+#include "sample/event.hpp"
 
 namespace joules::sample {
+
+/// The room that each sample takes in a ring, however little of it the stack fills.
+inline constexpr std::size_t sample_record_bytes = 65'528;
 
 /// The buffer into which the kernel writes one CPU's records.
 class PerfRing {
@@ -20,20 +23,28 @@ class PerfRing {
   ~PerfRing();
   explicit operator bool() const { return page_ != nullptr; }
 
+  /// Takes in the records that were written since the last call, and returns the room that is left.
+  std::size_t refresh();
+  /// These count bytes from the ring's start: to the oldest unread record, and past the newest.
+  std::uint64_t position() const { return position_; }
+  std::uint64_t end() const { return head_; }
+
   /// The header of the oldest unread record; its size is 0 if there is none.
   perf_event_header peek() const;
-  /// Bytes of that record, valid until the next call of this or of pop().
-  std::span<const char> bytes(std::size_t offset, std::size_t size);
   std::uint64_t word(std::size_t offset) const;
-  /// Gives that record's room back to the kernel.
+  /// Bytes of that record, valid until release(). Those that wrap around are copied into the batch.
+  std::span<const char> bytes(std::size_t offset, std::size_t size, Batch& batch) const;
   void pop();
+  /// Gives the room of the records that were popped back to the kernel.
+  void release();
 
  private:
   perf_event_mmap_page* page_ = nullptr;
   std::size_t mapped_bytes_;
   std::span<const char> data_;
   std::uint64_t tail_ = 0;
-  std::vector<char> unwrapped_;
+  std::uint64_t position_ = 0;
+  std::uint64_t head_ = 0;
 };
 
 }  // namespace joules::sample

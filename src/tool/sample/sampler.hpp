@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "joules/joules.hpp"
@@ -17,12 +18,20 @@ class Sampler {
   virtual const char* name() const = 0;
   /// The CPU time between two samples of a thread.
   virtual std::int64_t period_ns() const = 0;
-  /// Becomes readable when drain() is needed sooner than every 10 ms; -1 if it never is.
+  /// Becomes readable when drain() is needed soon; -1 if it is enough to call that every 20 ms.
   virtual int descriptor() const { return -1; }
+  /// The least time between two drains. Many buffers would each ask for one of their own.
+  virtual std::int64_t rest_ns() const { return 0; }
   /// Appends the events up to about now.
   virtual void drain(Batch& batch) = 0;
+  /// Takes back the stacks that the samples so far were lent.
+  virtual void release() {}
   /// Ends the sampling, and appends all that is left.
   virtual void stop(Batch& batch) = 0;
+  /// Whether its buffers leave the program's io_uring none of `ulimit -l`.
+  virtual bool uses_up_locked_memory() const { return false; }
+  /// Whether the program has left its first affinity mask, which costs some samples.
+  virtual bool has_followed_to_other_cpus() const { return false; }
 };
 
 struct PerfAccess {
@@ -43,10 +52,11 @@ struct NoLockedMemory : Error {
   NoLockedMemory() : Error(std::string(reason) + "; raise `ulimit -l`, or use the signal sampler") {}
 };
 
-/// Samples a child that is held before its exec. Throws Error.
-std::unique_ptr<Sampler> start_perf_at_exec(int pid, std::int64_t period_ns, const PerfAccess& access);
-/// Samples a running process, its threads and its descendants. Throws Error.
-std::unique_ptr<Sampler> attach_perf(int pid, std::int64_t period_ns, const PerfAccess& access);
+/// Samples a child that is held before its exec. Without a rate it chooses one. Throws Error.
+std::unique_ptr<Sampler> start_perf_at_exec(int pid, const std::string& program,
+                                            std::optional<double> frequency_hz, const PerfAccess& access);
+/// The same for a running process, its threads and its descendants.
+std::unique_ptr<Sampler> attach_perf(int pid, std::optional<double> frequency_hz, const PerfAccess& access);
 
 /// Adds the variables that preload the agent to the environment of a command yet to be started. Throws Error.
 std::unique_ptr<Sampler> start_signal_sampler(std::int64_t period_ns,

@@ -13,6 +13,7 @@
 #include "os/file.hpp"
 #include "os/system.hpp"
 #include "process/own_files.hpp"
+#include "process/proc.hpp"
 #include "sample/agent_decoder.hpp"
 #include "sample/sampler.hpp"
 #include "text/strings.hpp"
@@ -35,7 +36,7 @@ std::int64_t tick_ns() {
 class SignalSampler final : public Sampler {
  public:
   explicit SignalSampler(std::int64_t period_ns)
-      : slot_count_(256 + 16 * os::online_cpu_count()),
+      : slot_count_(256 + 16 * static_cast<std::uint32_t>(process::read_allowed_cpus(::getpid()).size())),
         size_bytes_(sizeof(agent_channel) + slot_count_ * sizeof(agent_slot)),
         period_ns_(std::max(period_ns, tick_ns())),
         file_(::memfd_create("joules-agent", MFD_CLOEXEC | MFD_ALLOW_SEALING)) {

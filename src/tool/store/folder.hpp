@@ -20,6 +20,8 @@ struct FolderContents {
   Runtime runtime_call_trees;
   bool call_trees = true;
   bool evolution = true;
+  /// Whether large files fold their smallest rows into one.
+  bool is_bounded = true;
 };
 
 /// Makes appName-PID-start_timestamp in `parent`, or for a rank appName-HOST-rankN-PID-start_timestamp.

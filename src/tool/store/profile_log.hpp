@@ -4,27 +4,42 @@
 #include "cluster/job.hpp"
 #include "os/output.hpp"
 #include "store/folder.hpp"
+#include "store/window_joiner.hpp"
 
 namespace joules::store {
 
+/// Past its first 8 MB, a log is deflated, and its windows are joined as far as WindowJoiner finds necessary.
 class ProfileLogWriter {
  public:
   /// A rank is written at once, so that it is known even if it is killed before its first checkpoint.
   explicit ProfileLogWriter(const std::string& path, const std::optional<domain::Rank>& rank = {});
 
   void add(const profile::Recording& recording, const attribute::Window& window);
-  /// Writes out what was added. The file then opens as far as this, whatever happens next.
+  /// Writes out what was added. The file then opens as far as this, whatever happens next. If this
+  /// throws Error, nothing is lost: the next call writes it.
   void checkpoint(const profile::Recording& recording);
   /// Also stores the weights, so that any later version divides the energy in the same way.
   void finish(const profile::Recording& recording, bool with_weights = true);
 
+  std::size_t unwritten_bytes() const { return unwritten_.size(); }
+  /// Writes the whole log to another file, with what could not be written to its own.
+  void save_copy(const std::string& path) const;
+
  private:
+  void add_joined_window();
   void add_definitions(const profile::Recording& recording);
   void add_definitions(const profile::CallTable& calls);
   void flush();
+  void write(std::string_view bytes);
 
+  std::string path_;
   os::OutputFile file_;
+  std::uint64_t written_bytes_ = 0;
+  std::string unwritten_;
   std::string chunk_;
+  /// The time that the windows in the chunk cover.
+  double chunk_seconds_ = 0;
+  WindowJoiner joiner_;
   std::size_t written_paths_ = 1;
   std::size_t written_functions_ = 0;
   std::uint32_t written_stacks_ = 1;

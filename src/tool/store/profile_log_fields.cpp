@@ -232,7 +232,8 @@ void read_state(protozero::pbf_reader message, const std::string& path, profile:
                       fields.integer<std::uint64_t>(State::truncated_samples),
                       fields.integer<std::uint64_t>(State::threads),
                       fields.real(State::thread_edge_seconds),
-                      fields.integer<bool>(State::has_noise_draws)};
+                      fields.integer<bool>(State::has_noise_draws),
+                      fields.integer<std::int64_t>(State::longest_period_ns)};
   if (fields.integer<bool>(State::attribution_is_time)) profile.attribution = profile::Attribution::time;
   profile.filters = fields.strings(State::filter);
   require(is_amount(profile.sampling.thread_edge_seconds), "it holds an impossible time");

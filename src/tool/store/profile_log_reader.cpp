@@ -1,3 +1,4 @@
+#include <cstring>
 #include <deque>
 
 #include "domain/measurement.hpp"
@@ -45,6 +46,33 @@ struct ChunkRange {
   std::uint64_t enough_bytes = UINT64_MAX;
 };
 
+// After a crash, a file may have its new size but zeros in place of its last bytes.
+bool is_zero_from(const os::File& file, std::uint64_t offset) {
+  std::string piece(1 << 16, '\0');
+  for (std::ptrdiff_t count = 0; (count = file.read_at(piece, offset)) > 0; offset += count) {
+    if (piece.find_first_not_of('\0') < static_cast<std::size_t>(count)) return false;
+  }
+  return true;
+}
+
+void inflate_if_deflated(std::string_view chunk, std::string& plain) {
+  Message<Chunk> message(chunk.data(), chunk.size());
+  plain.clear();
+  if (!message.next() || message.tag_and_type() != schema::bytes(Chunk::deflated)) return;
+  const protozero::data_view field = message.get_view();
+  std::uint32_t size = 0;
+  if (field.size() > sizeof size) std::memcpy(&size, field.data(), sizeof size);
+  schema::require(size > 0 && size <= max_chunk_bytes && size / schema::most_inflation <= field.size(),
+                  "a deflated chunk's size is impossible");
+  plain.resize(size);
+  uLongf plain_bytes = size;
+  schema::require(::uncompress(reinterpret_cast<Bytef*>(plain.data()), &plain_bytes,
+                               reinterpret_cast<const Bytef*>(field.data() + sizeof size),
+                               static_cast<uLong>(field.size() - sizeof size)) == Z_OK &&
+                      plain_bytes == size,
+                  "a chunk does not inflate");
+}
+
 // Returns where the whole chunks end.
 template <typename Visit>
 std::uint64_t for_each_field(const os::File& file, const std::string& path, const ChunkRange& range,
@@ -54,17 +82,23 @@ std::uint64_t for_each_field(const os::File& file, const std::string& path, cons
   std::uint64_t offset = first_offset;
   try {
     schema::ChunkHeader header{};
+    std::string inflated;
     for (std::string chunk;
          offset + sizeof header <= limit_bytes && offset - first_offset < range.enough_bytes;
          offset += sizeof header + chunk.size()) {
       file.read_at({reinterpret_cast<char*>(&header), sizeof header}, offset);
-      schema::require(header.size_check == ~header.size_bytes && header.size_bytes <= max_chunk_bytes,
-                      "a chunk's size is damaged");
-      if (offset + sizeof header + header.size_bytes > limit_bytes) break;
+      const bool has_size = header.size_check == ~header.size_bytes && header.size_bytes <= max_chunk_bytes;
+      if (!has_size && is_zero_from(file, offset + offsetof(schema::ChunkHeader, checksum) - 1)) break;
+      schema::require(has_size, "a chunk's size is damaged");
+      const std::uint64_t end = offset + sizeof header + header.size_bytes;
+      if (end > limit_bytes) break;
       chunk.resize(header.size_bytes);
       file.read_at(chunk, offset + sizeof header);
-      schema::require(schema::header_of(chunk).checksum == header.checksum, "a checksum fails");
-      for (Message<Chunk> message(chunk); message.next();) {
+      const bool is_intact = schema::header_of(chunk).checksum == header.checksum;
+      if (!is_intact && is_zero_from(file, end - 1)) break;
+      schema::require(is_intact, "a checksum fails");
+      inflate_if_deflated(chunk, inflated);
+      for (Message<Chunk> message(inflated.empty() ? chunk : inflated); message.next();) {
         if (!visit(message)) message.skip();
       }
     }

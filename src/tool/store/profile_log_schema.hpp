@@ -12,6 +12,10 @@ namespace joules::store::schema {
 inline constexpr std::string_view magic = "JOULES PROFILE ";
 inline constexpr unsigned version = 1;
 
+/// A deflated field is padded to this fraction of its content, so that a small file cannot ask for much
+/// memory.
+inline constexpr std::size_t most_inflation = 64;
+
 /// Three little-endian words in front of each chunk.
 struct ChunkHeader {
   std::uint32_t size_bytes;
@@ -38,6 +42,7 @@ enum class Chunk : std::uint32_t {
   weights = 7,
   end = 8,
   rank_json = 9,  ///< alone in the first chunk of a rank's file
+  deflated = 10,  ///< in place of all other fields: their size as a 32-bit word, a zlib stream, and padding
 };
 
 enum class Function : std::uint32_t {
@@ -79,6 +84,7 @@ enum class State : std::uint32_t {
   thread_edge_seconds = 14,
   has_noise_draws = 15,
   threads = 16,
+  longest_period_ns = 17,
 };
 
 enum class Weights : std::uint32_t {

@@ -1,10 +1,13 @@
 #include <algorithm>
 #include <bit>
+#include <cstring>
 #include <protozero/pbf_builder.hpp>
+#include <utility>
 
 #include "store/profile_log.hpp"
 #include "store/profile_log_schema.hpp"
 #include "store/run_json.hpp"
+#include "text/strings.hpp"
 
 namespace joules::store {
 namespace {
@@ -14,6 +17,9 @@ template <typename Field>
 using Builder = protozero::pbf_builder<Field>;
 
 static_assert(std::endian::native == std::endian::little);
+
+constexpr std::uint64_t most_plain_bytes = 8'000'000;
+constexpr int deflate_level = 3;
 
 void add_weights(Builder<Chunk>& chunk, const attribute::PowerWeights& weights) {
   using Field = schema::Weights;
@@ -34,6 +40,46 @@ void add_weights(Builder<Chunk>& chunk, const attribute::PowerWeights& weights) 
   message.add_double(Field::program_margin_share, weights.program_margin_share);
 }
 
+void add_window(std::string& bytes, const attribute::Window& window) {
+  using Field = schema::Window;
+  Builder<Chunk> chunk(bytes);
+  Builder<Field> message(chunk, Chunk::window);
+  message.add_int64(Field::start_ns, window.start_ns);
+  message.add_int64(Field::end_ns, window.end_ns);
+  message.add_packed_double(Field::domain_joules, window.domain_joules.begin(), window.domain_joules.end());
+  if (window.gpu_joules != 0) message.add_double(Field::gpu_joules, window.gpu_joules);
+  message.add_double(Field::joules, window.joules);
+  message.add_double(Field::running_seconds, window.running_seconds);
+  message.add_double(Field::profiler_cpu_seconds, window.profiler_cpu_seconds);
+  message.add_double(Field::other_cpu_seconds, window.other_cpu_seconds);
+  std::vector<std::uint64_t> pairs;
+  std::vector<float> noise;
+  for (const attribute::Activity& activity : window.activities) {
+    pairs.insert(pairs.end(),
+                 {activity.site, static_cast<std::uint64_t>(std::llround(activity.cpu_seconds * 1e9))});
+    noise.push_back(activity.noise_seconds);
+  }
+  message.add_packed_uint64(Field::activities, pairs.begin(), pairs.end());
+  if (std::any_of(noise.begin(), noise.end(), [](float seconds) { return seconds != 0; }))
+    message.add_packed_float(Field::noise_seconds, noise.begin(), noise.end());
+}
+
+std::string deflate_chunk(const std::string& chunk) {
+  const auto size = static_cast<std::uint32_t>(chunk.size());
+  uLongf stream_bytes = ::compressBound(size);
+  std::string field(sizeof size + stream_bytes, '\0');
+  std::memcpy(field.data(), &size, sizeof size);
+  if (::compress2(reinterpret_cast<Bytef*>(field.data() + sizeof size), &stream_bytes,
+                  reinterpret_cast<const Bytef*>(chunk.data()), size, deflate_level) != Z_OK)
+    return chunk;
+  field.resize(sizeof size + stream_bytes);
+  // The padding is not zeros, which at the end of a file tell of a crash.
+  field.resize(std::max<std::size_t>(field.size(), size / schema::most_inflation) + 1, ' ');
+  std::string deflated;
+  Builder<Chunk>(deflated).add_bytes(Chunk::deflated, field);
+  return deflated;
+}
+
 void add_state(Builder<Chunk>& chunk, const profile::Recording& recording) {
   using Field = schema::State;
   Builder<Field> message(chunk, Chunk::state);
@@ -48,6 +94,7 @@ void add_state(Builder<Chunk>& chunk, const profile::Recording& recording) {
   const profile::Sampling& sampling = recording.profile->sampling;
   message.add_string(Field::sampler, sampling.sampler);
   message.add_int64(Field::period_ns, sampling.period_ns);
+  message.add_int64(Field::longest_period_ns, sampling.longest_period_ns);
   message.add_uint64(Field::samples, sampling.total);
   message.add_uint64(Field::lost_samples, sampling.lost);
   message.add_uint64(Field::truncated_samples, sampling.truncated);
@@ -61,8 +108,8 @@ void add_state(Builder<Chunk>& chunk, const profile::Recording& recording) {
 }  // namespace
 
 ProfileLogWriter::ProfileLogWriter(const std::string& path, const std::optional<domain::Rank>& rank)
-    : file_(path) {
-  file_.write(std::string(schema::magic) + std::to_string(schema::version) + "\n");
+    : path_(path), file_(path) {
+  write(std::string(schema::magic) + std::to_string(schema::version) + "\n");
   if (!rank) return;
   text::JsonWriter json;
   domain::write_rank(json, *rank);
@@ -107,31 +154,18 @@ void ProfileLogWriter::add_definitions(const profile::CallTable& calls) {
 
 void ProfileLogWriter::add(const profile::Recording& recording, const attribute::Window& window) {
   add_definitions(recording);
-  using Field = schema::Window;
-  Builder<Chunk> chunk(chunk_);
-  Builder<Field> message(chunk, Chunk::window);
-  message.add_int64(Field::start_ns, window.start_ns);
-  message.add_int64(Field::end_ns, window.end_ns);
-  message.add_packed_double(Field::domain_joules, window.domain_joules.begin(), window.domain_joules.end());
-  if (window.gpu_joules != 0) message.add_double(Field::gpu_joules, window.gpu_joules);
-  message.add_double(Field::joules, window.joules);
-  message.add_double(Field::running_seconds, window.running_seconds);
-  message.add_double(Field::profiler_cpu_seconds, window.profiler_cpu_seconds);
-  message.add_double(Field::other_cpu_seconds, window.other_cpu_seconds);
-  std::vector<std::uint64_t> pairs;
-  std::vector<float> noise;
-  for (const attribute::Activity& activity : window.activities) {
-    pairs.insert(pairs.end(),
-                 {activity.site, static_cast<std::uint64_t>(std::llround(activity.cpu_seconds * 1e9))});
-    noise.push_back(activity.noise_seconds);
-  }
-  message.add_packed_uint64(Field::activities, pairs.begin(), pairs.end());
-  if (std::any_of(noise.begin(), noise.end(), [](float seconds) { return seconds != 0; }))
-    message.add_packed_float(Field::noise_seconds, noise.begin(), noise.end());
+  chunk_seconds_ += window.seconds();
+  if (!joiner_.is_joining()) return add_window(chunk_, window);
+  if (joiner_.add(window)) add_joined_window();
+}
+
+void ProfileLogWriter::add_joined_window() {
+  if (const auto window = joiner_.take()) add_window(chunk_, *window);
 }
 
 void ProfileLogWriter::checkpoint(const profile::Recording& recording) {
   add_definitions(recording);
+  add_joined_window();
   Builder<Chunk> chunk(chunk_);
   add_state(chunk, recording);
   flush();
@@ -139,6 +173,7 @@ void ProfileLogWriter::checkpoint(const profile::Recording& recording) {
 
 void ProfileLogWriter::finish(const profile::Recording& recording, bool with_weights) {
   add_definitions(recording);
+  add_joined_window();
   Builder<Chunk> chunk(chunk_);
   add_state(chunk, recording);
   if (with_weights) add_weights(chunk, recording.weights);
@@ -147,10 +182,41 @@ void ProfileLogWriter::finish(const profile::Recording& recording, bool with_wei
 }
 
 void ProfileLogWriter::flush() {
-  const schema::ChunkHeader header = schema::header_of(chunk_);
-  chunk_.insert(0, reinterpret_cast<const char*>(&header), sizeof header);
-  file_.write(chunk_);
-  chunk_.clear();
+  const double seconds = std::exchange(chunk_seconds_, 0);
+  std::string chunk = std::exchange(chunk_, {});
+  if (written_bytes_ + unwritten_.size() + chunk.size() > most_plain_bytes) {
+    chunk = deflate_chunk(chunk);
+    if (seconds > 0) joiner_.adapt(static_cast<double>(chunk.size()) / seconds);
+  }
+  const schema::ChunkHeader header = schema::header_of(chunk);
+  write(chunk.insert(0, reinterpret_cast<const char*>(&header), sizeof header));
+}
+
+void ProfileLogWriter::write(std::string_view bytes) {
+  unwritten_ += bytes;
+  try {
+    file_.write(unwritten_);
+  } catch (const Error&) {
+    const std::uint64_t part_bytes = std::max(file_.size_bytes(), written_bytes_) - written_bytes_;
+    unwritten_.erase(0, part_bytes);
+    written_bytes_ += part_bytes;
+    throw;
+  }
+  written_bytes_ += std::exchange(unwritten_, {}).size();
+}
+
+void ProfileLogWriter::save_copy(const std::string& path) const {
+  const os::File written = os::File::open(path_);
+  os::replace_file(path, [&](const os::WritePiece& write_piece) {
+    std::string piece;
+    for (std::uint64_t offset = 0; offset < written_bytes_; offset += piece.size()) {
+      piece.resize(std::min<std::uint64_t>(written_bytes_ - offset, 1 << 20));
+      if (written.read_at(piece, offset) != std::ssize(piece))
+        throw Error("cannot read " + text::quoted(path_));
+      write_piece(piece);
+    }
+    write_piece(unwritten_);
+  });
 }
 
 }  // namespace joules::store

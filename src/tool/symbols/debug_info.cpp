@@ -8,6 +8,7 @@ namespace joules::symbols {
 namespace {
 
 constexpr int max_scope_depth = 200;
+constexpr int units_between_drops = 16;
 
 Dwarf_Word number_attribute(Dwarf_Die& entry, unsigned name) {
   Dwarf_Attribute attribute;
@@ -15,23 +16,16 @@ Dwarf_Word number_attribute(Dwarf_Die& entry, unsigned name) {
   return dwarf_formudata(dwarf_attr(&entry, name, &attribute), &value) == 0 ? value : 0;
 }
 
-// The caller's line is that of the call that was inlined.
-void set_call_site(SourceFrame& caller, Dwarf_Die& inlined) {
-  Dwarf_Die unit;
-  Dwarf_Files* files = nullptr;
-  if (dwarf_getsrcfiles(dwarf_diecu(&inlined, &unit, nullptr, nullptr), &files, nullptr) != 0) return;
-  caller.file = dwarf_filesrc(files, number_attribute(inlined, DW_AT_call_file), nullptr, nullptr);
-  caller.line = static_cast<int>(number_attribute(inlined, DW_AT_call_line));
-}
-
 }  // namespace
 
-DebugInfo::DebugInfo(Dwarf* dwarf) {
+DebugInfo::DebugInfo(Dwarf* dwarf, const std::function<void()>& drop_pages) : lines_(dwarf) {
   // Clang writes no .debug_aranges, on which libdw's own search depends.
   Dwarf_CU* unit = nullptr;
   Dwarf_Die entry;
-  while (dwarf_get_units(dwarf, unit, &unit, nullptr, nullptr, &entry, nullptr) == 0)
+  for (int count = 1; dwarf_get_units(dwarf, unit, &unit, nullptr, nullptr, &entry, nullptr) == 0; ++count) {
     add_ranges(entry, units_);
+    if (count % units_between_drops == 0) drop_pages();
+  }
   sort(units_);
 }
 
@@ -95,14 +89,27 @@ std::vector<SourceFrame> DebugInfo::frames_at(std::uint64_t address) {
   std::vector<SourceFrame> frames;
   std::optional<Dwarf_Die> unit = find(units_, address);
   for (auto scope = unit; scope && (scope = find(children_of(*scope), address));) {
-    if (!frames.empty()) set_call_site(frames.back(), *scope);
+    // The caller's line is that of the call that was inlined.
+    if (!frames.empty()) {
+      frames.back().place = {lines_.file_of(scope->cu, number_attribute(*scope, DW_AT_call_file)),
+                             static_cast<int>(number_attribute(*scope, DW_AT_call_line))};
+    }
     frames.push_back({*scope});
   }
-  if (Dwarf_Line* line = frames.empty() ? nullptr : dwarf_getsrc_die(&*unit, address)) {
-    frames.back().file = dwarf_linesrc(line, nullptr, nullptr);
-    dwarf_lineno(line, &frames.back().line);
-  }
+  if (!frames.empty()) frames.back().place = lines_.place_at(*unit, address);
   return frames;
+}
+
+// dwarf_decl_file refuses file 0, which in DWARF 5 is the unit's own.
+SourcePlace DebugInfo::definition_of(const SourceFrame& frame) {
+  Dwarf_Die entry = frame.entry;
+  SourcePlace place;
+  Dwarf_Attribute attribute;
+  if (Dwarf_Word number = 0;
+      dwarf_formudata(dwarf_attr_integrate(&entry, DW_AT_decl_file, &attribute), &number) == 0)
+    place.file = lines_.file_of(attribute.cu, number);
+  dwarf_decl_line(&entry, &place.line);
+  return place;
 }
 
 }  // namespace joules::symbols

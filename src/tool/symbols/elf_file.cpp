@@ -2,6 +2,8 @@
 
 #include <elfutils/libdwelf.h>
 #include <sys/auxv.h>
+#include <sys/mman.h>
+#include <unistd.h>
 #include <zlib.h>
 
 #include <algorithm>
@@ -13,34 +15,93 @@
 namespace joules::symbols {
 namespace {
 
-// A mapped file that `cp` overwrites would give garbage or SIGBUS. Package managers rename theirs instead.
-bool is_worth_copying(std::string_view path, std::uint64_t size_bytes) {
-  static std::uint64_t allowance_bytes = 64 << 20;
-  if (text::contains(path, "/usr/lib") || text::contains(path, "/usr/bin/") ||
-      size_bytes > allowance_bytes / 2)
-    return false;
-  allowance_bytes -= size_bytes;
-  return true;
+// A larger file is mostly code, data and debug information, of which little is ever read.
+constexpr std::uint64_t largest_copy_bytes = 16 << 20;
+// What stays in a program whose debug information is split off is about 50 bytes for each unit.
+constexpr std::uint64_t largest_skeleton_bytes = 256 << 10;
+
+// Package managers replace their files by renaming, which a mapping survives.
+bool may_be_overwritten(std::string_view path) {
+  return !text::contains(path, "/usr/lib") && !text::contains(path, "/usr/bin/");
+}
+
+bool is_table(const GElf_Shdr& section, std::string_view name) {
+  return section.sh_type == SHT_SYMTAB || section.sh_type == SHT_DYNSYM || section.sh_type == SHT_STRTAB ||
+         section.sh_type == SHT_DYNAMIC || section.sh_type == SHT_NOTE || name.starts_with(".eh_frame") ||
+         name == ".gnu_debuglink";
+}
+
+std::span<const char> content_of(Elf* elf) {
+  std::size_t size = 0;
+  const char* bytes = elf_rawfile(elf, &size);
+  return {bytes, bytes != nullptr ? size : 0};
 }
 
 bool has_checksum(const ElfFile& file, GElf_Word wanted) {
-  std::size_t size = 0;
-  const char* bytes = elf_rawfile(file.handle(), &size);
-  return bytes != nullptr && ::crc32_z(0, reinterpret_cast<const Bytef*>(bytes), size) == wanted;
+  const std::span<const char> bytes = content_of(file.handle());
+  return ::crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()) == wanted;
 }
 
 }  // namespace
 
-ElfFile::ElfFile(os::File file, bool copy, std::vector<char> image)
-    : file_(std::move(file)), image_(std::move(image)) {
-  elf_version(EV_CURRENT);
-  elf_ = file_ ? elf_begin(file_.descriptor(), copy ? ELF_C_READ : ELF_C_READ_MMAP, nullptr)
+ElfFile::ElfFile(os::File file, std::string name, std::vector<char> image)
+    : file_(std::move(file)), name_(std::move(name)), status_(file_.status()), image_(std::move(image)) {
+  [[maybe_unused]] static const unsigned version = elf_version(EV_CURRENT);
+  const bool needs_copy = may_be_overwritten(name_);
+  is_copy_ = !file_ ||
+             (needs_copy && status_.size_bytes <= largest_copy_bytes && allowance_.take(status_.size_bytes));
+  elf_ = file_ ? elf_begin(file_.descriptor(), is_copy_ ? ELF_C_READ : ELF_C_READ_MMAP, nullptr)
                : elf_memory(image_.data(), image_.size());
-  if (copy) elf_rawfile(elf_, nullptr);
+  if (elf_kind(elf_) != ELF_K_ELF || content_of(elf_).empty()) return;
+  has_own_tables_ = is_copy_ || (needs_copy && copy_tables());
   std::size_t count = 0;
   if (elf_getphdrnum(elf_, &count) != 0) return;
   for (int index = 0; index < static_cast<int>(count); ++index) {
     if (GElf_Phdr segment; gelf_getphdr(elf_, index, &segment) != nullptr) segments_.push_back(segment);
+  }
+}
+
+bool ElfFile::copy_tables() {
+  const std::span<const char> whole = content_of(elf_);
+  GElf_Ehdr header;
+  std::size_t count = 0;
+  if (gelf_getehdr(elf_, &header) == nullptr || elf_getshdrnum(elf_, &count) != 0) return false;
+  const auto part = [&](std::uint64_t offset, std::uint64_t size) {
+    const auto rest = whole.subspan(std::min<std::uint64_t>(offset, whole.size()));
+    return rest.first(std::min<std::uint64_t>(size, rest.size()));
+  };
+  std::vector tables = {part(0, header.e_phoff + std::uint64_t{header.e_phnum} * header.e_phentsize),
+                        part(header.e_shoff, count * header.e_shentsize)};
+  for (Elf_Scn* each = nullptr; (each = elf_nextscn(elf_, each)) != nullptr;) {
+    if (GElf_Shdr section; gelf_getshdr(each, &section) != nullptr && section.sh_type != SHT_NOBITS &&
+                           is_table(section, name_of(section)))
+      tables.push_back(part(section.sh_offset, section.sh_size));
+  }
+  std::uint64_t bytes = 0;
+  for (const std::span<const char> table : tables) bytes += table.size();
+  // Where libelf could not map the file, it has read all of it to the heap.
+  if (reinterpret_cast<std::uintptr_t>(whole.data()) % ::getpagesize() != 0 || !allowance_.take(bytes))
+    return false;
+  return std::all_of(tables.begin(), tables.end(), [&](std::span<const char> table) {
+    return table.empty() || detach_pages(file_, whole, table);
+  });
+}
+
+bool ElfFile::is_overwritten() const {
+  const auto now = is_copy_ ? std::nullopt : os::status(name_);
+  return now && now->inode == status_.inode &&
+         (now->modified_unix_ns != status_.modified_unix_ns || now->size_bytes != status_.size_bytes);
+}
+
+void ElfFile::drop_pages() const {
+  const std::span<const char> whole = content_of(elf_);
+  const auto page_bytes = static_cast<std::uint64_t>(::getpagesize());
+  if (is_copy_ || reinterpret_cast<std::uintptr_t>(whole.data()) % page_bytes != 0) return;
+  for (const auto& [offset, size] : debug_sections_) {
+    // Only whole pages, since the copy of a table may share one with the section.
+    const std::uint64_t begin = (offset + page_bytes - 1) / page_bytes * page_bytes;
+    const std::uint64_t end = std::min<std::uint64_t>(offset + size, whole.size()) / page_bytes * page_bytes;
+    if (begin < end) ::madvise(const_cast<char*>(whole.data()) + begin, end - begin, MADV_DONTNEED);
   }
 }
 
@@ -49,14 +110,14 @@ ElfFile::~ElfFile() {
   elf_end(elf_);
 }
 
-std::unique_ptr<ElfFile> ElfFile::open(const std::string& path) {
+std::unique_ptr<ElfFile> ElfFile::open(const std::string& path, const std::string& name) {
   // A mapping may be of a device, which an open could disturb; devices and pipes have no size.
   if (const auto status = os::status(path); !status || status->size_bytes == 0) return nullptr;
   os::File file = os::File::open(path);
   if (!file) return nullptr;
-  const bool copy = is_worth_copying(path, file.status().size_bytes);
-  std::unique_ptr<ElfFile> elf(new ElfFile(std::move(file), copy, {}));
-  return elf_kind(elf->elf_) == ELF_K_ELF ? std::move(elf) : nullptr;
+  const CutFileGuard guard;
+  std::unique_ptr<ElfFile> elf(new ElfFile(std::move(file), name, {}));
+  return !elf->segments_.empty() && !guard.has_read_zeros() ? std::move(elf) : nullptr;
 }
 
 std::unique_ptr<ElfFile> ElfFile::open_vdso() {
@@ -65,16 +126,28 @@ std::unique_ptr<ElfFile> ElfFile::open_vdso() {
   if (header == nullptr) return nullptr;
   const auto* begin = reinterpret_cast<const char*>(header);
   const std::size_t size = header->e_shoff + std::size_t{header->e_shnum} * header->e_shentsize;
-  return std::unique_ptr<ElfFile>(new ElfFile({}, false, {begin, begin + size}));
+  return std::unique_ptr<ElfFile>(new ElfFile({}, "", {begin, begin + size}));
 }
 
 Dwarf* ElfFile::load_dwarf() {
-  if (dwarf_ == nullptr) dwarf_ = dwarf_begin_elf(elf_, DWARF_C_READ, nullptr);
+  if (dwarf_ != nullptr) return dwarf_;
+  for (Elf_Scn* each = nullptr; (each = elf_nextscn(elf_, each)) != nullptr;) {
+    if (GElf_Shdr section; gelf_getshdr(each, &section) != nullptr && name_of(section).starts_with(".debug_"))
+      debug_sections_.emplace_back(section.sh_offset, section.sh_size);
+  }
+  dwarf_ = dwarf_begin_elf(elf_, DWARF_C_READ, nullptr);
   return dwarf_;
 }
 
 void ElfFile::close_descriptor() {
-  if (file_ && elf_cntl(elf_, ELF_C_FDREAD) == 0) file_ = {};
+  if (!file_) return;
+  // libdw learns the folder of split DWARF from the descriptor, and only decompressing takes it long.
+  const CutFileGuard guard;
+  if (GElf_Shdr info; gelf_getshdr(find_section(".debug_info"), &info) != nullptr &&
+                      ((info.sh_flags & SHF_COMPRESSED) == 0 || info.sh_size <= largest_skeleton_bytes))
+    load_dwarf();
+  elf_cntl(elf_, ELF_C_FDDONE);
+  file_ = {};
 }
 
 bool ElfFile::has_interpreter() const {
@@ -108,11 +181,10 @@ std::optional<std::uint64_t> ElfFile::address_of_offset(std::uint64_t file_offse
 }
 
 std::optional<std::uint64_t> ElfFile::word_at(std::uint64_t file_offset) const {
-  std::size_t size = 0;
-  const char* bytes = elf_rawfile(elf_, &size);
+  const std::span<const char> bytes = content_of(elf_);
   std::uint64_t word = 0;
-  if (bytes == nullptr || size < sizeof word || file_offset > size - sizeof word) return std::nullopt;
-  std::memcpy(&word, bytes + file_offset, sizeof word);
+  if (bytes.size() < sizeof word || file_offset > bytes.size() - sizeof word) return std::nullopt;
+  std::memcpy(&word, &bytes[file_offset], sizeof word);
   return word;
 }
 
@@ -169,7 +241,7 @@ std::unique_ptr<ElfFile> find_debug_file(const ElfFile& stripped, const std::str
       candidates.insert(candidates.end(), {folder + beside + link, folder + "/" + link});
   }
   for (const std::string& candidate : candidates) {
-    auto file = candidate != path ? ElfFile::open(candidate) : nullptr;
+    auto file = candidate != path ? ElfFile::open(candidate, candidate) : nullptr;
     if (file && (id.empty() ? has_checksum(*file, checksum) : file->build_id() == id)) return file;
   }
   return nullptr;

@@ -10,13 +10,14 @@
 #include <vector>
 
 #include "os/file.hpp"
+#include "symbols/file_image.hpp"
 
 namespace joules::symbols {
 
 class ElfFile {
  public:
-  /// Null unless it is an ELF file that can be read.
-  static std::unique_ptr<ElfFile> open(const std::string& path);
+  /// Null unless it is an ELF file that can be read. `name` is the path by which it could be overwritten.
+  static std::unique_ptr<ElfFile> open(const std::string& path, const std::string& name);
   /// The kernel's vDSO, which is the same in every 64-bit process.
   static std::unique_ptr<ElfFile> open_vdso();
   ElfFile(const ElfFile&) = delete;
@@ -26,8 +27,18 @@ class ElfFile {
   Elf* handle() const { return elf_; }
   /// Null without debug information. Decompresses it, which can take long.
   Dwarf* load_dwarf();
-  /// The content stays in memory. After this, load_dwarf() finds no split DWARF beside it.
+  /// The content stays within reach. Large compressed DWARF that is loaded after this finds no split DWARF
+  /// beside it.
   void close_descriptor();
+
+  /// As of its opening.
+  const os::FileStatus& status() const { return status_; }
+  /// Whether what is not copied now reads as another file.
+  bool is_overwritten() const;
+  /// The symbols and the unwind tables are in a copy, if not the debug information.
+  bool has_own_tables() const { return has_own_tables_; }
+  /// Lets the kernel have back the pages that were read in place. They return when they are read again.
+  void drop_pages() const;
 
   /// A program rather than a library.
   bool is_executable() const;
@@ -42,10 +53,18 @@ class ElfFile {
   std::string build_id() const;
 
  private:
-  ElfFile(os::File file, bool copy, std::vector<char> image);
+  ElfFile(os::File file, std::string name, std::vector<char> image);
+  bool copy_tables();
   std::string_view name_of(const GElf_Shdr& section) const;
 
   os::File file_;
+  std::string name_;
+  os::FileStatus status_;
+  CopyAllowance allowance_;
+  bool is_copy_ = false;
+  bool has_own_tables_ = false;
+  /// The offset and the size of each.
+  std::vector<std::pair<std::uint64_t, std::uint64_t>> debug_sections_;
   std::vector<char> image_;
   Elf* elf_ = nullptr;
   Dwarf* dwarf_ = nullptr;

@@ -2,6 +2,7 @@
 
 #include <dwarf.h>
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 #include <memory>
@@ -71,6 +72,7 @@ std::optional<FrameRule> FrameRule::decode(Dwarf_CFI* table, std::uint64_t addre
                          (architecture.callee_saved >> number & 1U) != 0;
     if (matters) rule.decode_register(frame, number);
   }
+  rule.find_saved_bytes();
   return rule;
 }
 
@@ -89,6 +91,16 @@ void FrameRule::decode_register(Dwarf_Frame* frame, unsigned number) {
   } else {
     computed_.push_back({number, copy(operations, count)});
   }
+}
+
+void FrameRule::find_saved_bytes() {
+  if (is_signal_frame_ || !frame_expression_.empty() || !computed_.empty()) return;
+  std::int64_t lowest_offset = 0;
+  for (const auto& [number, offset] : slots_) {
+    if (offset > -8) return;
+    lowest_offset = std::min<std::int64_t>(lowest_offset, offset);
+  }
+  saved_bytes_ = static_cast<std::uint32_t>(-lowest_offset);
 }
 
 FrameRule FrameRule::by_frame_pointer() {
@@ -183,30 +195,37 @@ std::optional<std::uint64_t> FrameRule::find_frame_address(const sample::Registe
   return evaluate(frame_expression_, registers, stack, 0);
 }
 
-bool FrameRule::step(sample::Registers& registers, const StackMemory& stack) const {
-  const std::optional<std::uint64_t> frame_address = find_frame_address(registers, stack);
-  const std::uint64_t stack_pointer = registers.general[architecture.stack_pointer];
-  if (!frame_address || (*frame_address < stack_pointer && !is_signal_frame_)) return false;
-
-  if (!computed_.empty()) {
-    const sample::Registers callee = registers;
-    for (const auto& [number, expression] : computed_) {
-      const auto value = evaluate(expression, callee, stack, *frame_address);
-      if (!value && number == return_register_) return false;
-      registers.general[number] = value.value_or(registers.general[number]);
-    }
-  }
-  for (const auto& [number, offset] : slots_) {
-    // In an epilogue a slot lies below the copy, but its register then already holds the value again.
-    const auto value = stack.read(*frame_address + offset);
+bool FrameRule::compute_registers(sample::Registers& registers, const StackMemory& stack,
+                                  std::uint64_t frame_address) const {
+  const sample::Registers callee = registers;
+  for (const auto& [number, expression] : computed_) {
+    const auto value = evaluate(expression, callee, stack, frame_address);
     if (!value && number == return_register_) return false;
     registers.general[number] = value.value_or(registers.general[number]);
   }
+  return true;
+}
+
+bool FrameRule::step_in_general(sample::Registers& registers, const StackMemory& stack) const {
+  const std::optional<std::uint64_t> found = find_frame_address(registers, stack);
+  if (!found) return false;
+  const std::uint64_t frame_address = *found;
+  const std::uint64_t stack_pointer = registers.general[architecture.stack_pointer];
+  if (frame_address < stack_pointer && !is_signal_frame_) return false;
+  if (!computed_.empty() && !compute_registers(registers, stack, frame_address)) return false;
+  for (const auto& [number, offset] : slots_) {
+    // In an epilogue a slot lies below the copy, but its register then already holds the value again.
+    if (const auto value = stack.read(frame_address + offset)) {
+      registers.general[number] = *value;
+    } else if (number == return_register_) {
+      return false;
+    }
+  }
   const std::uint64_t callee_pc = registers.pc;
   registers.pc = registers.general[return_register_] & architecture.address_mask;
-  registers.general[architecture.stack_pointer] = *frame_address;
+  registers.general[architecture.stack_pointer] = frame_address;
   registers.is_stack_pointer_guessed = guesses_stack_pointer_;
-  return registers.pc != callee_pc || *frame_address != stack_pointer;
+  return registers.pc != callee_pc || frame_address != stack_pointer;
 }
 
 }  // namespace joules::unwind

@@ -4,6 +4,7 @@
 #include <elfutils/libdw.h>
 
 #include <cstdint>
+#include <cstring>
 #include <optional>
 #include <span>
 #include <vector>
@@ -18,6 +19,9 @@ struct StackMemory {
   std::span<const char> bytes;
 
   std::optional<std::uint64_t> read(std::uint64_t address) const;
+  void prefetch(std::uint64_t address) const {
+    if (address - begin < bytes.size()) __builtin_prefetch(&bytes[address - begin]);
+  }
 };
 
 class FrameRule {
@@ -34,6 +38,7 @@ class FrameRule {
   bool is_outermost() const { return is_outermost_; }
   /// Its caller's pc is then an interrupted instruction, not a return address.
   bool is_signal_frame() const { return is_signal_frame_; }
+  std::uint32_t saved_bytes() const { return saved_bytes_; }
   /// Turns a frame's registers into its caller's. False if the copy of the stack does not reach that far.
   bool step(sample::Registers& registers, const StackMemory& stack) const;
 
@@ -58,10 +63,17 @@ class FrameRule {
                                                const sample::Registers& registers, const StackMemory& stack,
                                                std::uint64_t frame_address);
   void decode_register(Dwarf_Frame* frame, unsigned number);
+  void find_saved_bytes();
+  bool step_in_general(sample::Registers& registers, const StackMemory& stack) const;
+  bool compute_registers(sample::Registers& registers, const StackMemory& stack,
+                         std::uint64_t frame_address) const;
   std::optional<std::uint64_t> find_frame_address(const sample::Registers& registers,
                                                   const StackMemory& stack) const;
 
   std::int64_t frame_offset_ = 0;
+  /// In nearly every frame, all slots lie within so many bytes below its address, and nothing is computed.
+  /// Else 0.
+  std::uint32_t saved_bytes_ = 0;
   std::uint8_t frame_register_ = 0;
   std::uint8_t return_register_ = 0;
   bool is_outermost_ = false;
@@ -72,5 +84,20 @@ class FrameRule {
   std::vector<Slot> slots_;
   std::vector<Computed> computed_;
 };
+
+inline bool FrameRule::step(sample::Registers& registers, const StackMemory& stack) const {
+  std::uint64_t& stack_pointer = registers.general[sample::architecture.stack_pointer];
+  const std::uint64_t frame_address = registers.general[frame_register_] + frame_offset_;
+  const std::uint64_t frame_end = frame_address - stack.begin;
+  if (saved_bytes_ == 0 || registers.is_stack_pointer_guessed || frame_address <= stack_pointer ||
+      frame_end < saved_bytes_ || frame_end > stack.bytes.size())
+    return step_in_general(registers, stack);
+  const char* frame = stack.bytes.data() + frame_end;
+  for (const Slot slot : slots_)
+    std::memcpy(&registers.general[slot.number], frame + slot.offset, sizeof(std::uint64_t));
+  registers.pc = registers.general[return_register_] & sample::architecture.address_mask;
+  stack_pointer = frame_address;
+  return true;
+}
 
 }  // namespace joules::unwind

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "os/system.hpp"
 #include "text/cpp_name.hpp"
 #include "text/number.hpp"
 #include "text/strings.hpp"
@@ -14,6 +15,8 @@ namespace {
 
 // The dynamic linker's _start has no unwind table, and calls out within this many bytes.
 constexpr std::uint64_t entry_code_bytes = 96;
+constexpr std::int64_t overwrite_check_period_ns = 1'000'000;
+constexpr std::int64_t drop_pages_period_ns = 50'000'000;
 
 bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> prefixes) {
   return std::any_of(prefixes.begin(), prefixes.end(),
@@ -38,56 +41,65 @@ bool is_in_plt(const symbols::ElfFile& file, std::uint64_t address) {
 
 std::string_view or_empty(const char* text) { return text != nullptr ? text : ""; }
 
-// dwarf_decl_file refuses file 0, which in DWARF 5 is the unit's own.
-std::string_view declared_file(Dwarf_Die entry) {
-  Dwarf_Attribute attribute;
-  Dwarf_Word index = 0;
-  Dwarf_Die unit;
-  Dwarf_Files* files = nullptr;
-  if (dwarf_formudata(dwarf_attr_integrate(&entry, DW_AT_decl_file, &attribute), &index) != 0 ||
-      dwarf_getsrcfiles(
-          dwarf_cu_die(attribute.cu, &unit, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr), &files,
-          nullptr) != 0) {
-    return {};
-  }
-  return or_empty(dwarf_filesrc(files, index, nullptr, nullptr));
-}
-
 }  // namespace
 
-Module::Module(std::string name, std::vector<std::string> paths,
-               const std::vector<std::string>& debug_folders)
-    : name_(std::move(name)), paths_(std::move(paths)), debug_folders_(debug_folders) {}
+Module::Module(std::string name, std::unique_ptr<symbols::ElfFile> file)
+    : name_(std::move(name)), file_(std::move(file)) {
+  if (file_) file_->close_descriptor();
+}
 
 Module::~Module() { dwarf_cfi_end(unwind_table_); }
 
-void Module::open() {
-  for (const std::string& path : std::exchange(paths_, {})) {
-    if (!file_) file_ = path == "[vdso]" ? symbols::ElfFile::open_vdso() : symbols::ElfFile::open(path);
-  }
-}
-
-void Module::load() {
+void Module::load(const std::vector<std::string>& debug_folders) {
   is_loaded_ = true;
-  open();
   if (!file_) return;
+  const symbols::CutFileGuard guard;
+  forget_overwritten(false);
+  if (is_overwritten_ && !file_->has_own_tables()) return;
   if (file_->find_section(".debug_info") == nullptr)
-    debug_file_ = symbols::find_debug_file(*file_, name_, debug_folders_);
-  if (!is_c_runtime(name_)) dwarf_ = (debug_file_ ? debug_file_ : file_)->load_dwarf();
-  if (dwarf_ != nullptr) debug_info_.emplace(dwarf_);
+    debug_file_ = symbols::find_debug_file(*file_, name_, debug_folders);
+  symbols::ElfFile& with_dwarf = debug_file_ ? *debug_file_ : *file_;
+  if (!is_c_runtime(name_) && !is_overwritten_) dwarf_ = with_dwarf.load_dwarf();
+  if (dwarf_ != nullptr) debug_info_.emplace(dwarf_, [&] { with_dwarf.drop_pages(); });
   unwind_table_ = dwarf_getcfi_elf(file_->handle());
   symbols_.emplace(*file_, debug_file_.get());
   is_executable_ = file_->is_executable();
-  file_->close_descriptor();
-  if (debug_file_) debug_file_->close_descriptor();
+  with_dwarf.close_descriptor();
+  forget_overwritten(guard.has_read_zeros());
+}
+
+// Keeps only what was copied, once a file has changed under us. True if that is found now.
+bool Module::forget_overwritten(bool has_read_zeros) {
+  const std::int64_t now_ns = os::monotonic_ns();
+  if (!file_ || (!has_read_zeros && (is_overwritten_ || now_ns - checked_ns_ < overwrite_check_period_ns)))
+    return false;
+  checked_ns_ = now_ns;
+  if (!has_read_zeros && !file_->is_overwritten() && !(debug_file_ && debug_file_->is_overwritten()))
+    return false;
+  is_overwritten_ = true;
+  debug_info_.reset();
+  dwarf_ = nullptr;
+  if (!file_->has_own_tables() || (debug_file_ && !debug_file_->has_own_tables())) symbols_.reset();
+  return true;
 }
 
 const CodePoint& Module::at(std::uint64_t file_offset) {
-  if (!is_loaded_) load();
-  if (!file_) file_offset = 0;  // one entry for all of a JIT's code
-  auto found = points_.find(file_offset);
-  if (found == points_.end()) found = points_.emplace(file_offset, resolve(file_offset)).first;
-  return found->second;
+  if (const CodePoint* known = find(file_offset)) return *known;
+  const symbols::CutFileGuard guard;
+  forget_overwritten(false);
+  CodePoint point = resolve(file_offset);
+  if (forget_overwritten(guard.has_read_zeros())) point = resolve(file_offset);
+  if (dwarf_ != nullptr && checked_ns_ - dropped_pages_ns_ > drop_pages_period_ns) {
+    dropped_pages_ns_ = checked_ns_;
+    (debug_file_ ? debug_file_ : file_)->drop_pages();
+  }
+  point.file_offset = key_of(file_offset);
+  return points_.add(std::move(point));
+}
+
+std::string_view Module::keep(std::string_view path) {
+  const auto known = source_paths_.find(path);
+  return known != source_paths_.end() ? *known : *source_paths_.emplace(path).first;
 }
 
 std::optional<FrameRule> Module::find_rule(std::uint64_t address, std::uint64_t file_offset) {
@@ -102,7 +114,7 @@ std::optional<FrameRule> Module::find_rule(std::uint64_t address, std::uint64_t 
 }
 
 CodePoint Module::resolve(std::uint64_t file_offset) {
-  const auto address = file_ ? file_->address_of_offset(file_offset) : std::nullopt;
+  const auto address = symbols_ ? file_->address_of_offset(file_offset) : std::nullopt;
   if (!address)
     return {.location = {{intern(
                 name_.empty() ? "[unknown]" : "[" + std::string(text::base_name(name_)) + "]", nullptr)}}};
@@ -121,8 +133,8 @@ CodePoint Module::resolve(std::uint64_t file_offset) {
       // GCC describes the part that it split off a function as that function inlined into itself.
       if (inlined != point.location.back().function) point.location.push_back({inlined});
     }
-    point.location.back().file = or_empty(frame.file);
-    point.location.back().line = frame.line;
+    point.location.back().file = keep(or_empty(frame.place.file));
+    point.location.back().line = frame.place.line;
   }
   return point;
 }
@@ -146,12 +158,13 @@ const symbols::Function* Module::intern(std::string name, const symbols::SourceF
                                         const char* symbols_file) {
   symbols::Function function{.name = std::move(name),
                              .module = name_,
-                             .file = or_empty(symbols_file),
+                             .file = keep(or_empty(symbols_file)),
                              .is_local = symbols_file != nullptr};
   if (source != nullptr) {
     Dwarf_Die entry = source->entry;
-    function.file = declared_file(entry);
-    dwarf_decl_line(&entry, &function.line);
+    const symbols::SourcePlace definition = debug_info_->definition_of(*source);
+    function.file = keep(or_empty(definition.file));
+    function.line = definition.line;
     function.is_local = dwarf_hasattr_integrate(&entry, DW_AT_external) == 0;
   }
   // A static program holds libc too, which is told apart by having no debug information.

@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -12,32 +13,31 @@
 #include "symbols/elf_file.hpp"
 #include "symbols/location.hpp"
 #include "symbols/symbols.hpp"
-#include "unwind/frame_rule.hpp"
+#include "unwind/point_table.hpp"
 
 namespace joules::unwind {
 
-struct CodePoint {
-  symbols::Location location;
-  /// Nothing if the code has no unwind table.
-  std::optional<FrameRule> rule;
-  bool is_outermost = false;
-};
-
-/// A program or library, read when a stack first passes through it.
-class Module {
+/// A program or library. Only find() may be called from several threads.
+class Module : public std::enable_shared_from_this<Module> {
  public:
-  /// `paths` are tried in order. `debug_folders` must outlive this.
-  Module(std::string name, std::vector<std::string> paths, const std::vector<std::string>& debug_folders);
+  /// Without a file, all of it is one function.
+  Module(std::string name, std::unique_ptr<symbols::ElfFile> file);
   Module(const Module&) = delete;
   Module& operator=(const Module&) = delete;
   ~Module();
 
-  /// Now rather than at the first sample.
-  void open();
+  /// Call it when a stack first passes through the module, before at().
+  void load(const std::vector<std::string>& debug_folders);
+  bool is_loaded() const { return is_loaded_; }
+
   const CodePoint& at(std::uint64_t file_offset);
+  /// Null until at() has been asked for it.
+  const CodePoint* find(std::uint64_t file_offset) const { return points_.find(key_of(file_offset)); }
 
  private:
-  void load();
+  std::uint64_t key_of(std::uint64_t file_offset) const { return file_ ? file_offset : 0; }
+  bool forget_overwritten(bool has_read_zeros);
+  std::string_view keep(std::string_view path);
   std::optional<FrameRule> find_rule(std::uint64_t address, std::uint64_t file_offset);
   CodePoint resolve(std::uint64_t file_offset);
   const symbols::Function* physical_function(std::uint64_t address, const symbols::SourceFrame* source);
@@ -45,8 +45,6 @@ class Module {
                                   const char* symbols_file = nullptr);
 
   std::string name_;
-  std::vector<std::string> paths_;
-  const std::vector<std::string>& debug_folders_;
   std::unique_ptr<symbols::ElfFile> file_;
   std::unique_ptr<symbols::ElfFile> debug_file_;
   Dwarf* dwarf_ = nullptr;
@@ -55,7 +53,12 @@ class Module {
   std::optional<symbols::DebugInfo> debug_info_;
   bool is_loaded_ = false;
   bool is_executable_ = false;
-  std::unordered_map<std::uint64_t, CodePoint> points_;
+  bool is_overwritten_ = false;
+  std::int64_t checked_ns_ = 0;
+  std::int64_t dropped_pages_ns_ = 0;
+  PointTable points_;
+  /// Copies of the source files' names, which outlive a change of the file.
+  std::set<std::string, std::less<>> source_paths_;
   /// The key is a function's name, and the file that it is local to.
   std::map<std::pair<std::string, std::string_view>, symbols::Function> functions_;
   /// By the symbol or the inlined call's entry, to spare demangling.

@@ -1,12 +1,13 @@
 #pragma once
 
+#include <map>
 #include <memory>
-#include <span>
 #include <string>
 #include <vector>
 
 #include "sample/event.hpp"
 #include "symbols/location.hpp"
+#include "unwind/address_space.hpp"
 
 namespace joules::unwind {
 
@@ -17,29 +18,27 @@ struct Stack {
   bool is_complete = false;
 };
 
-/// Follows the mappings of all sampled processes, and turns their samples into stacks.
+/// Turns samples into stacks, and reads the programs and libraries that they pass through.
 class Unwinder {
  public:
   /// Separate debug files are looked for in these folders, and in /usr/lib/debug.
   explicit Unwinder(std::vector<std::string> debug_folders = {});
-  ~Unwinder();
 
-  void apply(const sample::Mapping& mapping);
-  void apply(const sample::Fork& fork);
-  void apply(const sample::ImageEnd& end);
-
-  /// The processes that were not seen to end.
-  std::vector<int> process_ids() const;
-
-  /// Valid until the next call.
-  const Stack& unwind(const sample::Sample& sample, std::span<const char> stack_bytes);
+  /// Valid until the next call. Its locations live as long as the unwinder.
+  const Stack& unwind(const AddressSpace& space, const sample::Sample& sample);
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  Module& module_of(const MappedFile& file);
+
+  std::vector<std::string> debug_folders_;
+  std::vector<std::shared_ptr<Module>> loaded_;
+  /// By name, they stand in for the files that could not be opened.
+  std::map<std::string, std::shared_ptr<Module>> missing_;
+  Stack stack_;
 };
 
-/// Whether the file is a program that starts without the dynamic linker, and so takes no preloaded library.
-bool is_static_program(const std::string& path);
+/// The same on any thread and without reading a file. False if an Unwinder has yet to see one of the
+/// addresses.
+bool unwind_if_known(const AddressSpace& space, const sample::Sample& sample, Stack& stack);
 
 }  // namespace joules::unwind

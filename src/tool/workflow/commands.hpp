@@ -46,6 +46,8 @@ struct ReportRequest {
   std::vector<std::string> output_paths;
   std::string json_path;
   std::string joularjx_folder;
+  /// The CSV files to write into the profile's own folder.
+  std::optional<store::FolderContents> contents;
 };
 int execute(const ReportRequest& request);
 

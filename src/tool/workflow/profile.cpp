@@ -36,8 +36,7 @@ void apply_configuration(ProfileRequest& request, const std::optional<domain::Ra
   const import::JoularJxConfig config = read_configuration(request.config_path, defaults, is_silent);
   if (is_silent) request.verbosity = import::Verbosity::errors;
   if (request.options.filters.empty()) request.options.filters = config.filters;
-  request.options.frequency_hz =
-      request.frequency_hz.value_or(config.frequency_hz.value_or(request.options.frequency_hz));
+  request.options.frequency_hz = request.frequency_hz ? request.frequency_hz : config.frequency_hz;
   request.contents = request.contents.value_or(config.contents);
   request.verbosity = request.verbosity.value_or(config.verbosity);
   request.measure.power_file = config.power_file;
@@ -64,10 +63,9 @@ int execute(ProfileRequest request) {
   const Verbosity verbosity = *request.verbosity;
   const record::Setup setup = record::prepare(request.measure);
   LogSink log(request.parent_folder, output.rank());
-  std::vector<RuntimeSink> live_files = runtime_sinks(log, *request.contents);
+  LiveFiles live_files(log.folder(), *request.contents, verbosity != Verbosity::errors);
   ProgressSink progress;
-  record::Sinks sinks = {&log};
-  for (RuntimeSink& sink : live_files) sinks.push_back(&sink);
+  record::Sinks sinks = {&log, &live_files};
   if (verbosity == Verbosity::everything) sinks.push_back(&progress);
   record::Profiler profiler(setup, request.options, sinks);
   if (!profiler.fallback_reason().empty() && verbosity != Verbosity::errors)
@@ -82,13 +80,10 @@ int execute(ProfileRequest request) {
   }
   progress.line.clear();
   result.run.rank = output.rank();
-  for (const RuntimeSink& sink : live_files) {
-    if (!sink.failure().empty())
-      result.run.warnings.push_back(
-          {"live_files_stopped", "only these live files stopped: " + sink.failure()});
-  }
-  live_files.clear();
-  const std::string failure = complete_folder(log, result, *request.contents);
+  if (!live_files.latest_error().empty())
+    result.run.warnings.push_back(
+        {"live_files_stopped", "only these live files stopped: " + live_files.latest_error()});
+  const std::string failure = complete_folder(log, result, *request.contents, live_files.has_folded());
 
   if (failure.empty() && (verbosity != Verbosity::errors || !request.json_path.empty()))
     output.gather(request.parent_folder, log.folder(), !request.json_path.empty(), result.run);

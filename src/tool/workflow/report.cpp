@@ -1,3 +1,4 @@
+#include "os/system.hpp"
 #include "report/caption.hpp"
 #include "report/export/exports.hpp"
 #include "report/terminal/terminal.hpp"
@@ -6,6 +7,7 @@
 #include "text/encoding.hpp"
 #include "workflow/commands.hpp"
 #include "workflow/console.hpp"
+#include "workflow/csv_files.hpp"
 #include "workflow/report_file.hpp"
 
 namespace joules::workflow {
@@ -46,9 +48,33 @@ Exports write_files(const ReportRequest& request, Subject& subject) {
   return exports;
 }
 
+// Returns the folder.
+std::string write_csv_files(const ReportRequest& request, const SavedResult& result) {
+  if (!result.profile || result.folder().empty())
+    throw Error("--write needs the profile.joules of one profile or one rank; name its folder");
+  if (!request.filters.empty())
+    throw Error("--write fills the profile's own folder, whose `app` has its own filter; leave out --filter");
+  TotalFiles files(result, result.folder(), *request.contents);
+  const std::int64_t last_second_ns = os::to_ns(result.run.measurement.seconds()) - os::second_ns;
+  record::Recent last_second;
+  result.replay([&](const attribute::Window& window, const attribute::WindowShares& shares) {
+    files.add(window, shares);
+    if (window.end_ns > last_second_ns) last_second.add(window, shares);
+  });
+  files.finish(true);
+  last_second.mark_if_unread(result.run);
+  LiveFiles live_files(result.folder(), *request.contents, false);
+  live_files.begin(result);
+  live_files.checkpoint(result, last_second);
+  for (const std::string& error : {files.failure(), live_files.latest_error()}) {
+    if (!error.empty()) throw Error(error);
+  }
+  return result.folder();
+}
+
 int report_change(const ReportRequest& request, const SavedResult& after) {
-  if (request.as_tree || !request.joularjx_folder.empty())
-    throw Error("--tree and --export-joularjx are for one profile; leave them out with --against");
+  if (request.as_tree || !request.joularjx_folder.empty() || request.contents)
+    throw Error("--tree, --write and --export-joularjx are for one profile; leave them out with --against");
   const SavedResult before = open(request.against_path, request);
   require_function_energy(before, "--against");
   require_function_energy(after, "--against");
@@ -71,7 +97,7 @@ std::string terminal_view(const ReportRequest& request, const SavedResult& resul
            report::call_tree_text(profile::make_flame(*result.profile, scope), request.least_share,
                                   report_columns(), report::digits_of(result.run));
   }
-  if (!request.output_paths.empty() || !request.joularjx_folder.empty()) return "";
+  if (!request.output_paths.empty() || !request.joularjx_folder.empty() || request.contents) return "";
   if (!result.comparison) return report::profile_text(result, request.row_count, report_columns());
   std::string out = report::comparison_text(*result.comparison, {});
   for (const std::string& line : report::gate_lines(*result.comparison)) out += line + "\n";
@@ -93,6 +119,7 @@ int execute(const ReportRequest& request) {
   exports.write(request.json_path, [&] {
     return result.comparison ? store::comparison_json(*result.comparison, {}) : store::result_json(result);
   });
+  if (request.contents) attempt(exports, [&] { return write_csv_files(request, result); });
   if (!request.joularjx_folder.empty()) {
     attempt(exports, [&] {
       require_function_energy(result, "--export-joularjx");

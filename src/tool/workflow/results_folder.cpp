@@ -1,26 +1,19 @@
 #include "workflow/results_folder.hpp"
 
 #include <filesystem>
-#include <list>
 
 #include "os/path.hpp"
 #include "os/system.hpp"
-#include "report/export/evolution_files.hpp"
 #include "report/page/pages.hpp"
 #include "store/result_json.hpp"
+#include "text/encoding.hpp"
+#include "text/strings.hpp"
 
 namespace joules::workflow {
 namespace {
 
-using profile::Scope;
-
-constexpr std::array scopes = {Scope::all, Scope::app};
-
-std::string make_subfolder(const LogSink& log, Scope scope, const char* below) {
-  std::string path = log.folder() + "/" + to_string(scope) + "/" + below;
-  os::make_directories(path);
-  return path;
-}
+// About six hours of a large profile.
+constexpr std::size_t max_unwritten_log_bytes = 256 << 20;
 
 }  // namespace
 
@@ -29,12 +22,31 @@ void LogSink::begin(const profile::Recording& recording) {
   log_.emplace(folder_ + "/" + store::profile_log_name, rank_);
 }
 
-void LogSink::replay(profile::Recording& recording, const attribute::Visitor& visit) {
+void LogSink::checkpoint(const profile::Recording& recording, const record::Recent& /*recent*/) {
+  const std::string error = outage_.attempt([&] { log_->checkpoint(recording); });
+  if (log_->unwritten_bytes() > max_unwritten_log_bytes) throw Error(error);
+}
+
+// Returns the copy's path, or nothing if that fails too.
+std::string LogSink::save_elsewhere() const {
+  std::error_code ignored;
+  const std::string path = os::from_path(std::filesystem::temp_directory_path(ignored) /
+                                         os::to_path(std::string(text::base_name(folder_)) + ".joules"));
+  return failure_of([&] { log_->save_copy(path); }).empty() ? path : "";
+}
+
+bool LogSink::replay(profile::Recording& recording, const attribute::Visitor& visit) {
+  bool is_replayed = false;
   attempt([&] {
-    log_->finish(recording);
-    recording.set_ledger(profile::replay(
-        recording, store::feed_of(recording, store::logged_windows(recording, folder_)), visit));
+    const std::string error = failure_of([&] { log_->finish(recording); });
+    const std::string path = error.empty() ? folder_ : save_elsewhere();
+    if (path.empty()) throw Error(error);
+    recording.set_ledger(
+        profile::replay(recording, store::feed_of(recording, store::logged_windows(recording, path)), visit));
+    is_replayed = true;
+    if (!error.empty()) throw Error(error + "; the whole recording is saved in " + text::quoted(path));
   });
+  return is_replayed;
 }
 
 void LogSink::discard() {
@@ -42,83 +54,35 @@ void LogSink::discard() {
   if (!folder_.empty()) std::filesystem::remove_all(os::to_path(folder_), ignored);
 }
 
-void RuntimeSink::begin(const profile::Recording& recording) {
-  folder_ = make_subfolder(log_, scope_, is_call_tree_ ? "runtime/calltree" : "runtime/methods");
-  view_.emplace(*recording.profile, scope_);
-  csv_.emplace(recording.profile->calls);
-}
-
-void RuntimeSink::checkpoint(const profile::Recording& /*recording*/, const record::Recent& recent) {
-  // The scrap of a second at the end says less than the whole one before it.
-  if (recent.seconds <= 0 || (has_written_ && recent.seconds < 0.5)) return;
-  has_written_ = true;
-  const std::string path =
-      folder_ + (overwrites_ ? "/power.csv" : "/power-" + std::to_string(os::unix_ns() / 1'000'000) + ".csv");
-  if (!is_call_tree_) return os::replace_file(path, csv_->methods(*view_, recent.costs, recent.seconds));
-  os::replace_file(path, [&](const os::WritePiece& write) {
-    csv_->call_tree(view_->tree(recent.costs), recent.seconds, write);
-  });
-}
-
-std::vector<RuntimeSink> runtime_sinks(const LogSink& log, const store::FolderContents& contents) {
-  std::vector<RuntimeSink> sinks;
-  for (const Scope scope : scopes) {
-    if (contents.runtime_methods.enabled)
-      sinks.emplace_back(log, scope, false, contents.runtime_methods.overwrite);
-    if (contents.call_trees && contents.runtime_call_trees.enabled)
-      sinks.emplace_back(log, scope, true, contents.runtime_call_trees.overwrite);
-  }
-  return sinks;
-}
-
-std::string complete_folder(LogSink& log, cluster::Result& result, const store::FolderContents& contents) {
-  std::string failure;
-  const auto attempt = [&](const auto& step) {
-    try {
-      step();
-      return true;
-    } catch (const Error& error) {
-      if (failure.empty()) failure = error.what();
-      return false;
-    }
-  };
-  std::list<report::EvolutionFiles> evolutions;
-  for (const Scope scope : scopes) {
-    if (contents.evolution)
-      attempt([&] { evolutions.emplace_back(result, scope, make_subfolder(log, scope, "evolution")); });
-  }
+std::string complete_folder(LogSink& log, cluster::Result& result, const store::FolderContents& contents,
+                            bool has_folded_live_files) {
+  TotalFiles files(result, log.folder(), contents);
   profile::TimelineBuilder timeline(result, report::page_span_count);
-  log.replay(result, [&](const attribute::Window& window, const attribute::WindowShares& shares) {
-    if (!result.run.rank) timeline.add(window, shares);
-    evolutions.remove_if(
-        [&](report::EvolutionFiles& files) { return !attempt([&] { files.add(window, shares); }); });
-  });
+  const bool is_replayed =
+      log.replay(result, [&](const attribute::Window& window, const attribute::WindowShares& shares) {
+        if (!result.run.rank) timeline.add(window, shares);
+        files.add(window, shares);
+      });
+  files.finish(is_replayed);
 
-  const profile::Profile& profile = *result.profile;
-  domain::append(result.run.warnings, profile::filter_warnings(profile));
-  domain::append(result.run.warnings, profile::doubt_warnings(profile));
-  attempt([&] { os::replace_file(log.folder() + "/" + store::summary_name, store::result_json(result)); });
-  report::ProfileCsv csv(profile.calls);
-  for (const Scope scope : scopes) {
-    profile::View view(profile, scope);
-    attempt([&] {
-      os::replace_file(make_subfolder(log, scope, "total/methods") + "/energy.csv",
-                       csv.methods(view, profile.costs, 1));
-    });
-    if (!contents.call_trees) continue;
-    attempt([&] {
-      os::replace_file(
-          make_subfolder(log, scope, "total/calltree") + "/energy.csv",
-          [&](const os::WritePiece& write) { csv.call_tree(view.tree(profile.costs), 1, write); });
-    });
+  domain::Warnings& warnings = result.run.warnings;
+  domain::append(warnings, profile::filter_warnings(*result.profile));
+  domain::append(warnings, profile::doubt_warnings(*result.profile));
+  if (files.has_folded() || has_folded_live_files) {
+    warnings.push_back(
+        {"bounded_files",
+         "to keep the folder small, its largest CSV files add up their smallest rows under [rest]; "
+         "`joules report " +
+             text::shell_command({log.folder()}) + " --write all` writes them whole"});
   }
-  if (!log.failure().empty()) return log.failure();
-  for (report::EvolutionFiles& files : evolutions) attempt([&] { files.finish(); });
-  if (!result.run.rank)
-    attempt([&] {
+  files.attempt(
+      [&] { os::replace_file(log.folder() + "/" + store::summary_name, store::result_json(result)); });
+  if (is_replayed && !result.run.rank) {
+    files.attempt([&] {
       os::replace_file(log.folder() + "/report.html", report::profile_page(result, timeline.take()));
     });
-  return failure;
+  }
+  return log.failure().empty() ? files.failure() : log.failure();
 }
 
 }  // namespace joules::workflow

@@ -93,6 +93,9 @@ SavedResult::SavedResult(const std::string& path) {
     cluster::RankRecording loaded = store::load_log(result);
     read_windows_ = std::move(loaded.read_windows);
     recording = std::move(loaded);
+    folder_ = os::is_directory(result)
+                  ? result
+                  : result.substr(0, result.size() - text::base_name(result).size()) + ".";
   }
   if (run.rank && run.rank->may_have_peers()) run.warnings.push_back(cluster::one_rank_caution(*run.rank));
 }
@@ -106,6 +109,10 @@ void SavedResult::read_json(const std::string& path) {
       {"totals_only", "JSON holds only the totals; name the result's folder to see all of it"});
 }
 
+double SavedResult::replay(attribute::Visitor visit) const {
+  return profile::replay(*this, store::feed_of(*this, read_windows_), std::move(visit)).program;
+}
+
 profile::Timeline SavedResult::timeline(std::size_t span_count) const {
   if (files_) {
     cluster::JobTimelineBuilder builder(*this, span_count);
@@ -117,9 +124,7 @@ profile::Timeline SavedResult::timeline(std::size_t span_count) const {
   }
   if (!read_windows_) return imported_timeline_;
   profile::TimelineBuilder builder(*this, span_count);
-  const double replayed_joules = profile::replay(*this, store::feed_of(*this, read_windows_),
-                                                 std::bind_front(&profile::TimelineBuilder::add, &builder))
-                                     .program;
+  const double replayed_joules = replay(std::bind_front(&profile::TimelineBuilder::add, &builder));
   profile::Timeline timeline = builder.take();
   // They differ for an old run, whose share was stored without its weights.
   const double scale =

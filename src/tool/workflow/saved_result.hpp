@@ -20,11 +20,16 @@ class SavedResult : public cluster::Result {
   std::optional<compare::Comparison> comparison;
   /// Empty if the result has no timed readings.
   profile::Timeline timeline(std::size_t span_count) const;
+  /// The folder of its profile.joules; empty unless it was read from just one.
+  const std::string& folder() const { return folder_; }
+  /// Divides the windows of that file again, and returns the program's joules.
+  double replay(attribute::Visitor visit) const;
 
  private:
   void read_json(const std::string& path);
 
   std::function<cluster::WindowCursor()> read_windows_;
+  std::string folder_;
   std::optional<SavedJob> files_;
   profile::Timeline imported_timeline_;
 };

@@ -63,6 +63,20 @@ TEST_F(PerfPower, AnAmdSocketCountsOnceAndIntelsDiesEach) {
   }
 }
 
+TEST_F(PerfPower, AGuestsOnlyCounterIsLeftOutIfItStandsStill) {
+  describe("type", "23");
+  describe("cpumask", "0");
+  add_event("energy-psys", "0x05");
+  machine.set_cpu({.is_guest = true});
+  const auto find = [](const std::string& counter) {
+    return source::find_perf_power_with(source::Settings::from_environment(),
+                                        [&](auto...) { return joules::os::File::open(counter); });
+  };
+  EXPECT_THAT(find("/dev/zero").sensors, IsEmpty());
+  EXPECT_THAT(find("/dev/zero").reason, HasSubstr("stands still"));
+  EXPECT_EQ(find(machine.write("moving", "12345678")).sensors.size(), 1);
+}
+
 TEST_F(PerfPower, ARefusalNamesTheSettingAndWhatItExposes) {
   describe("type", "23");
   describe("cpumask", "0");

@@ -64,10 +64,36 @@ class Profiling : public OnSimulatedMachine {
     return read_rows(folder() + "/" + view + "/total/calltree/energy.csv");
   }
 
+  /// Runs a script in the machine's folder, which must succeed.
+  void shell(const std::string& script, const Arguments& arguments = {}) {
+    const Outcome result = Process(Arguments{"sh", "-ec", script} + arguments, "", machine.root()).wait();
+    ASSERT_EQ(result.status, 0) << result.err;
+  }
+
   Arguments launcher;
   Outcome outcome;
   const std::string target = program("sim-target");
   const std::string plugin = program("sim-plugin.so");
+};
+
+/// Under perf as this user, perf without privilege, and the fallback.
+class Sampled : public Profiling, public testing::WithParamInterface<std::string> {
+ protected:
+  void SetUp() override {
+    Profiling::SetUp();
+    if (GetParam() != "perf")
+      launcher = {program("sim-restrict"), std::to_string(is_fallback() ? EACCES : 0)};
+    if (!is_fallback() && !is_perf_allowed(launcher)) SKIP_WITHOUT_PERF("perf_event_open is refused here");
+  }
+  static bool is_fallback() { return GetParam() == "signal"; }
+
+  // One sample in a few hundred falls before the loader has set up a stack, so a run of a few dozen gets one
+  // free.
+  static void expect_complete_stacks(const Json& result) {
+    EXPECT_GT(result["samples"]["total"].number(), 50);
+    EXPECT_LE(result["samples"]["truncated"].number(),
+              std::max(1.0, 0.01 * result["samples"]["total"].number()));
+  }
 };
 
 }  // namespace test

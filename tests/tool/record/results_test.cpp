@@ -123,6 +123,15 @@ TEST_F(Profiling, DebugFilesAreFoundByBuildIdOrLinkAndAWrongOneIsRefused) {
             0.8 * sum(functions));
 }
 
+TEST_F(Profiling, SplitAndCompressedDebugInformationIsFoundBesideAProgramThatWasMoved) {
+  machine.write("built/moved.c",
+                "static inline void inlined(void) { for (volatile int i = 0; i < 200000000; ++i) {} }\n"
+                "int main(void) { inlined(); }\n");
+  shell("cd built; gcc -O2 -g -gz -gsplit-dwarf moved.c -o moved; cd ..; mv built elsewhere");
+  profile({"elsewhere/moved"});
+  EXPECT_GT(sum(call_trees(), ";main;inlined"), 0.5 * sum(call_trees()));
+}
+
 TEST_F(Profiling, OnAnEstimateSharesAreCalledTimeShares) {
   machine.set_variable("JOULES_SOURCES", "estimate");
   const Json result = profile({target, "leaf", "0.1"});

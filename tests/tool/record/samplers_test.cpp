@@ -8,25 +8,6 @@
 namespace test {
 namespace {
 
-class Sampled : public Profiling, public testing::WithParamInterface<std::string> {
- protected:
-  void SetUp() override {
-    Profiling::SetUp();
-    if (GetParam() != "perf")
-      launcher = {program("sim-restrict"), std::to_string(is_fallback() ? EACCES : 0)};
-    if (!is_fallback() && !is_perf_allowed(launcher)) SKIP_WITHOUT_PERF("perf_event_open is refused here");
-  }
-  static bool is_fallback() { return GetParam() == "signal"; }
-
-  // One sample in a few hundred falls before the loader has set up a stack, so a run of a few dozen gets one
-  // free.
-  static void expect_complete_stacks(const Json& result) {
-    EXPECT_GT(result["samples"]["total"].number(), 50);
-    EXPECT_LE(result["samples"]["truncated"].number(),
-              std::max(1.0, 0.01 * result["samples"]["total"].number()));
-  }
-};
-
 INSTANTIATE_TEST_SUITE_P(By, Sampled, testing::Values("perf", "unprivileged", "signal"),
                          [](const auto& entry) { return entry.param; });
 

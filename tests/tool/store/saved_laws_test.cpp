@@ -106,6 +106,26 @@ TEST_F(SavedLaws, AProfileThatIsCutAnywhereIsIncompleteAndBalances) {
   EXPECT_GT(opened_count, 100);
 }
 
+TEST_F(SavedLaws, AProfileWhoseTailIsZerosOpensLikeOneThatIsCutThere) {
+  const auto open = [&] {
+    std::string json;
+    const std::string error =
+        error_of([&] { json = joules::store::result_json({load_log(path("profile.joules"))}); });
+    return json + error;
+  };
+  for (int trial = 0; trial < 200; ++trial) {
+    save_any_profile();
+    const std::string bytes = read_text(path("profile.joules"));
+    // A cut before a zero would be undone.
+    const std::size_t size = bytes.find_first_not_of('\0', 17 + below(bytes.size() - 17));
+    std::filesystem::resize_file(path("profile.joules"), size);
+    const std::string cut = open();
+    std::filesystem::resize_file(path("profile.joules"), size + 1 + below(2 * bytes.size()));
+    ASSERT_EQ(open(), cut) << trial;
+    ASSERT_THAT(cut, HasSubstr("cut short"));
+  }
+}
+
 TEST_F(SavedLaws, ARunOpensAsItWasExported) {
   using namespace joules::store;
   using joules::import::read_runs_csv;

@@ -2,15 +2,22 @@
 
 #include <gmock/gmock.h>
 #include <pthread.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <bit>
 #include <csignal>
+#include <filesystem>
+#include <fstream>
 #include <random>
 #include <thread>
 
+#include "os/output.hpp"
+#include "os/system.hpp"
 #include "sample/mappings.hpp"
+#include "symbols/elf_file.hpp"
 #include "tool/unwind/chains.hpp"
+#include "unwind/file_opener.hpp"
 
 namespace {
 
@@ -68,12 +75,18 @@ Capture capture_of(const std::function<void()>& work) {
 class Unwinding : public testing::Test {
  protected:
   Unwinding() {
-    for (const sample::Mapping& mapping : sample::read_mappings(::getpid())) unwinder.apply(mapping);
+    for (const sample::Mapping& mapping : sample::read_mappings(::getpid()))
+      unwind::FileOpener().open(*spaces.apply(mapping), mapping.pid);
   }
 
   /// The functions of chains.cpp on the stack, outermost first.
   std::vector<std::string> chain_of(const Capture& capture) {
-    const unwind::Stack& stack = unwinder.unwind(capture.sample, capture.stack);
+    sample::Sample sample = capture.sample;
+    sample.stack = capture.stack;
+    const unwind::Stack& stack = unwinder.unwind(*spaces.of(sample.pid), sample);
+    unwind::Stack known;
+    EXPECT_TRUE(unwind::unwind_if_known(*spaces.of(sample.pid), sample, known));
+    EXPECT_EQ(known.locations, stack.locations);
     is_complete = stack.is_complete;
     std::vector<std::string> names;
     for (auto location = stack.locations.rbegin(); location != stack.locations.rend(); ++location) {
@@ -86,6 +99,7 @@ class Unwinding : public testing::Test {
     return names;
   }
 
+  unwind::AddressSpaces spaces;
   unwind::Unwinder unwinder;
   bool is_complete = false;
 };
@@ -135,6 +149,66 @@ TEST_F(Unwinding, AStackThatIsCutShortKeepsItsLeafAndIsNotComplete) {
   ASSERT_THAT(names, testing::SizeIs(testing::AllOf(testing::Gt(2), testing::Lt(12))));
   EXPECT_EQ(names.back(), "chains::spin");
   EXPECT_FALSE(is_complete);
+}
+
+/// The program's code is taken to come from a copy that is too large to hold in memory.
+class UnwindingALargeProgram : public Unwinding {
+ protected:
+  UnwindingALargeProgram() {
+    const auto address = reinterpret_cast<std::uint64_t>(&chains::spin);
+    for (const sample::Mapping& each : sample::read_mappings(::getpid())) {
+      if (each.begin <= address && address < each.end) mapping = each;
+    }
+    std::filesystem::copy_file(mapping.path, copy.path(), std::filesystem::copy_options::overwrite_existing);
+    std::filesystem::resize_file(copy.path(), std::filesystem::file_size(copy.path()) + (40 << 20));
+    mapping.path = copy.path();
+    mapping.inode = os::status(copy.path()).value_or(os::FileStatus{}).inode;
+    mapping.unix_ns = os::unix_ns();
+  }
+
+  void overwrite() const { std::ofstream(copy.path()) << "another program"; }
+
+  const os::TemporaryFile copy;
+  sample::Mapping mapping;
+};
+
+TEST_F(UnwindingALargeProgram, ItKeepsItsSymbolsAndUnwindTablesWhenItIsOverwritten) {
+  const Capture first = capture_of([] { chains::plain(chains::spin); });
+  const Capture second = capture_of([] { chains::through_libc(chains::spin); });
+  unwind::FileOpener().open(*spaces.apply(mapping), mapping.pid);
+  EXPECT_THAT(chain_of(first), plain_chain);
+  overwrite();
+  EXPECT_THAT(chain_of(second), ElementsAre("chains::through_libc", "chains::compare", "chains::spin"));
+  EXPECT_TRUE(is_complete);
+  EXPECT_THAT(chain_of(first), plain_chain);
+}
+
+TEST_F(UnwindingALargeProgram, AFileThatChangedAfterItWasMappedIsNotTakenForIt) {
+  ::usleep(20'000);
+  std::ofstream(copy.path(), std::ios::app) << "another build";
+  const auto file = spaces.apply(mapping);
+  unwind::FileOpener().open(*file, mapping.pid);
+  EXPECT_EQ(file->module(), nullptr);
+}
+
+TEST_F(UnwindingALargeProgram, NorIsAnotherFileUnderItsName) {
+  struct stat status{};
+  ASSERT_EQ(::stat(copy.path().c_str(), &status), 0);
+  mapping.device = status.st_dev;
+  mapping.inode = status.st_ino + 1;
+  const auto file = spaces.apply(mapping);
+  unwind::FileOpener().open(*file, mapping.pid);
+  EXPECT_EQ(file->module(), nullptr);
+}
+
+TEST_F(UnwindingALargeProgram, AReadPastItsNewEndGivesZerosAndIsNoted) {
+  const auto file = symbols::ElfFile::open(copy.path(), copy.path());
+  overwrite();
+  const symbols::CutFileGuard guard;
+  EXPECT_TRUE(file->is_overwritten());
+  EXPECT_FALSE(guard.has_read_zeros());
+  EXPECT_EQ(file->word_at(30 << 20), 0);
+  EXPECT_TRUE(guard.has_read_zeros());
 }
 
 TEST_F(Unwinding, AStackOfNoiseKeepsItsLeaf) {

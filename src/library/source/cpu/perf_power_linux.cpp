@@ -5,10 +5,12 @@
 #include <cstring>
 
 #include "os/perf_event.hpp"
+#include "os/system.hpp"
 #include "source/counter_file.hpp"
 #include "source/cpu/powercap.hpp"
 #include "source/cpu/rapl_quirks.hpp"
 #include "source/sources.hpp"
+#include "text/cpu_list.hpp"
 #include "text/number.hpp"
 #include "text/strings.hpp"
 
@@ -50,20 +52,6 @@ class PerfCounter final : public Sensor {
   os::File file_;
 };
 
-// Such as "0,8-9".
-std::vector<int> parse_cpu_list(std::string_view list) {
-  constexpr std::uint64_t max_cpu = 1 << 16;
-  std::vector<int> cpus;
-  for (const std::string_view range : text::split(list, ',')) {
-    const auto ends = text::split(range, '-');
-    const auto first = text::parse_unsigned(ends.front());
-    const auto last = text::parse_unsigned(ends.back());
-    if (!first || !last || *last > max_cpu) return {};
-    for (std::uint64_t cpu = *first; cpu <= *last; ++cpu) cpus.push_back(static_cast<int>(cpu));
-  }
-  return cpus;
-}
-
 // Such as "event=0x02".
 std::optional<std::uint64_t> parse_config(std::string_view term) {
   if (term.starts_with("event=0x")) return text::parse_unsigned(term.substr(8), 16);
@@ -94,12 +82,22 @@ void add_power_limits(const Settings& settings, Sensors& sensors) {
   }
 }
 
+// Linux lists psys wherever its register can be read, and a hypervisor may answer every read with 0. A real
+// one steps each millisecond, and perf counts from 0.
+bool is_only_a_dead_psys(const CpuInfo& processor, const Sensors& sensors) {
+  if (!processor.is_guest || sensors.size() != 1 || sensors[0]->channel.kind != Kind::machine ||
+      !sensors[0]->channel.problem.empty())
+    return false;
+  os::sleep_real_ns(3'000'000);
+  return sensors[0]->read(0).count == 0;
+}
+
 }  // namespace
 
 Finding find_perf_power_with(const Settings& settings, const PerfOpener& open_counter) {
   const std::string pmu = settings.sys_path("bus/event_source/devices/power");
   const auto type = text::parse_unsigned(read_attribute(pmu + "/type"));
-  const std::vector<int> cpus = parse_cpu_list(read_attribute(pmu + "/cpumask"));
+  const std::vector<int> cpus = text::parse_cpu_list(read_attribute(pmu + "/cpumask"));
   if (!type || cpus.empty()) return {.reason = "the kernel has no `power` PMU for this processor"};
 
   const CpuInfo processor = read_cpu_info(settings);
@@ -127,6 +125,8 @@ Finding find_perf_power_with(const Settings& settings, const PerfOpener& open_co
       finding.sensors.push_back(unreadable_sensor(std::move(channel), finding.reason));
     }
   }
+  if (is_only_a_dead_psys(processor, finding.sensors))
+    return {.reason = "this virtual machine lists only `psys`, which stands still"};
   if (finding.sensors.empty() && finding.reason.empty())
     finding.reason = "the `power` PMU lists no energy event";
   add_power_limits(settings, finding.sensors);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "report/export/fold.hpp"
 #include "text/csv.hpp"
 #include "text/number.hpp"
 
@@ -9,7 +10,7 @@ namespace joules::report {
 namespace {
 
 constexpr int value_digits = 9;
-constexpr std::size_t piece_bytes = 256 << 10;
+constexpr std::size_t piece_bytes = 32 << 10;
 
 // The numbers of the entries that have a cost, the largest first.
 std::vector<std::uint32_t> rank(const std::vector<profile::Cost>& costs) {
@@ -25,21 +26,33 @@ std::vector<std::uint32_t> rank(const std::vector<profile::Cost>& costs) {
 
 }  // namespace
 
-std::string ProfileCsv::methods(profile::View& view, std::span<const profile::SiteCost> costs,
-                                double seconds) const {
+std::string ProfileCsv::methods(profile::View& view, std::span<const profile::SiteCost> costs, double seconds,
+                                std::size_t max_bytes) {
   std::vector<profile::Cost> by_function(calls_.functions().size());
   for (const auto& [site, cost] : costs) {
     if (const auto function = view.function_of_site(site)) by_function[*function] += cost;
   }
+  const auto row_of = [&](const std::string& name, double joules) {
+    return text::csv_row({text::csv_text(name), text::significant(joules / seconds, value_digits)});
+  };
   std::string out;
+  std::optional<double> rest_joules;
   for (const std::uint32_t function : rank(by_function)) {
-    out += text::csv_row({text::csv_text(calls_.label_of(function)),
-                          text::significant(by_function[function].joules / seconds, value_digits)});
+    const double joules = by_function[function].joules;
+    const std::string row = rest_joules ? "" : row_of(calls_.label_of(function), joules);
+    if (rest_joules || out.size() + row.size() + 2 * row_frame_bytes > max_bytes) {
+      rest_joules = rest_joules.value_or(0) + joules;
+    } else {
+      out += row;
+    }
   }
-  return out;
+  has_folded_ |= rest_joules.has_value();
+  return rest_joules ? out + row_of(rest_name, *rest_joules) : out;
 }
 
 const ProfileCsv::FrameText& ProfileCsv::text_of(std::uint32_t function) {
+  static const FrameText rest{rest_name};
+  if (function == rest_function) return rest;
   while (frames_.size() <= function) {
     std::string name;
     for (const char c : calls_.label_of(static_cast<std::uint32_t>(frames_.size())))
@@ -51,8 +64,12 @@ const ProfileCsv::FrameText& ProfileCsv::text_of(std::uint32_t function) {
   return frames_[function];
 }
 
-void ProfileCsv::call_tree(const profile::CallTree& tree, double seconds,
+void ProfileCsv::call_tree(const profile::CallTree& whole, double seconds, std::size_t max_bytes,
                            const std::function<void(std::string_view)>& write) {
+  const auto folded =
+      fold(whole, [&](std::uint32_t function) { return text_of(function).escaped.size(); }, max_bytes);
+  has_folded_ |= folded.has_value();
+  const profile::CallTree& tree = folded ? *folded : whole;
   std::string piece;
   std::vector<std::uint32_t> leaf_first;
   for (const std::uint32_t leaf : rank(tree.self)) {
@@ -63,7 +80,7 @@ void ProfileCsv::call_tree(const profile::CallTree& tree, double seconds,
     }
     if (needs_quotes) piece += '"';
     for (; !leaf_first.empty(); leaf_first.pop_back())
-      piece.append(frames_[leaf_first.back()].escaped).push_back(';');
+      piece.append(text_of(leaf_first.back()).escaped).push_back(';');
     piece.pop_back();
     piece.append(needs_quotes ? "\"," : ",")
         .append(text::significant(tree.self[leaf].joules / seconds, value_digits))

@@ -14,10 +14,13 @@ class ProfileCsv {
  public:
   explicit ProfileCsv(const profile::CallTable& calls) : calls_(calls) {}
 
-  std::string methods(profile::View& view, std::span<const profile::SiteCost> costs, double seconds) const;
+  std::string methods(profile::View& view, std::span<const profile::SiteCost> costs, double seconds,
+                      std::size_t max_bytes);
   /// In pieces, since a call tree's text can be a thousand times the size of the tree.
-  void call_tree(const profile::CallTree& tree, double seconds,
+  void call_tree(const profile::CallTree& whole, double seconds, std::size_t max_bytes,
                  const std::function<void(std::string_view)>& write);
+  /// Whether a file would have been larger than its `max_bytes`, and so has rows of [rest].
+  bool has_folded() const { return has_folded_; }
 
  private:
   struct FrameText {
@@ -29,6 +32,7 @@ class ProfileCsv {
 
   const profile::CallTable& calls_;
   std::vector<FrameText> frames_;
+  bool has_folded_ = false;
 };
 
 /// A name that any file system takes, which holds the function's and is no other function's.

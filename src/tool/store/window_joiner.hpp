@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+
+#include "attribute/window.hpp"
+
+namespace joules::store {
+
+/// Joins consecutive windows, site by site, as far as is needed to keep a long log's growth within its
+/// budget.
+class WindowJoiner {
+ public:
+  /// 345 MB in eight hours.
+  static constexpr double most_bytes_per_second = 12'000;
+
+  /// Whether windows are joined at present. If not, they need not be added.
+  bool is_joining() const { return span_ns_ > 0; }
+  /// True when the joined window is long enough to take.
+  bool add(const attribute::Window& window);
+  /// The windows added since the last call, if any, as one.
+  std::optional<attribute::Window> take();
+  /// Chooses the next windows' length, from how fast the log has just grown.
+  void adapt(double bytes_per_second);
+
+ private:
+  std::int64_t span_ns_ = 0;
+  std::optional<attribute::Window> joined_;
+  std::vector<attribute::Activity> activities_;
+};
+
+}  // namespace joules::store

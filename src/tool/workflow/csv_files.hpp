@@ -1,0 +1,70 @@
+// The CSV files of a profile's folder, and the bound on each kind.
+#pragma once
+
+#include <list>
+
+#include "record/sink.hpp"
+#include "report/export/evolution_files.hpp"
+#include "report/export/profile_csv.hpp"
+#include "store/folder.hpp"
+#include "workflow/outage.hpp"
+
+namespace joules::workflow {
+
+/// Each view's power in the last second, by method and by call tree.
+class LiveFiles final : public record::Sink {
+ public:
+  /// `folder` must be set when begin() is called, and outlive this.
+  LiveFiles(const std::string& folder, const store::FolderContents& contents, bool warns);
+
+  void begin(const profile::Recording& recording) override;
+  void checkpoint(const profile::Recording& recording, const record::Recent& recent) override;
+
+  /// Why a file could not be written the last time; empty if all could.
+  const std::string& latest_error() const { return latest_error_; }
+  bool has_folded() const { return csv_ && csv_->has_folded(); }
+
+ private:
+  struct File {
+    profile::View view;
+    bool is_call_tree = false;
+    bool overwrites = true;
+    std::string folder;
+  };
+
+  void write(File& file, const record::Recent& recent);
+
+  const std::string& folder_;
+  store::FolderContents contents_;
+  Outage outage_;
+  std::vector<File> files_;
+  std::optional<report::ProfileCsv> csv_;
+  std::string latest_error_;
+  bool has_written_ = false;
+};
+
+/// The files that cover the whole run. One failure costs no other file.
+class TotalFiles {
+ public:
+  TotalFiles(const profile::Recording& recording, std::string folder, const store::FolderContents& contents);
+
+  /// Takes each window of the replay.
+  void add(const attribute::Window& window, const attribute::WindowShares& shares);
+  /// The recording's costs are final by now. Without a whole replay, the evolution is left out.
+  void finish(bool is_replayed);
+
+  /// Runs a step, and keeps the first Error of all.
+  bool attempt(const std::function<void()>& step);
+  const std::string& failure() const { return failure_; }
+  bool has_folded() const { return has_folded_; }
+
+ private:
+  const profile::Recording& recording_;
+  std::string folder_;
+  store::FolderContents contents_;
+  std::list<report::EvolutionFiles> evolutions_;
+  std::string failure_;
+  bool has_folded_ = false;
+};
+
+}  // namespace joules::workflow
