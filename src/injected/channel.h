@@ -32,6 +32,8 @@ struct agent_slot {
   uint32_t unload_count;
   uint32_t data_bytes;
   int32_t thread;
+  /* That of the thread. */
+  char name[16];
   mcontext_t registers;
   char data[AGENT_SLOT_DATA_BYTES];
 };

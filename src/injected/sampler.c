@@ -7,6 +7,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -68,6 +69,7 @@ static struct agent_slot* claim_slot(enum agent_message message) {
     slot->message = message;
     slot->pid = getpid();
     slot->data_bytes = 0;
+    if (syscall(SYS_prctl, PR_GET_NAME, slot->name, 0, 0, 0) != 0) slot->name[0] = 0;
     return slot;
   }
   return NULL;
@@ -250,6 +252,7 @@ static void after_fork(void) {
 static void send_mappings(void) {
   struct agent_slot* slot = claim_slot(AGENT_EXEC);
   if (slot == NULL) return;
+  slot->parent_pid = getppid();
   const int file = open("/proc/self/maps", O_RDONLY | O_CLOEXEC);
   for (ssize_t count = 0;
        (count = read(file, slot->data + slot->data_bytes, sizeof slot->data - slot->data_bytes)) > 0;) {

@@ -18,11 +18,12 @@ Method choose_method(const domain::Context& context, double baseline_watts, Attr
   return {baseline_watts};
 }
 
-Attributor::Attributor(Method method, Retention retention, Leaves leaves, Visitor visit)
+Attributor::Attributor(Method method, Retention retention, Leaves leaves, Visitor visit, Kinds kinds)
     : method_(std::move(method)),
       retention_(retention),
       leaves_(std::move(leaves)),
       visit_(std::move(visit)),
+      kinds_(std::move(kinds)),
       weights_(method_.fixed_weights.value_or(PowerWeights{})) {}
 
 void Attributor::add(Window window) {
@@ -41,12 +42,13 @@ void Attributor::add(Block block) {
 
 void Attributor::fit(bool with_errors) {
   if (method_.fixed_weights) return;
-  PowerFit of_waiting;
+  PowerFit of_waiting(kinds_ != nullptr);
   if (retention_.fit_forgets) {
     for (const Block& block : waiting_) of_waiting.add(block);
   }
-  weights_ =
-      (retention_.fit_forgets ? of_waiting : fit_).solve(leaves_(), {method_.baseline_watts, with_errors});
+  const std::vector<std::uint32_t> kinds = kinds_ ? kinds_() : std::vector<std::uint32_t>{};
+  weights_ = (retention_.fit_forgets ? of_waiting : fit_)
+                 .solve(leaves_(), {method_.baseline_watts, with_errors, kinds});
 }
 
 void Attributor::divide_until(std::size_t waiting_count) {

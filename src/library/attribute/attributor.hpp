@@ -35,18 +35,20 @@ struct Retention {
 inline constexpr Retention keep_none{0};
 /// Nothing is divided until the caller asks for it with divide().
 inline constexpr Retention keep_all{};
-inline constexpr Retention keep_twenty_minutes{12'000};
+inline constexpr Retention keep_twenty_minutes{12'000, 1'000'000};
 inline constexpr Retention keep_twenty_seconds{200, 100'000, true};
 
 /// Sees each window as it is divided.
 using Visitor = std::function<void(const Window&, const WindowShares&)>;
 /// For each path so far, the leaf that groups it with the paths that are expected to be alike.
 using Leaves = std::function<std::vector<std::uint32_t>()>;
+/// The same for each task. Without it, tasks have no power of their own.
+using Kinds = Leaves;
 
 /// Divides one pool of energy among its activities. Each further pool takes an Attributor of its own.
 class Attributor {
  public:
-  Attributor(Method method, Retention retention, Leaves leaves, Visitor visit = {});
+  Attributor(Method method, Retention retention, Leaves leaves, Visitor visit = {}, Kinds kinds = {});
 
   void add(Window window);
   /// Takes a block that the caller has put together itself.
@@ -70,10 +72,11 @@ class Attributor {
   Retention retention_;
   Leaves leaves_;
   Visitor visit_;
+  Kinds kinds_;
   BlockBuilder builder_;
   std::deque<Block> waiting_;
   std::size_t waiting_size_ = 0;
-  PowerFit fit_;
+  PowerFit fit_{kinds_ != nullptr};
   PowerWeights weights_;
   Ledger ledger_;
 };

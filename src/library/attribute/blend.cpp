@@ -21,7 +21,7 @@ bool is_noisy(const Block& block, const PowerWeights& weights) {
   for (const Window& window : block.windows) {
     double noise_joules = 0;
     for (const Activity& activity : window.activities) {
-      const double watts = weights.watts_of(activity.path);
+      const double watts = weights.watts_of(activity);
       noise_joules += watts * activity.noise_seconds;
       cpu_seconds += activity.cpu_seconds;
       joules += watts * activity.cpu_seconds;

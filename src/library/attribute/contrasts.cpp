@@ -23,15 +23,16 @@ Stretch to_stretch(const Window& window, double other_cpus, const FitColumns& co
   const double scale = is_scaled ? own_seconds / clocked_seconds : 1;
   const double other_seconds = other_cpus * window.seconds();
   std::vector<ColumnTime> parts;
-  parts.reserve(2 + 2 * window.activities.size());
+  parts.reserve(2 + 4 * window.activities.size());
   parts.push_back({FitColumns::mean_column, own_seconds + other_seconds});
   parts.push_back({FitColumns::other_column, other_seconds});
   for (const Activity& activity : window.activities) {
     if (load.own_cpus_vary) parts.front().noise_seconds += activity.noise_seconds;
-    for (const std::uint32_t column :
-         {columns.leaf_column_of_path[activity.path], columns.own_column_of_path[activity.path]}) {
-      if (column != FitColumns::no_column)
-        parts.push_back({column, scale * activity.cpu_seconds, activity.noise_seconds});
+    for (const auto& of_member : {columns.paths.of(activity.path), columns.tasks.of(activity.task)}) {
+      for (const std::uint32_t column : of_member) {
+        if (column != GroupedColumns::none)
+          parts.push_back({column, scale * activity.cpu_seconds, activity.noise_seconds});
+      }
     }
   }
   std::sort(parts.begin(), parts.end(),

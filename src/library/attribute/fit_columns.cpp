@@ -7,55 +7,65 @@
 namespace joules::attribute {
 namespace {
 
-// Less time than this says nothing about a power, and its column would only slow the fit.
-constexpr double least_cpu_seconds_for_a_column = 0.003;
-
-}  // namespace
-
-FitColumns::FitColumns(std::span<const Block> blocks, std::span<const std::uint32_t> leaf_of_path)
-    : leaf_column_of_path(leaf_of_path.size()),
-      own_column_of_path(leaf_of_path.size()),
-      cpu_seconds_of_path(leaf_of_path.size()) {
-  for (const Block& block : blocks) {
-    for (const Window& window : block.windows) {
-      for (const Activity& activity : window.activities)
-        cpu_seconds_of_path[activity.path] += activity.cpu_seconds;
-    }
-  }
-  struct Leaf {
+// A part stands apart from its whole only if there is enough of both it and the rest.
+void lay_out(GroupedColumns& members, std::span<const std::uint32_t> group_of_member, double least_seconds,
+             double least_rest_of_all_seconds) {
+  struct Group {
     double cpu_seconds = 0;
-    std::uint32_t column = no_column;
+    std::uint32_t column = GroupedColumns::none;
   };
-  std::unordered_map<std::uint32_t, Leaf> leaves;
-  for (std::size_t path = 0; path < leaf_of_path.size(); ++path)
-    leaves[leaf_of_path[path]].cpu_seconds += cpu_seconds_of_path[path];
+  const std::vector<double>& seconds = members.cpu_seconds;
+  std::unordered_map<std::uint32_t, Group> groups;
+  for (std::size_t member = 0; member < seconds.size(); ++member)
+    groups[group_of_member[member]].cpu_seconds += seconds[member];
+  const double all_seconds = std::accumulate(seconds.begin(), seconds.end(), 0.0);
 
-  // The busiest paths get neighbouring columns, which the draws of errors keep independent of each other.
-  std::vector<std::uint32_t> paths(leaf_of_path.size());
-  std::iota(paths.begin(), paths.end(), 0);
-  std::stable_sort(paths.begin(), paths.end(), [&](std::uint32_t a, std::uint32_t b) {
-    return cpu_seconds_of_path[a] > cpu_seconds_of_path[b];
-  });
-  for (const std::uint32_t path : paths) {
-    Leaf& leaf = leaves[leaf_of_path[path]];
-    if (leaf.column == no_column && leaf.cpu_seconds >= least_cpu_seconds_for_a_column) leaf.column = count++;
-    leaf_column_of_path[path] = leaf.column;
+  // The busiest members get neighbouring columns, which the draws of errors keep independent of each other.
+  std::vector<std::uint32_t> order(seconds.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(),
+                   [&](std::uint32_t a, std::uint32_t b) { return seconds[a] > seconds[b]; });
+  members.columns.resize(seconds.size());
+  members.end = members.first_group;
+  for (const std::uint32_t member : order) {
+    Group& group = groups[group_of_member[member]];
+    if (group.column == GroupedColumns::none && group.cpu_seconds >= least_seconds &&
+        std::max(0.0, all_seconds - group.cpu_seconds) >= least_rest_of_all_seconds)
+      group.column = members.end++;
+    members.columns[member][0] = group.column;
   }
-  first_path_column = count;
-  for (const std::uint32_t path : paths) {
-    const double own = cpu_seconds_of_path[path];
-    const double rest_of_leaf = leaves[leaf_of_path[path]].cpu_seconds - own;
-    const bool stands_apart = std::min(own, rest_of_leaf) >= least_cpu_seconds_for_a_column;
-    own_column_of_path[path] = stands_apart ? count++ : no_column;
+  members.first_member = members.end;
+  for (const std::uint32_t member : order) {
+    const double rest_of_group = groups[group_of_member[member]].cpu_seconds - seconds[member];
+    const bool stands_apart = std::min(seconds[member], rest_of_group) >= least_seconds;
+    members.columns[member][1] = stands_apart ? members.end++ : GroupedColumns::none;
   }
 }
 
-double FitColumns::path_watts(std::size_t path, std::span<const double> x) const {
-  double watts = x[mean_column];
-  for (const std::uint32_t column : {leaf_column_of_path[path], own_column_of_path[path]}) {
-    if (column != no_column) watts += x[column];
+}  // namespace
+
+double GroupedColumns::watts(std::size_t member, std::span<const double> x) const {
+  double sum = 0;
+  for (const std::uint32_t column : of(member)) sum += column != none ? x[column] : 0;
+  return sum;
+}
+
+FitColumns::FitColumns(std::span<const Block> blocks, const Likeness& likeness) {
+  paths.cpu_seconds.resize(likeness.leaf_of_path.size());
+  tasks.cpu_seconds.resize(likeness.kind_of_task.size());
+  for (const Block& block : blocks) {
+    for (const Window& window : block.windows) {
+      for (const Activity& activity : window.activities) {
+        paths.cpu_seconds[activity.path] += activity.cpu_seconds;
+        if (activity.task < tasks.cpu_seconds.size())
+          tasks.cpu_seconds[activity.task] += activity.cpu_seconds;
+      }
+    }
   }
-  return watts;
+  paths.first_group = other_column + 1;
+  lay_out(paths, likeness.leaf_of_path, least_path_seconds, 0);
+  tasks.first_group = paths.end;
+  lay_out(tasks, likeness.kind_of_task, least_task_seconds, least_task_seconds);
 }
 
 }  // namespace joules::attribute

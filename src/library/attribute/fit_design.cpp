@@ -100,9 +100,9 @@ std::vector<std::vector<double>> find_reliabilities(std::span<const Block> block
 
 }  // namespace
 
-FitDesign::FitDesign(std::span<const Block> blocks, std::span<const std::uint32_t> leaf_of_path, Rows rows)
-    : columns(blocks, leaf_of_path), load(blocks) {
-  NoiseShares noise_shares(columns.count);
+FitDesign::FitDesign(std::span<const Block> blocks, const Likeness& likeness, Rows rows)
+    : columns(blocks, likeness), load(blocks) {
+  NoiseShares noise_shares(columns.count());
   const std::vector<std::vector<double>> reliabilities =
       find_reliabilities(blocks, columns, load, noise_shares);
   rows_of_scale.resize(reliabilities.size());
@@ -129,13 +129,13 @@ FitDesign::FitDesign(std::span<const Block> blocks, std::span<const std::uint32_
 }
 
 void FitDesign::add_path_rows() {
-  const std::vector<double>& cpu_seconds = columns.cpu_seconds_of_path;
+  const std::vector<double>& cpu_seconds = columns.paths.cpu_seconds;
   const double all_seconds = std::accumulate(cpu_seconds.begin(), cpu_seconds.end(), 0.0);
   for (std::size_t path = 0; path < cpu_seconds.size(); ++path) {
     if (cpu_seconds[path] <= busy_path_share * all_seconds) continue;
-    for (const std::uint32_t column :
-         {FitColumns::mean_column, columns.leaf_column_of_path[path], columns.own_column_of_path[path]}) {
-      if (column != FitColumns::no_column) matrix.add(column, 1);
+    matrix.add(FitColumns::mean_column, 1);
+    for (const std::uint32_t column : columns.paths.of(path)) {
+      if (column != GroupedColumns::none) matrix.add(column, 1);
     }
     matrix.end_row();
   }

@@ -25,8 +25,7 @@ struct FitDesign {
 
   enum class Rows { all, total_only };
 
-  FitDesign(std::span<const Block> blocks, std::span<const std::uint32_t> leaf_of_path,
-            Rows rows = Rows::all);
+  FitDesign(std::span<const Block> blocks, const Likeness& likeness, Rows rows = Rows::all);
 
   FitColumns columns;
   MachineLoad load;

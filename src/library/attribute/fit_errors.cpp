@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <functional>
 #include <numeric>
 #include <random>
 
@@ -11,7 +12,7 @@
 namespace joules::attribute {
 namespace {
 
-// Callers of one leaf are expected to differ this much, as a share of how much leaves do.
+// Callers of one leaf, and tasks, are expected to differ this much, as a share of how much leaves do.
 constexpr double path_spread_share = 0.7;
 // Static power that nothing shows lies anywhere between 0 and the lowest power seen.
 constexpr double static_spread = 0.3;
@@ -42,7 +43,7 @@ class ErrorSimulation {
         spreads_(solver.prior().deviation),
         noise_share_(solver.real_share_of_drawn_noise()) {
     const double spread_watts = real_power_spread * cpu_watts;
-    const auto first_path = spreads_.begin() + design.columns.first_path_column;
+    const auto first_path = spreads_.begin() + design.columns.paths.first_member;
     std::fill(spreads_.begin() + FitColumns::other_column, first_path, spread_watts);
     std::fill(first_path, spreads_.end(), path_spread_share * spread_watts);
     if (!has_baseline) spreads_[FitColumns::static_column] = static_spread * design.load.mean_watts;
@@ -102,6 +103,8 @@ PowerWeights nudged(PowerWeights weights, const FitColumns& columns, const std::
   weights.other_watts += nudge * (error[FitColumns::mean_column] + error[FitColumns::other_column]);
   for (std::size_t path = 0; path < weights.path_watts.size(); ++path)
     weights.path_watts[path] += nudge * columns.path_watts(path, error);
+  for (std::size_t task = 0; task < weights.task_watts.size(); ++task)
+    weights.task_watts[task] += nudge * columns.tasks.watts(task, error);
   return weights;
 }
 
@@ -125,6 +128,47 @@ double steady_neighbour_margin_joules(const MachineLoad& load, const Ledger& led
   return std::max(error_joules(real_power_ratio), error_joules(1 / real_power_ratio));
 }
 
+// Sets one draw of the errors of the paths' powers, or of what the tasks add to them.
+void set_draw(const GroupedColumns& members, std::size_t draw, const std::vector<double>& truth,
+              const std::vector<double>& error, const std::function<double(std::size_t)>& unknown_watts,
+              std::vector<PowerErrors>& errors) {
+  for (std::size_t member = 0; member < errors.size(); ++member) {
+    const double own_watts = unknown_watts(member);
+    errors[member].fitted[draw] = static_cast<float>(members.watts(member, error) + own_watts);
+    errors[member].unfitted[draw] = static_cast<float>(own_watts - members.watts(member, truth));
+  }
+}
+
+// A path's energy also has the errors of the tasks that ran it, and a task's those of its paths. Where the
+// two always go together, errors that are large in each cancel in the sum.
+void add_each_others_errors(std::span<const Block> blocks, const FitColumns& columns, PowerWeights& weights) {
+  const std::vector<PowerErrors> of_paths = weights.path_errors_watts;
+  const std::vector<PowerErrors> of_tasks = weights.task_errors_watts;
+  const auto share = [](const Activity& activity, double whole_seconds) {
+    return activity.cpu_seconds / std::max({whole_seconds, activity.cpu_seconds, 1e-12});
+  };
+  for (const Block& block : blocks) {
+    for (const Window& window : block.windows) {
+      for (const Activity& each : window.activities) {
+        if (each.task >= of_tasks.size()) continue;
+        weights.path_errors_watts[each.path].add(of_tasks[each.task],
+                                                 share(each, columns.paths.cpu_seconds[each.path]));
+        weights.task_errors_watts[each.task].add(of_paths[each.path],
+                                                 share(each, columns.tasks.cpu_seconds[each.task]));
+      }
+    }
+  }
+}
+
+// An error that all share cancels, because measured energy is what gets divided.
+void remove_shared_error(const std::vector<double>& cpu_seconds, std::vector<PowerErrors>& errors) {
+  const double all_seconds = std::accumulate(cpu_seconds.begin(), cpu_seconds.end(), 1e-12);
+  PowerErrors shared;
+  for (std::size_t member = 0; member < errors.size(); ++member)
+    shared.add(errors[member], cpu_seconds[member] / all_seconds);
+  for (PowerErrors& of_member : errors) of_member.add(shared, -1);
+}
+
 }  // namespace
 
 void draw_errors(const FitDesign& design, const FitSolver& solver, std::span<const Block> blocks,
@@ -133,10 +177,18 @@ void draw_errors(const FitDesign& design, const FitSolver& solver, std::span<con
   const double cpu_watts = watts_per_busy_cpu(design.load, weights);
   ErrorSimulation simulation(design, solver, cpu_watts, !std::isnan(weights.baseline_watts));
   const Ledger ledger = divide_all(blocks, weights);
-  const std::vector<double>& cpu_seconds = columns.cpu_seconds_of_path;
-  const double all_seconds = std::accumulate(cpu_seconds.begin(), cpu_seconds.end(), 1e-12);
-
-  std::vector<PowerErrors> errors(cpu_seconds.size());
+  std::vector<PowerErrors> path_errors(columns.paths.columns.size());
+  std::vector<PowerErrors> task_errors(columns.tasks.columns.size());
+  // A path or a task that is too rare for a column keeps all of its error.
+  const auto unknown_watts = [&](bool is_fitted) {
+    return is_fitted ? 0 : simulation.random_sign() * real_power_spread * cpu_watts;
+  };
+  const auto of_path = [&](std::size_t path) {
+    return unknown_watts(columns.paths.of(path)[0] != GroupedColumns::none);
+  };
+  const auto of_task = [&](std::size_t task) {
+    return unknown_watts(columns.tasks.cpu_seconds[task] >= least_task_seconds);
+  };
   const double misfit_stretch = stretch_at_full_misfit * solver.misfit();
   double program_squares = 0;
   for (std::size_t draw = 0; draw < PowerErrors::draw_count; ++draw) {
@@ -146,24 +198,16 @@ void draw_errors(const FitDesign& design, const FitSolver& solver, std::span<con
     const double stretch = simulation.random_sign() * misfit_stretch;
     for (std::size_t column = FitColumns::other_column; column < error.size(); ++column)
       error[column] += stretch * solver.solution()[column];
-    for (std::size_t path = 0; path < errors.size(); ++path) {
-      // A path that is too rare for a column keeps all of its error.
-      const bool is_fitted = columns.leaf_column_of_path[path] != FitColumns::no_column;
-      const double own_watts = is_fitted ? 0 : simulation.random_sign() * real_power_spread * cpu_watts;
-      errors[path].fitted[draw] =
-          static_cast<float>(columns.path_watts(path, error) - error[FitColumns::mean_column] + own_watts);
-      errors[path].unfitted[draw] =
-          static_cast<float>(truth[FitColumns::mean_column] - columns.path_watts(path, truth) + own_watts);
-    }
+    set_draw(columns.paths, draw, truth, error, of_path, path_errors);
+    set_draw(columns.tasks, draw, truth, error, of_task, task_errors);
     const double change_joules = divide_all(blocks, nudged(weights, columns, error)).program - ledger.program;
     program_squares += std::pow(change_joules / nudge, 2);
   }
-  // An error that all paths share cancels, because measured energy is what gets divided.
-  PowerErrors shared;
-  for (std::size_t path = 0; path < errors.size(); ++path)
-    shared.add(errors[path], cpu_seconds[path] / all_seconds);
-  for (PowerErrors& of_path : errors) of_path.add(shared, -1);
-  weights.path_errors_watts = std::move(errors);
+  weights.path_errors_watts = std::move(path_errors);
+  weights.task_errors_watts = std::move(task_errors);
+  add_each_others_errors(blocks, columns, weights);
+  remove_shared_error(columns.paths.cpu_seconds, weights.path_errors_watts);
+  remove_shared_error(columns.tasks.cpu_seconds, weights.task_errors_watts);
 
   // The profiler's own power is never fitted, and other processes' clock is a step off at either end.
   const double fit_margin_joules =

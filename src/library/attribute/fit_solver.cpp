@@ -83,8 +83,8 @@ void FitSolver::set_priors() {
   const double cpu_watts =
       std::clamp((watts - static_watts) / std::max(load.busy_cpus(), 1e-9), 0.0, 2 * typical_cpu_watts_);
 
-  prior_.mean.assign(design_.columns.count, 0);
-  prior_.deviation.assign(design_.columns.count, 0.5 * typical_cpu_watts_);
+  prior_.mean.assign(design_.columns.count(), 0);
+  prior_.deviation.assign(design_.columns.count(), 0.5 * typical_cpu_watts_);
   prior_.mean[FitColumns::static_column] = static_watts;
   // Where the program's load varies, that shows static power, and the guess must give way.
   const double static_doubt = load.own_cpus_vary ? 1 : 0.5 * static_fraction;
@@ -167,8 +167,10 @@ void FitSolver::estimate_spreads() {
               std::clamp(std::sqrt(squares / determined), least_share * typical_cpu_watts_,
                          2 * typical_cpu_watts_));
   };
-  estimate(FitColumns::first_leaf_column, design_.columns.first_path_column, 0.05);
-  estimate(design_.columns.first_path_column, design_.columns.count, 0.03);
+  for (const GroupedColumns* members : {&design_.columns.paths, &design_.columns.tasks}) {
+    estimate(members->first_group, members->first_member, 0.05);
+    estimate(members->first_member, members->end, 0.03);
+  }
 }
 
 void FitSolver::pin_negative_powers() {
@@ -193,8 +195,10 @@ PowerWeights FitSolver::weights() const {
       .baseline_watts = baseline_watts_,
       .mean_watts = std::max(0.0, x_[FitColumns::mean_column]),
       .other_watts = std::max(0.0, x_[FitColumns::mean_column] + x_[FitColumns::other_column])};
-  for (std::size_t path = 0; path < design_.columns.cpu_seconds_of_path.size(); ++path)
+  for (std::size_t path = 0; path < design_.columns.paths.columns.size(); ++path)
     weights.path_watts.push_back(design_.columns.path_watts(path, x_));
+  for (std::size_t task = 0; task < design_.columns.tasks.columns.size(); ++task)
+    weights.task_watts.push_back(design_.columns.tasks.watts(task, x_));
   return weights;
 }
 

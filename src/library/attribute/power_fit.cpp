@@ -43,27 +43,28 @@ struct Fit {
 
 // Null unless the run has a plateau on which the rest of it would predict more power.
 std::unique_ptr<Fit> fit_below_a_limit(const Fit& whole, std::span<const Block> blocks,
-                                       std::span<const std::uint32_t> leaf_of_path, double baseline_watts) {
+                                       const Likeness& likeness, double baseline_watts) {
   const double misfit = whole.solver.misfit();
   if (misfit < least_misfit_of_a_limit) return nullptr;
   const Plateau plateau(blocks);
   const std::vector<Block> rest = plateau.blocks_off();
   if (!has_energy(rest)) return nullptr;
-  auto fit = std::make_unique<Fit>(FitDesign(rest, leaf_of_path), baseline_watts);
+  auto fit = std::make_unique<Fit>(FitDesign(rest, likeness), baseline_watts);
 
   if (!plateau.holds_back(fit->solver.weights())) return nullptr;
   if (rest.size() < least_blocks_below_a_limit)
-    return std::make_unique<Fit>(FitDesign(blocks, leaf_of_path, FitDesign::Rows::total_only),
-                                 baseline_watts);
+    return std::make_unique<Fit>(FitDesign(blocks, likeness, FitDesign::Rows::total_only), baseline_watts);
   return fit->solver.misfit() < misfit ? std::move(fit) : nullptr;
 }
 
-void merge_equal_paths(std::vector<Activity>& activities) {
+void merge_equal_powers(std::vector<Activity>& activities, bool tells_tasks_apart) {
+  const auto key = [&](const Activity& of) { return std::pair(of.path, tells_tasks_apart ? of.task : 0); };
   std::sort(activities.begin(), activities.end(),
-            [](const Activity& a, const Activity& b) { return a.path < b.path; });
+            [&](const Activity& a, const Activity& b) { return key(a) < key(b); });
   std::vector<Activity> merged;
   for (const Activity& activity : activities) {
-    if (merged.empty() || merged.back().path != activity.path) merged.push_back({.path = activity.path});
+    if (merged.empty() || key(merged.back()) != key(activity))
+      merged.push_back({.path = activity.path, .task = key(activity).second});
     merged.back().cpu_seconds += activity.cpu_seconds;
     merged.back().noise_seconds += activity.noise_seconds;
   }
@@ -83,7 +84,7 @@ void PowerFit::add(const Block& block) {
   std::erase_if(kept.windows, [](const Window& window) { return window.seconds() <= 0; });
   if (kept.windows.empty()) return;
   for (Window& window : kept.windows) {
-    merge_equal_paths(window.activities);
+    merge_equal_powers(window.activities, tells_tasks_apart_);
     window.domain_joules = std::vector<double>();
   }
   stored_size_ += size_of(kept);
@@ -108,10 +109,11 @@ void PowerFit::thin() {
 }
 
 PowerWeights PowerFit::solve(std::span<const std::uint32_t> leaf_of_path, const FitOptions& options) const {
+  const Likeness likeness{leaf_of_path, options.kind_of_task};
   if (!has_energy(blocks_)) return PowerWeights::by_time(options.baseline_watts);
   const std::span<const Block> fitted = without_ragged_ends(blocks_);
-  auto fit = std::make_unique<Fit>(FitDesign(fitted, leaf_of_path), options.baseline_watts);
-  if (auto limited = fit_below_a_limit(*fit, fitted, leaf_of_path, options.baseline_watts))
+  auto fit = std::make_unique<Fit>(FitDesign(fitted, likeness), options.baseline_watts);
+  if (auto limited = fit_below_a_limit(*fit, fitted, likeness, options.baseline_watts))
     fit = std::move(limited);
   PowerWeights weights = fit->solver.weights();
   if (options.with_errors) draw_errors(fit->design, fit->solver, blocks_, weights);

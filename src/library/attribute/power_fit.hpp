@@ -4,7 +4,8 @@
 //
 // It compares stretches of every length, and uses those lengths at which the mix varies by more than sampling
 // makes it seem to. A path's power is shrunk toward its leaf's, and a leaf's toward the mean, by as much as
-// the data asks for. docs/method.md gives the reasoning.
+// the data asks for. A task, such as a thread, may add a power of its own to whatever it runs, which is
+// shrunk toward that of its kind in the same way. docs/method.md gives the reasoning.
 #pragma once
 
 #include <cmath>
@@ -22,10 +23,14 @@ struct FitOptions {
   double baseline_watts = NAN;
   /// Also finds the paths' errors and the program's margin, which triples the time.
   bool with_errors = false;
+  /// Groups the tasks that are expected to be alike, for a fit that tells tasks apart.
+  std::span<const std::uint32_t> kind_of_task;
 };
 
 class PowerFit {
  public:
+  explicit PowerFit(bool tells_tasks_apart = false) : tells_tasks_apart_(tells_tasks_apart) {}
+
   /// Memory is bounded: past a limit, an even sample of all blocks so far is kept.
   void add(const Block& block);
   /// `leaf_of_path` groups the paths that are expected to be alike, and must cover every path that was added.
@@ -34,6 +39,7 @@ class PowerFit {
  private:
   void thin();
 
+  bool tells_tasks_apart_;
   std::vector<Block> blocks_;
   std::size_t stored_size_ = 0;
   std::uint64_t blocks_seen_ = 0;

@@ -68,7 +68,7 @@ bool Plateau::holds_back(const PowerWeights& weights) const {
     for (const Window& window : block.windows) {
       demanded_joules += weights.mean_watts * window.profiler_cpu_seconds;
       for (const Activity& activity : window.activities)
-        demanded_joules += weights.watts_of(activity.path) * activity.cpu_seconds;
+        demanded_joules += weights.watts_of(activity) * activity.cpu_seconds;
     }
   }
   return demanded_joules > (1 + least_held_back) * drawn_joules;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "attribute/power_errors.hpp"
+#include "attribute/window.hpp"
 
 namespace joules::attribute {
 
@@ -21,6 +22,9 @@ struct PowerWeights {
   std::vector<PowerErrors> path_errors_watts;
   /// The 95 % margin of the program's energy, as a share of the whole pool's. NaN if it is not known.
   double program_margin_share = NAN;
+  /// What each task adds to the power of the paths that it runs, and the errors of its power with them.
+  std::vector<double> task_watts;
+  std::vector<PowerErrors> task_errors_watts;
 
   /// Divides by CPU time alone.
   static PowerWeights by_time(double baseline_watts) {
@@ -32,6 +36,9 @@ struct PowerWeights {
   }
   double watts_of(std::uint32_t path) const {
     return path < path_watts.size() ? path_watts[path] : mean_watts;
+  }
+  double watts_of(const Activity& activity) const {
+    return watts_of(activity.path) + (activity.task < task_watts.size() ? task_watts[activity.task] : 0);
   }
 };
 

@@ -17,7 +17,7 @@ std::vector<double> place_other_seconds(const Block& block, const PowerWeights& 
     double spare_joules = window.joules - weights.static_watts * window.seconds() -
                           weights.mean_watts * window.profiler_cpu_seconds;
     for (const Activity& activity : window.activities)
-      spare_joules -= weights.watts_of(activity.path) * activity.cpu_seconds;
+      spare_joules -= weights.watts_of(activity) * activity.cpu_seconds;
     placed.push_back(weights.other_watts > 0 ? std::max(0.0, spare_joules) / weights.other_watts : 0);
     implied_seconds += placed.back();
   }
@@ -59,8 +59,7 @@ WindowShares split_window(const Window& window, double other_seconds, const Powe
   double total = shares.profiler_joules + shares.other_joules + shares.idle_joules;
   shares.activity_joules.reserve(window.activities.size());
   for (const Activity& activity : window.activities) {
-    total +=
-        shares.activity_joules.emplace_back(weigh(weights.watts_of(activity.path), activity.cpu_seconds));
+    total += shares.activity_joules.emplace_back(weigh(weights.watts_of(activity), activity.cpu_seconds));
   }
 
   const double baseline_joules =

@@ -10,7 +10,7 @@ struct Activity {
   /// A call path, or anything else that may draw a power of its own. Numbered from 0; may repeat in a window.
   std::uint32_t path = 0;
   double cpu_seconds = 0;
-  /// The ledger adds up by each of these: where in the code it was, and who ran it, such as a rank.
+  /// The ledger adds up by each of these: where in the code it was, and who ran it: a thread or a rank.
   std::uint32_t site = 0;
   std::uint32_t task = 0;
   /// One draw of the error that sampling may have left in cpu_seconds, of either sign. 0 if it was timed.

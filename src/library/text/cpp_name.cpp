@@ -106,6 +106,14 @@ std::string without_anonymous_namespaces(std::string_view name) {
   return replace_all(name, anonymous_namespace, "");
 }
 
+std::optional<std::string_view> module_of_unnamed(std::string_view name) {
+  const std::size_t address = name.rfind("+0x");
+  if (address == std::string_view::npos ||
+      name.find_first_not_of("0123456789abcdef", address + 3) != std::string_view::npos)
+    return std::nullopt;
+  return name.substr(0, address);
+}
+
 std::string short_name(std::string_view name, std::size_t max_characters) {
   std::string text = printable(without_anonymous_namespaces(qualified_name(name)));
   text = replace_all(replace_all(text, "__cxx11::", ""), "[abi:cxx11]", "");

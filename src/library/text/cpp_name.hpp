@@ -1,6 +1,7 @@
 // Demangled C++ names.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -17,6 +18,9 @@ std::string without_lambda_numbers(std::string_view name);
 
 /// Removes each "(anonymous namespace)::", which nobody types.
 std::string without_anonymous_namespaces(std::string_view name);
+
+/// Of a function that is named by its address, such as "libz.so+0x1a2b0".
+std::optional<std::string_view> module_of_unnamed(std::string_view name);
 
 /// For a terminal: gives up template arguments, then parameters, then the end, until it fits.
 std::string short_name(std::string_view name, std::size_t max_characters);

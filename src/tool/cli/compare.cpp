@@ -132,6 +132,7 @@ std::vector<Flag> analysis_flags(CompareFlags& flags) {
 
 std::vector<Flag> compare_flags(CompareFlags& flags) {
   std::vector<Flag> all = live_flags(flags);
+  all.push_back(pid_flag("--pid", flags.measure));
   add_measure_flags(all, flags.measure);
   for (Flag& flag : all) {
     if (flag.names == "--work") continue;
@@ -149,6 +150,7 @@ std::vector<Flag> compare_flags(CompareFlags& flags) {
 const workflow::CompareRequest& resolved(CompareFlags& flags) {
   if (flags.from_files && !flags.live_flag.empty())
     throw Error(flags.live_flag + " is for running commands; leave it out with --from");
+  check_driver(flags.measure, flags.templates.commands);
   workflow::Protocol& protocol = flags.protocol;
   protocol.min_runs =
       flags.min_runs.value_or(std::min(protocol.min_runs, flags.max_runs.value_or(most_runs)));

@@ -85,6 +85,28 @@ Flag filter_flag(std::vector<std::string>& filters) {
           }};
 }
 
+Flag pid_flag(std::string names, record::MeasureOptions& options) {
+  return {
+      std::move(names), "PID", "Measure this running process, which a command only drives; may be repeated",
+      [&pids = options.pids](const std::string& value) {
+        const std::string list = text::replace_all(value, ",", " ");
+        if (text::words(list).empty()) throw Error("it names no process; is the program running?");
+        for (const std::string_view word : text::words(list)) {
+          const std::uint64_t pid = text::parse_unsigned(word).value_or(0);
+          if (pid == 0 || pid > INT32_MAX)
+            throw Error("expected process ids, such as 1234 or 1234,1235, but got " + text::quoted(value));
+          if (std::count(pids.begin(), pids.end(), pid) == 0) pids.push_back(static_cast<int>(pid));
+        }
+      }};
+}
+
+void check_driver(const record::MeasureOptions& options, const std::vector<std::string>& command) {
+  if (options.pids.empty() || command.empty() || !text::parse_unsigned(command.front())) return;
+  throw Error(
+      text::quoted(command.front()) +
+      " would be run as a command; join process ids with commas, or quote them: --pid \"$(pidof NAME)\"");
+}
+
 void add_measure_flags(std::vector<Flag>& flags, record::MeasureOptions& options) {
   flags.push_back(
       switch_flag("--baseline", "Measure idle power for 2 s first, and take it off", options.baseline));

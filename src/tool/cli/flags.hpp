@@ -23,6 +23,10 @@ Flag text_flag(std::string names, std::string value_name, std::string help, std:
 Flag output_flag(std::string names, std::string help, std::string& path);
 Flag export_json_flag(std::string& path);
 Flag filter_flag(std::vector<std::string>& filters);
+/// `names` has --pid in it.
+Flag pid_flag(std::string names, record::MeasureOptions& options);
+/// Throws Error if the command is a further process id, as `--pid $(pidof NAME)` leaves one.
+void check_driver(const record::MeasureOptions& options, const std::vector<std::string>& command);
 /// --baseline, --work, --require-measured, --as-caller and --carbon-intensity.
 void add_measure_flags(std::vector<Flag>& flags, record::MeasureOptions& options);
 

@@ -74,9 +74,20 @@ int find_operands(const Command& command, int argc, const char* const* argv) {
   return argc;
 }
 
-}  // namespace
+Error not_a_command(const std::string& word) {
+  constexpr std::pair<std::string_view, const char*> other_tools_words[] = {
+      {"record", "`joules profile`"},
+      {"stat", "`joules run`"},
+      {"diff", "`joules report NEW --against OLD`, or to repeat two commands `joules compare`"},
+      {"annotate", "`joules report --source FUNCTION`"}};
+  for (const auto& [theirs, ours] : other_tools_words) {
+    if (word == theirs) return Error(text::quoted(word) + " is not a command; here it is " + ours);
+  }
+  return Error(text::quoted(word) +
+               " is not a command; see `joules --help`, or measure it with `joules run -- " + word + "`");
+}
 
-int dispatch(const std::vector<Command>& commands, int argc, const char* const* argv) {
+int parse_and_run(const std::vector<Command>& commands, int argc, const char* const* argv) {
   CLI::App app("Joules tells how much energy a program uses, and where it goes.", "joules");
   app.set_version_flag("--version", "joules " JOULES_VERSION);
   // Otherwise a folder named "run" would be taken for a second command.
@@ -91,8 +102,7 @@ int dispatch(const std::vector<Command>& commands, int argc, const char* const* 
       parser.add_option(operands.name, *operands.values, operands.help)->option_text("...");
   }
   if (chosen == nullptr && argc > 1 && argv[1][0] != '-') {
-    throw Error(text::quoted(argv[1]) +
-                " is not a command; see `joules --help`, or measure it with `joules run -- " + argv[1] + "`");
+    throw not_a_command(argv[1]);
   }
 
   const bool has_operands = chosen != nullptr && chosen->operands.values != nullptr;
@@ -118,6 +128,14 @@ int dispatch(const std::vector<Command>& commands, int argc, const char* const* 
                   argv + argc);
   }
   return chosen->run();
+}
+
+}  // namespace
+
+int dispatch(const std::vector<Command>& commands, int argc, const char* const* argv) {
+  if (argc < 2 || std::string_view(argv[1]) != "help") return parse_and_run(commands, argc, argv);
+  const std::array words = {argv[0], argc > 2 ? argv[2] : "--help", "--help"};
+  return parse_and_run(commands, argc > 2 ? 3 : 2, words.data());
 }
 
 }  // namespace joules::cli

@@ -12,20 +12,13 @@ double parse_frequency(const std::string& value) {
   return hz;
 }
 
-int parse_pid(const std::string& value) {
-  const auto pid = text::parse_unsigned(value).value_or(0);
-  if (pid == 0 || pid > INT32_MAX) throw Error("expected one process id, but got " + text::quoted(value));
-  return static_cast<int>(pid);
-}
-
 std::vector<Flag> profile_flags(workflow::ProfileRequest& flags) {
   using Value = const std::string&;
   record::ProfileOptions& options = flags.options;
   std::vector<Flag> list = {
       text_flag("-o,--output", "DIR", "Put the results' folder in here (joules-results)",
                 flags.parent_folder),
-      {"--pid", "PID", "Profile a running process, until it ends or Ctrl-C",
-       [&](Value value) { options.pid = parse_pid(value); }},
+      pid_flag("-p,--pid", flags.measure),
       {"--delay", "TIME", "Begin after this long",
        [&](Value value) { options.delay_seconds = parse_seconds(value); }},
       {"--duration", "TIME", "Stop after this long; the program runs on",
@@ -44,6 +37,9 @@ std::vector<Flag> profile_flags(workflow::ProfileRequest& flags) {
        [&](Value value) { options.sampler = parse_either(value, "perf", "signal") ? "perf" : "signal"; }},
       {"--debug-dir", "DIR", "Also look here for separate debug files; may be repeated",
        [&](Value value) { options.debug_folders.push_back(value); }},
+      switch_flag("--debuginfod", "Afterwards, ask the servers of DEBUGINFOD_URLS for missing names",
+                  options.asks_debuginfod),
+      switch_flag("--open", "Show the page in the browser", flags.opens_page),
       {"--write", "LIST",
        "Write only these CSV files, however large: methods, calltree, runtime, evolution, all",
        [&](Value value) { flags.contents = parse_folder_contents(value); }},
@@ -62,10 +58,13 @@ Command profile_command() {
           .summary = "Find the energy of each function and call tree",
           .examples =
               "Examples:\n  joules profile -- ./solver input.dat\n  joules profile --pid 1234 --duration 30s "
-              "--filter myserver::",
+              "--filter myserver::\n  joules profile --pid 1234 --work 100000 -- ./load-generator",
           .flags = profile_flags(*flags),
           .operands = {"COMMAND", "The program and its arguments", &flags->options.command, true},
-          .run = [flags] { return workflow::execute(*flags); }};
+          .run = [flags] {
+            check_driver(flags->measure, flags->options.command);
+            return workflow::execute(*flags);
+          }};
 }
 
 }  // namespace joules::cli

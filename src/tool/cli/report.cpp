@@ -8,6 +8,13 @@ namespace {
 
 using profile::Scope;
 
+workflow::Rows parse_rows(const std::string& value) {
+  for (std::size_t index = 0; index < workflow::row_names.size(); ++index) {
+    if (value == workflow::row_names.at(index)) return static_cast<workflow::Rows>(index);
+  }
+  throw Error("expected function, process, thread, module or line, but got " + text::quoted(value));
+}
+
 std::vector<Flag> report_flags(workflow::ReportRequest& flags) {
   using Value = const std::string&;
   return {
@@ -20,9 +27,22 @@ std::vector<Flag> report_flags(workflow::ReportRequest& flags) {
        }},
       text_flag("--against", "PATH", "Show what changed since this earlier profile", flags.against_path),
       filter_flag(flags.filters),
-      {"--scope", "all|app", "The functions in a tree, a difference or an export (all)",
+      {"--scope", "all|app", "The functions in a tree, a table of lines, a difference or an export (all)",
        [&](Value value) { flags.scope = parse_either(value, "all", "app") ? Scope::all : Scope::app; }},
-      {"--top", "N", "Show this many functions (30)",
+      {"--by", "function|process|thread|module|line", "Show only the table with these rows",
+       [&](Value value) { flags.by = parse_rows(value); }},
+      text_flag("--source", "FUNCTION", "Show its source with joules beside each line, and its callers",
+                flags.source_name),
+      {"--process", "PID|NAME", "Narrow everything to this process; may be repeated",
+       [&](Value value) { flags.selection.processes.push_back(value); }},
+      {"--thread", "TID|NAME", "Narrow everything to this thread; may be repeated",
+       [&](Value value) { flags.selection.threads.push_back(value); }},
+      {"--work", "N", "Also give results per unit of work, of which the program did N",
+       [&](Value value) { flags.work = parse_positive(value); }},
+      {"--against-work", "N", "The same for the earlier profile",
+       [&](Value value) { flags.against_work = parse_positive(value); }},
+      switch_flag("--open", "Show the page in the browser", flags.opens_page),
+      {"--top", "N", "Show this many rows (30)",
        [&](Value value) {
          flags.row_count = text::parse_unsigned(value).value_or(0);
          if (flags.row_count == 0)
@@ -50,14 +70,16 @@ Command report_command() {
           .summary = "Show, compare or export a saved result, or merge a job's ranks",
           .examples =
               "Examples:\n"
+              "  joules report --open\n"
               "  joules report joules-results --tree\n"
+              "  joules report --by line --process server\n"
               "  joules report joules-results -o report.html -o energy.pb.gz\n"
               "  joules report new-results --against old-results",
           .flags = report_flags(*flags),
-          .operands =
-              {"PATH",
-               "A folder of Joules or JoularJX, FOLDER@JOB, a profile.joules, or the JSON of run or compare",
-               &flags->paths},
+          .operands = {"PATH",
+                       "A folder of Joules or JoularJX, FOLDER@JOB, a profile.joules, or the JSON of run or "
+                       "compare (the newest in joules-results)",
+                       &flags->paths},
           .run = [flags] { return workflow::execute(*flags); }};
 }
 

@@ -6,13 +6,19 @@ Command run_command() {
   const auto flags = std::make_shared<workflow::RunRequest>();
   Command command{.name = "run",
                   .summary = "Measure the energy of one command, like `time`",
-                  .examples = "Example:\n  joules run --baseline -- make -j8",
+                  .examples =
+                      "Examples:\n  joules run --baseline -- make -j8\n  joules run --pid 1234 --work 100000 "
+                      "-- ./load-generator",
                   .operands = {"COMMAND", "The program and its arguments", &flags->command, true},
-                  .run = [flags] { return workflow::execute(*flags); }};
+                  .run = [flags] {
+                    check_driver(flags->measure, flags->command);
+                    return workflow::execute(*flags);
+                  }};
   command.flags.push_back(text_flag("-o,--output", "DIR",
                                     "Keep the timed readings in a folder in here, for `joules report`",
                                     flags->parent_folder));
   command.flags.push_back(switch_flag("-q,--quiet", "Print only warnings and errors", flags->is_quiet));
+  command.flags.push_back(pid_flag("-p,--pid", flags->measure));
   add_measure_flags(command.flags, flags->measure);
   command.flags.push_back(export_json_flag(flags->json_path));
   command.flags.push_back(output_flag("--export-csv", "Write the result as a CSV row", flags->csv_path));

@@ -57,6 +57,8 @@ using WindowCursor = std::function<std::optional<attribute::Window>()>;
 struct RankRecording : profile::Recording {
   bool has_weights = false;
   bool is_cut_short = false;
+  /// Some of its windows do not say which thread of a kind ran which site.
+  bool has_pooled_threads = false;
   /// The end of its last window.
   std::int64_t end_ns = 0;
   std::function<WindowCursor()> read_windows;

@@ -39,7 +39,9 @@ void Node::add(RankRecording recording) {
   if (own && own->attribution == profile::Attribution::time) merged_.profile->attribution = own->attribution;
   const std::int64_t start_ns = recording.run.rank->to_monotonic_ns(recording.start_unix_ns);
   if (!ranks_.empty()) recording.weights = {};
-  ranks_.push_back({std::move(recording), std::move(sites), start_ns});
+  const auto task_count = static_cast<std::uint32_t>(recording.task_count());
+  recording.tasks = {};
+  ranks_.push_back({std::move(recording), std::move(sites), start_ns, task_count});
 }
 
 void Node::lay_out_members() {
@@ -48,7 +50,9 @@ void Node::lay_out_members() {
   });
   leaf_of_path_ = calls().leaf_of_fit_path();
   std::vector<RankInterval> candidates;
-  for (const SavedRank& rank : ranks_) {
+  std::uint32_t task_count = 0;
+  for (SavedRank& rank : ranks_) {
+    rank.first_task = std::exchange(task_count, task_count + rank.task_count);
     const std::int64_t start_ns = rank.start_monotonic_ns - ranks_.front().start_monotonic_ns;
     candidates.push_back(
         {static_cast<std::uint32_t>(members_.size()), start_ns, start_ns + rank.recording.end_ns});
@@ -63,7 +67,7 @@ void Node::lay_out_members() {
         path = static_cast<std::uint32_t>(leaf_of_path_.size());
         leaf_of_path_.push_back(leaf);
       }
-      member.activity_of_site.push_back({.path = path, .site = site, .task = candidates.back().member});
+      member.activity_of_site.push_back({.path = path, .site = site, .task = rank.first_task});
     }
   }
   leaders_ = cover_time(std::move(candidates));
@@ -148,20 +152,24 @@ detail::DomainData Node::describe_counter(std::uint32_t counter, double joules, 
   return merged;
 }
 
-void Node::add_rank_rows(std::vector<profile::Cost> costs, NodeResult& result) const {
-  costs.resize(ranks_.size());
+void Node::add_rank_rows(std::vector<profile::Cost> by_task, NodeResult& result) const {
+  by_task.resize(ranks_.back().first_task + ranks_.back().task_count);
   const bool has_energy = !std::isnan(merged_.run.ledger.program);
   for (std::size_t index = 0; index < ranks_.size(); ++index) {
     const RankRecording& recording = ranks_[index].recording;
     const profile::Run& run = recording.run;
-    const double joules = has_energy ? costs[index].joules : NAN;
+    profile::Cost cost;
+    for (const profile::Cost& part :
+         std::span(by_task).subspan(ranks_[index].first_task, ranks_[index].task_count))
+      cost += part;
+    const double joules = has_energy ? cost.joules : NAN;
     result.row.ranks.push_back(run.rank->number);
     result.ranks.push_back({.number = run.rank->number,
                             .was_killed = recording.is_cut_short || run.was_killed,
                             .exit_status = run.exit_status,
                             .start_seconds = os::to_seconds(members_[index].start_ns),
                             .seconds = os::to_seconds(recording.end_ns),
-                            .cpu_seconds = costs[index].cpu_seconds,
+                            .cpu_seconds = cost.cpu_seconds,
                             .program_joules = joules});
     result.row.is_shared |=
         run.rank->allotted_cpus > 0 && run.rank->allotted_cpus < run.context().cpu.threads;

@@ -34,6 +34,9 @@ class Node {
     RankRecording recording;
     std::vector<std::uint32_t> sites;
     std::int64_t start_monotonic_ns = 0;
+    /// Its threads are numbered after those of the ranks before it.
+    std::uint32_t task_count = 1;
+    std::uint32_t first_task = 0;
 
     const profile::Run& run() const { return recording.run; }
   };
@@ -42,7 +45,7 @@ class Node {
   void choose_counters();
   void choose_baseline();
   detail::DomainData describe_counter(std::uint32_t counter, double joules, bool has_gap) const;
-  void add_rank_rows(std::vector<profile::Cost> costs, NodeResult& result) const;
+  void add_rank_rows(std::vector<profile::Cost> by_task, NodeResult& result) const;
 
   profile::Recording merged_{.profile = profile::Profile{}};
   std::vector<SavedRank> ranks_;

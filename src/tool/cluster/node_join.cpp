@@ -114,6 +114,7 @@ class RankJoiner {
     window_.running_seconds += own.running_seconds * fraction;
     for (const attribute::Activity& activity : own.activities) {
       window_.activities.push_back(members_[member].activity_of_site[activity.site]);
+      window_.activities.back().task += activity.task;
       cpu_seconds += window_.activities.back().cpu_seconds = activity.cpu_seconds * fraction;
       window_.activities.back().noise_seconds = static_cast<float>(activity.noise_seconds * fraction);
     }

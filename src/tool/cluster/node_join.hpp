@@ -17,7 +17,8 @@ struct NodeMember {
   std::int64_t start_ns = 0;
   std::int64_t end_ns = 0;
   std::function<WindowCursor()> read_windows;
-  /// For each of the rank's sites, the node's site and its path in the fit.
+  /// For each of the rank's sites, the node's site and its path in the fit, and the first of the rank's
+  /// tasks.
   std::vector<attribute::Activity> activity_of_site;
   /// The node's counter for each of the rank's domains, or no_counter.
   std::vector<std::uint32_t> counter_of_domain;

@@ -15,7 +15,13 @@ ProfileChange compare_profiles(const cluster::Result& before, const cluster::Res
   warn_if(before.profile->sampling.sampler != after.profile->sampling.sampler, "samplers");
   warn_if(before.profile->filters != after.profile->filters, "filters",
           " (give both the same with --filter)");
-  warn_if(std::abs(before.run.work - after.run.work) > 0, "amounts of work");
+  const bool per_work = before.run.work > 0 && after.run.work > 0;
+  const double scale = per_work ? after.run.work / before.run.work : 1;
+  if (!per_work && (before.run.work > 0 || after.run.work > 0)) {
+    warnings.push_back({"unknown_work", std::string("only one profile says how much work it did, so their "
+                                                    "totals are compared; give the other's with ") +
+                                            (after.run.work > 0 ? "--against-work" : "--work")});
+  }
   warn_if(before.run.exit_status != after.run.exit_status, "exit statuses");
   for (const domain::Warning& warning : before.run.warnings)
     warnings.push_back(
@@ -23,8 +29,13 @@ ProfileChange compare_profiles(const cluster::Result& before, const cluster::Res
   for (const domain::Warning& warning : after.run.warnings) {
     if (!domain::contains(warnings, warning)) warnings.push_back({warning.code, "after: " + warning.text});
   }
-  return {before, after, find_difference(*before.profile, *after.profile, profile::Scope::all),
-          find_difference(*before.profile, *after.profile, profile::Scope::app), std::move(warnings)};
+  return {before,
+          after,
+          find_difference(*before.profile, *after.profile, profile::Scope::all, scale),
+          find_difference(*before.profile, *after.profile, profile::Scope::app, scale),
+          std::move(warnings),
+          per_work,
+          scale};
 }
 
 }  // namespace joules::compare

@@ -13,6 +13,9 @@ struct ProfileChange {
   profile::Difference app;
   /// Each profile's own, and whatever else differs between the two.
   domain::Warnings warnings;
+  /// Both say how much work they did. The differences then have the energy before multiplied by this.
+  bool per_work = false;
+  double before_scale = 1;
 
   const profile::Difference& of(profile::Scope scope) const {
     return scope == profile::Scope::all ? all : app;

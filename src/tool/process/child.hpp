@@ -38,10 +38,17 @@ struct ChildEnd {
   /// The time includes that of the children that it waited for.
   double cpu_seconds = 0;
   bool was_killed = false;
+  /// Without those children's. 0 where the system does not say.
+  double own_cpu_seconds = 0;
 };
 
 /// The words that make this system's shell run the command line after them.
 std::vector<std::string> default_shell();
+/// The words that open the file after them as a double click would.
+std::vector<std::string> desktop_opener();
+
+/// The CPU time of a process that has ended, and is not yet reaped; 0 if it is not known. POSIX only.
+double read_own_cpu_seconds(int pid);
 
 /// Nothing if that child of ours still runs. POSIX only.
 std::optional<ChildEnd> reap_process(int pid, bool block);

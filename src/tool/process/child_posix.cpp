@@ -122,12 +122,21 @@ std::optional<ChildEnd> Child::reap(bool block) {
 
 std::vector<std::string> default_shell() { return {"/bin/sh", "-c"}; }
 
+std::vector<std::string> desktop_opener() {
+  return {os::is_directory("/System/Library/CoreServices") ? "open" : "xdg-open"};
+}
+
 std::optional<ChildEnd> reap_process(int pid, bool block) {
+  siginfo_t end{};
+  if (::waitid(P_PID, pid, &end, WEXITED | WNOWAIT | (block ? 0 : WNOHANG)) != 0 || end.si_pid != pid)
+    return std::nullopt;
+  const double own_cpu_seconds = read_own_cpu_seconds(pid);
   int status = 0;
   rusage usage{};
   if (::wait4(pid, &status, block ? 0 : WNOHANG, &usage) != pid) return std::nullopt;
   return ChildEnd{WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status),
-                  to_seconds(usage.ru_utime) + to_seconds(usage.ru_stime), WIFSIGNALED(status)};
+                  to_seconds(usage.ru_utime) + to_seconds(usage.ru_stime), WIFSIGNALED(status),
+                  own_cpu_seconds};
 }
 
 }  // namespace joules::process

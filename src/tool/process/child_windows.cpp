@@ -154,6 +154,8 @@ std::optional<ChildEnd> Child::reap(bool block) {
   return end_;
 }
 
+std::vector<std::string> desktop_opener() { return {"rundll32", "url.dll,FileProtocolHandler"}; }
+
 std::vector<std::string> default_shell() {
   const std::string windows_folder = os::environment("SystemRoot").value_or("C:\\Windows");
   return {windows_folder + "\\System32\\cmd.exe", "/d", "/s", "/c"};

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "process/tree_account.hpp"
+
 namespace joules::process {
 
 /// The content of one of the process's files; empty if that cannot be read.
@@ -19,8 +21,15 @@ struct CpuClocks {
 };
 std::optional<CpuClocks> read_cpu_clocks(int pid);
 
+std::optional<std::int64_t> read_cpu_ns(int pid);
+/// Nothing if it is gone, or if the id is only a thread's.
+std::optional<ProcessReading> read_process(int pid);
+std::string read_thread_name(int pid, int thread);
 std::vector<int> read_threads(int pid);
 std::vector<int> read_children(int pid);
+/// Each once, and without Joules and its own descendants.
+std::vector<int> with_descendants(const std::vector<int>& pids);
+/// None for a kernel's thread, or one that has ended.
 std::vector<std::string> read_command_line(int pid);
 /// False once all its threads have ended, even if it is not yet reaped.
 bool is_running(int pid);

@@ -5,9 +5,11 @@
 #include <unistd.h>
 
 #include <array>
+#include <csignal>
 #include <ctime>
 
 #include "os/file.hpp"
+#include "os/system.hpp"
 #include "process/proc.hpp"
 #include "text/number.hpp"
 #include "text/strings.hpp"
@@ -22,22 +24,77 @@ void append_ids(const Words& words, std::vector<int>& ids) {
   }
 }
 
+// The kernel numbers a process's clocks by ticks in all, ticks in user mode, and exact time.
+enum class Clock : unsigned { ticks, user_ticks, exact };
+
+std::optional<std::int64_t> read_clock_ns(int pid, Clock clock) {
+  timespec time{};
+  if (::clock_gettime(
+          static_cast<clockid_t>(~static_cast<unsigned>(pid) << 3U | static_cast<unsigned>(clock)), &time) !=
+      0)
+    return std::nullopt;
+  return time.tv_sec * os::second_ns + time.tv_nsec;
+}
+
+// The fields of /proc/PID/stat that follow the name, which may hold any character.
+class Stat {
+ public:
+  enum Field { parent = 1, flags = 6, children_user = 13, children_kernel = 14, start = 19, ignored = 30 };
+
+  explicit Stat(int pid)
+      : text_(read_proc(pid, "stat")),
+        fields_(text::words(std::string_view(text_).substr(text_.rfind(')') + 1))) {}
+  Stat(const Stat&) = delete;
+  Stat& operator=(const Stat&) = delete;
+
+  explicit operator bool() const { return fields_.size() > ignored; }
+  char state() const { return fields_.front().front(); }
+  std::uint64_t operator[](Field field) const { return text::parse_unsigned(fields_[field]).value_or(0); }
+  std::string name() const {
+    const std::size_t begin = text_.find('(') + 1;
+    return text_.substr(begin, text_.rfind(')') - begin);
+  }
+
+ private:
+  std::string text_;
+  std::vector<std::string_view> fields_;
+};
+
 }  // namespace
 
 std::string read_proc(int pid, const std::string& file) {
   return os::read_file("/proc/" + std::to_string(pid) + "/" + file).value_or("");
 }
 
+std::optional<std::int64_t> read_cpu_ns(int pid) { return read_clock_ns(pid, Clock::exact); }
+
 std::optional<CpuClocks> read_cpu_clocks(int pid) {
-  // The kernel numbers a process's clocks by ticks in all, ticks in user mode, and exact time.
-  std::array<std::int64_t, 3> ns{};
-  for (unsigned clock = 0; clock < ns.size(); ++clock) {
-    timespec time{};
-    if (::clock_gettime(static_cast<clockid_t>(~static_cast<unsigned>(pid) << 3U | clock), &time) != 0)
-      return std::nullopt;
-    ns[clock] = time.tv_sec * 1'000'000'000 + time.tv_nsec;
-  }
-  return CpuClocks{ns[2], ns[0] - ns[1]};
+  const auto ticks_ns = read_clock_ns(pid, Clock::ticks);
+  const auto user_ns = read_clock_ns(pid, Clock::user_ticks);
+  const auto all_ns = read_cpu_ns(pid);
+  if (!ticks_ns || !user_ns || !all_ns) return std::nullopt;
+  return CpuClocks{*all_ns, *ticks_ns - *user_ns};
+}
+
+std::optional<ProcessReading> read_process(int pid) {
+  const auto own_ns = read_cpu_ns(pid);
+  const Stat stat(pid);
+  if (!own_ns || !stat) return std::nullopt;
+  const std::uint64_t children_ticks = stat[Stat::children_user] + stat[Stat::children_kernel];
+  return ProcessReading{
+      .pid = pid,
+      .parent = static_cast<int>(stat[Stat::parent]),
+      .start_ticks = stat[Stat::start],
+      .name = stat.name(),
+      .own_seconds = os::to_seconds(*own_ns),
+      .children_seconds = static_cast<double>(children_ticks) * os::seconds_per_clock_tick(),
+      .wants_a_cpu = stat.state() == 'R',
+      .ignores_children = (stat[Stat::ignored] >> (SIGCHLD - 1U) & 1U) != 0};
+}
+
+std::string read_thread_name(int pid, int thread) {
+  const std::string line = read_proc(pid, "task/" + std::to_string(thread) + "/comm");
+  return line.substr(0, line.rfind('\n'));
 }
 
 std::vector<int> read_threads(int pid) {
@@ -53,29 +110,35 @@ std::vector<int> read_children(int pid) {
   return children;
 }
 
+std::vector<int> with_descendants(const std::vector<int>& pids) {
+  std::vector<int> all;
+  std::set<int> seen = {::getpid()};
+  const auto add = [&](const std::vector<int>& more) {
+    for (const int pid : more) {
+      if (seen.insert(pid).second) all.push_back(pid);
+    }
+  };
+  add(pids);
+  for (std::size_t listed = 0; listed < all.size();) add(read_children(all[listed++]));
+  return all;
+}
+
 std::vector<std::string> read_command_line(int pid) {
   const std::string line = read_proc(pid, "cmdline");
+  if (text::trim(line).empty()) return {};
   const auto arguments = text::split(text::trim(line), '\0');
   return {arguments.begin(), arguments.end()};
 }
 
 bool is_running(int pid) {
-  const std::string stat = read_proc(pid, "stat");
-  return !stat.empty() && (!std::string_view(stat).substr(stat.rfind(')') + 1).starts_with(" Z") ||
-                           read_threads(pid).size() > 1);
+  const Stat stat(pid);
+  return stat && (stat.state() != 'Z' || read_threads(pid).size() > 1);
 }
 
 std::string read_name_if_alive(int pid) {
   constexpr std::uint64_t exiting_flag = 4;
-  constexpr std::size_t flags_field = 6;
-  const std::string stat = read_proc(pid, "stat");
-  const std::size_t name_begin = stat.find('(') + 1;
-  const std::size_t name_end = stat.rfind(')');
-  const auto fields = text::words(std::string_view(stat).substr(name_end + 1));
-  if (fields.size() <= flags_field ||
-      (text::parse_unsigned(fields[flags_field]).value_or(0) & exiting_flag) != 0)
-    return "";
-  return stat.substr(name_begin, name_end - name_begin);
+  const Stat stat(pid);
+  return stat && (stat[Stat::flags] & exiting_flag) == 0 ? stat.name() : "";
 }
 
 std::set<int> read_allowed_cpus(int thread) {

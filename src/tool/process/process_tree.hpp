@@ -4,6 +4,8 @@
 #include <vector>
 
 #include "domain/warning.hpp"
+#include "process/child.hpp"
+#include "process/tree_account.hpp"
 
 namespace joules::process {
 
@@ -12,14 +14,16 @@ class ProcessTreeClock {
  public:
   /// The root is our child, not yet released. On Linux, orphans are adopted and reaped while this lives.
   explicit ProcessTreeClock(int root_pid);
+  /// For processes that run already. Their first advance() gives the time since their start. Linux only.
+  explicit ProcessTreeClock(const std::vector<int>& pids);
   ProcessTreeClock(const ProcessTreeClock&) = delete;
   ProcessTreeClock& operator=(const ProcessTreeClock&) = delete;
   ~ProcessTreeClock();
 
-  /// Seconds since the previous call.
-  double advance();
-  /// The same after the root was reaped, given the time that this reported for it.
-  double finish(double root_cpu_seconds);
+  /// The time since the previous call.
+  std::vector<ProcessUse> advance();
+  /// The same after the root was reaped.
+  std::vector<ProcessUse> finish(const ChildEnd& root);
   /// Warns of CPU time that this clock cannot have seen.
   void add_warnings(domain::Warnings& warnings) const;
 

@@ -11,106 +11,116 @@
 #include "process/child.hpp"
 #include "process/proc.hpp"
 #include "process/process_tree.hpp"
-#include "text/number.hpp"
-#include "text/strings.hpp"
 
 namespace joules::process {
 namespace {
 
-// Its own time, and that of the children that it has waited for.
-std::optional<double> read_cpu_seconds(int pid, bool& ignores_children) {
-  const auto clocks = read_cpu_clocks(pid);
-  if (!clocks) return std::nullopt;
-  double seconds = os::to_seconds(clocks->all_ns);
-
-  const std::string stat = read_proc(pid, "stat");
-  const auto fields = text::words(std::string_view(stat).substr(stat.rfind(')') + 1));
-  constexpr std::size_t cutime = 13;  // counted from the state, which follows the name
-  for (std::size_t field = cutime; field < cutime + 2 && field < fields.size(); ++field) {
-    seconds +=
-        static_cast<double>(text::parse_unsigned(fields[field]).value_or(0)) * os::seconds_per_clock_tick();
-  }
-  constexpr std::size_t sigignore = 30;
-  const auto ignored_signals =
-      fields.size() > sigignore ? text::parse_unsigned(fields[sigignore]) : std::nullopt;
-  ignores_children |= (ignored_signals.value_or(0) >> (SIGCHLD - 1U) & 1U) != 0;
-  return seconds;
+ProcessReading at_end(ProcessReading reading, const ChildEnd& end) {
+  reading.own_seconds = end.own_cpu_seconds > 0 ? end.own_cpu_seconds : reading.own_seconds;
+  reading.children_seconds = end.cpu_seconds - reading.own_seconds;
+  return reading;
 }
 
 }  // namespace
 
-struct ProcessTreeClock::State {
-  double read_total_seconds();
+double read_own_cpu_seconds(int pid) { return os::to_seconds(read_cpu_ns(pid).value_or(0)); }
 
+struct ProcessTreeClock::State {
+  std::vector<ProcessReading> read_tree(const ChildEnd* root_end);
+  std::vector<int> take_orphans(std::map<int, ProcessReading>& reaped) const;
+  std::vector<ProcessUse> advance(const ChildEnd* root_end);
+
+  /// Our child, or 0 if the processes are none of ours.
   int root_pid = 0;
+  /// They are looked for once. The account then knows them.
+  std::vector<int> roots;
   /// Orphans of earlier runs.
-  std::vector<int> strangers = read_children(::getpid());
-  std::vector<int> members;
+  std::vector<int> strangers;
+  TreeAccount account;
+  std::int64_t looked_ns = os::monotonic_ns();
   bool loses_children = false;
-  double reaped_seconds = 0;
-  double counted_seconds = 0;
-  bool was_behind = false;
 };
 
-ProcessTreeClock::ProcessTreeClock(int root_pid) : state_(std::make_unique<State>()) {
-  state_->root_pid = root_pid;
-  std::erase(state_->strangers, root_pid);
+ProcessTreeClock::ProcessTreeClock(int root_pid)
+    : state_(std::make_unique<State>(State{root_pid, {root_pid}, read_children(::getpid())})) {
   // Orphans then become our children instead of init's, and stay in sight.
   ::prctl(PR_SET_CHILD_SUBREAPER, 1);
 }
 
+ProcessTreeClock::ProcessTreeClock(const std::vector<int>& pids)
+    : state_(std::make_unique<State>(State{.roots = with_descendants(pids)})) {}
+
 ProcessTreeClock::~ProcessTreeClock() { ::prctl(PR_SET_CHILD_SUBREAPER, 0); }
 
-double ProcessTreeClock::State::read_total_seconds() {
-  std::vector<int> unvisited;
-  if (root_pid != 0) unvisited.push_back(root_pid);
-  for (const int pid : read_children(::getpid())) {
+// Reaps those that have ended, after a last reading.
+std::vector<int> ProcessTreeClock::State::take_orphans(std::map<int, ProcessReading>& reaped) const {
+  std::vector<int> orphans;
+  for (const int pid : root_pid != 0 ? read_children(::getpid()) : orphans) {
     if (pid == root_pid) continue;
-    const bool is_stranger = std::count(strangers.begin(), strangers.end(), pid) > 0;
+    std::optional<ProcessReading> last = read_process(pid);
     const auto end = reap_process(pid, false);
-    if (end && !is_stranger) reaped_seconds += end->cpu_seconds;
-    if (!end && !is_stranger) unvisited.push_back(pid);
+    if (!last || std::count(strangers.begin(), strangers.end(), pid) > 0) continue;
+    orphans.push_back(pid);
+    if (end) reaped[pid] = at_end(*last, *end);
   }
-  // Parents come first, so a child that is reaped meanwhile is missed once, and not counted twice.
-  double total_seconds = reaped_seconds;
-  members.clear();
-  while (!unvisited.empty()) {
-    const int pid = unvisited.back();
-    unvisited.pop_back();
-    members.push_back(pid);
-    total_seconds += read_cpu_seconds(pid, loses_children).value_or(0);
-    for (const int child : read_children(pid)) unvisited.push_back(child);
-  }
-  return total_seconds;
+  return orphans;
 }
 
-double ProcessTreeClock::advance() {
-  // The total dips while a child is being reaped, and falls for good if its parent ignores SIGCHLD.
-  const double total_seconds = state_->read_total_seconds();
-  const double gain_seconds = total_seconds - state_->counted_seconds;
-  const bool is_for_good = state_->was_behind && gain_seconds < -2 * os::seconds_per_clock_tick();
-  state_->was_behind = gain_seconds < 0;
-  if (gain_seconds > 0 || is_for_good) state_->counted_seconds = total_seconds;
-  return std::max(0.0, gain_seconds);
+// Parents come first, so a child that is reaped meanwhile is not counted twice.
+std::vector<ProcessReading> ProcessTreeClock::State::read_tree(const ChildEnd* root_end) {
+  std::map<int, ProcessReading> reaped;
+  const std::vector<int> orphans = take_orphans(reaped);
+  std::vector<ProcessReading> wanted = account.members();
+  for (const int pid : std::exchange(roots, {})) wanted.push_back({pid});
+  for (const int pid : orphans) wanted.push_back({pid});
+  if (root_end != nullptr && !wanted.empty() && wanted.front().pid == root_pid)
+    reaped[root_pid] = at_end(wanted.front(), *root_end);
+
+  std::vector<ProcessReading> tree;
+  std::set<int> seen = {::getpid()};
+  for (std::size_t index = 0; index < wanted.size(); ++index) {
+    const int pid = wanted[index].pid;
+    const std::uint64_t start_ticks = wanted[index].start_ticks;
+    if (seen.contains(pid)) continue;
+    const auto reading = reaped.contains(pid) ? reaped[pid] : read_process(pid);
+    if (!reading || (start_ticks != 0 && start_ticks != reading->start_ticks)) continue;
+    seen.insert(pid);
+    loses_children |= tree.emplace_back(*reading).ignores_children;
+    for (const int child : read_children(pid)) wanted.push_back({child});
+  }
+  return tree;
 }
 
-double ProcessTreeClock::finish(double root_cpu_seconds) {
-  state_->root_pid = 0;
-  state_->reaped_seconds += root_cpu_seconds;
-  return advance();
+std::vector<ProcessUse> ProcessTreeClock::State::advance(const ChildEnd* root_end) {
+  const std::vector<ProcessReading> tree = read_tree(root_end);
+  const std::int64_t now_ns = os::monotonic_ns();
+  std::vector<ProcessUse> uses =
+      account.advance(tree, os::to_seconds(now_ns - std::exchange(looked_ns, now_ns)));
+  for (ProcessUse& use : uses) {
+    // The root has our own name until its exec, and may have ended before it was seen again.
+    if (root_end != nullptr && use.pid == root_pid) use.name.clear();
+    if (!use.name.empty()) use.arguments = read_command_line(use.pid);
+  }
+  return uses;
 }
+
+std::vector<ProcessUse> ProcessTreeClock::advance() { return state_->advance(nullptr); }
+std::vector<ProcessUse> ProcessTreeClock::finish(const ChildEnd& root) { return state_->advance(&root); }
 
 void ProcessTreeClock::add_warnings(domain::Warnings& warnings) const {
   if (state_->loses_children)
     warnings.push_back({"ignored_children",
                         "a process ignores SIGCHLD, so the time of its short children counts as other "
                         "processes'; `joules profile` sees them"});
-  warn_of_survivors(state_->members, warnings);
+  if (state_->root_pid == 0) return;
+  std::vector<int> pids;
+  for (const ProcessReading& member : state_->account.members()) pids.push_back(member.pid);
+  warn_of_survivors(pids, warnings);
 }
 
 void warn_of_survivors(const std::vector<int>& pids, domain::Warnings& warnings) {
   if (std::none_of(pids.begin(), pids.end(), is_running)) return;
-  warnings.push_back({survivors.code, survivors.text + ", or use `joules profile --pid`"});
+  warnings.push_back({survivors.code, survivors.text + ", or use --pid"});
 }
 
 }  // namespace joules::process

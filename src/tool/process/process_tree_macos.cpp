@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "process/process_tree.hpp"
+#include "process/strangers.hpp"
 
 namespace joules::process {
 namespace {
@@ -63,6 +64,8 @@ bool belongs_to_launchd(int pid) {
 
 }  // namespace
 
+double read_own_cpu_seconds(int /*pid*/) { return 0; }
+
 struct ProcessTreeClock::State {
   int root_pid = 0;
   Members members;
@@ -75,9 +78,11 @@ ProcessTreeClock::ProcessTreeClock(int root_pid) : state_(std::make_unique<State
   state_->root_pid = root_pid;
 }
 
+ProcessTreeClock::ProcessTreeClock(const std::vector<int>& /*pids*/) { throw Error(cannot_attach); }
+
 ProcessTreeClock::~ProcessTreeClock() = default;
 
-double ProcessTreeClock::advance() {
+std::vector<ProcessUse> ProcessTreeClock::advance() {
   Members members;
   add_tree(members, state_->root_pid);
   for (const auto& [pid, before] : state_->members) {
@@ -93,12 +98,12 @@ double ProcessTreeClock::advance() {
   double total_seconds = state_->ended_seconds;
   for (const auto& [pid, member] : state_->members) total_seconds += member.cpu_seconds;
   total_seconds = std::max(total_seconds, state_->counted_seconds);
-  return total_seconds - std::exchange(state_->counted_seconds, total_seconds);
+  return {{.cpu_seconds = total_seconds - std::exchange(state_->counted_seconds, total_seconds)}};
 }
 
-double ProcessTreeClock::finish(double root_cpu_seconds) {
+std::vector<ProcessUse> ProcessTreeClock::finish(const ChildEnd& root) {
   state_->root_pid = 0;
-  state_->ended_seconds += root_cpu_seconds;
+  state_->ended_seconds += root.cpu_seconds;
   return advance();
 }
 

@@ -5,6 +5,7 @@
 #include "os/system.hpp"
 #include "os/windows.hpp"
 #include "process/process_tree.hpp"
+#include "process/strangers.hpp"
 
 namespace joules::process {
 
@@ -16,13 +17,13 @@ struct ProcessTreeClock::State {
     return answer;
   }
 
-  double gain_up_to(double root_seconds) {
+  std::vector<ProcessUse> gain_up_to(double root_seconds) {
     const auto now = account();
     const double job_seconds =
         static_cast<double>(now.TotalUserTime.QuadPart + now.TotalKernelTime.QuadPart) * 1e-7;
     misses_time = job_seconds == 0 && root_seconds > 0;
     const double total_seconds = std::max({counted_seconds, job_seconds, root_seconds});
-    return total_seconds - std::exchange(counted_seconds, total_seconds);
+    return {{.cpu_seconds = total_seconds - std::exchange(counted_seconds, total_seconds)}};
   }
 
   os::File job = os::adopt(::CreateJobObjectW(nullptr, nullptr));
@@ -44,14 +45,18 @@ ProcessTreeClock::ProcessTreeClock(int root_pid) : state_(std::make_unique<State
       state_->job && state_->root && ::AssignProcessToJobObject(job, os::handle_of(state_->root));
 }
 
+ProcessTreeClock::ProcessTreeClock(const std::vector<int>& /*pids*/) { throw Error(cannot_attach); }
+
 ProcessTreeClock::~ProcessTreeClock() = default;
 
-double ProcessTreeClock::advance() {
+std::vector<ProcessUse> ProcessTreeClock::advance() {
   return state_->gain_up_to(state_->root ? os::to_seconds(os::cpu_ns_of_process(os::handle_of(state_->root)))
                                          : 0);
 }
 
-double ProcessTreeClock::finish(double root_cpu_seconds) { return state_->gain_up_to(root_cpu_seconds); }
+std::vector<ProcessUse> ProcessTreeClock::finish(const ChildEnd& root) {
+  return state_->gain_up_to(root.cpu_seconds);
+}
 
 void ProcessTreeClock::add_warnings(domain::Warnings& warnings) const {
   if (!state_->is_in_job) {

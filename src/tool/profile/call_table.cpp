@@ -42,6 +42,30 @@ std::string CallTable::label_of(std::uint32_t function, bool with_file) const {
   return named.name + " [" + (is_enough ? base_name : paths_[named.local_file()]) + "]";
 }
 
+void CallTable::rename(const std::map<std::uint32_t, Function>& functions) {
+  if (functions.empty()) return;
+  std::vector<Function> all = std::exchange(functions_, {});
+  for (const auto& [number, function] : functions) all.at(number) = function;
+  namesakes_.clear();
+  first_of_name_.clear();
+  later_rows_.clear();
+  rows_by_base_name_.clear();
+  later_namesakes_.clear();
+  for (const Function& function : all) {
+    const std::size_t next = functions_.size();
+    const std::uint32_t number = add_function(function);
+    if (number == next) continue;
+    functions_.push_back(function);
+    namesakes_.push_back(namesakes_[number]);
+  }
+}
+
+std::uint32_t CallTable::add_call_line(std::uint32_t outer_call_lines, SourceLine line) {
+  const auto [entry, is_new] = line_numbers_.try_emplace(line, lines_.size());
+  if (is_new) lines_.push_back(line);
+  return call_lines_.child(outer_call_lines, entry->second);
+}
+
 std::uint32_t CallTable::add_site(const Site& site) {
   const auto [entry, is_new] = site_numbers_.try_emplace(site, sites_.size());
   if (!is_new) return entry->second;
@@ -49,7 +73,11 @@ std::uint32_t CallTable::add_site(const Site& site) {
   std::uint32_t physical = site.stack;
   while (is_inlined(physical)) physical = stacks_.parent(physical);
   const auto [path, is_new_path] = fit_path_of_stack_.try_emplace(physical, leaf_of_fit_path_.size());
-  if (is_new_path) leaf_of_fit_path_.push_back(function_of(physical));
+  if (is_new_path) {
+    while (stacks_.parent(physical) != Trie::root && is_in_kernel(function_of(physical)))
+      physical = stacks_.parent(physical);
+    leaf_of_fit_path_.push_back(function_of(physical));
+  }
   fit_path_of_site_.push_back(path->second);
   return entry->second;
 }
@@ -71,11 +99,16 @@ std::vector<std::uint32_t> CallTable::add_all(const CallTable& other) {
     stack_here.push_back(add_frame(stack_here[other.stacks_.parent(stack)],
                                    function_here[other.function_of(stack)], other.is_inlined(stack)));
   }
+  std::vector<std::uint32_t> callers_here = {Trie::root};
+  for (std::uint32_t node = 1; node < other.call_lines_.size(); ++node) {
+    callers_here.push_back(
+        add_call_line(callers_here[other.call_lines_.parent(node)], line_here(other.call_line_of(node))));
+  }
   std::vector<std::uint32_t> site_here;
   site_here.reserve(other.sites_.size());
   for (const Site& site : other.sites_)
-    site_here.push_back(
-        add_site({stack_here[site.stack], line_here(site.line), line_here(site.application_line)}));
+    site_here.push_back(add_site({stack_here[site.stack], line_here(site.line),
+                                  line_here(site.application_line), callers_here[site.callers]}));
   return site_here;
 }
 

@@ -5,6 +5,7 @@
 #include <map>
 #include <string>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "profile/trie.hpp"
@@ -13,6 +14,9 @@ namespace joules::profile {
 
 /// Of the frames in a stack that is read from a file, inlined ones included.
 inline constexpr std::size_t max_stack_depth = 16'384;
+
+/// The frame of all time in the kernel, and the module of the functions below that frame.
+inline constexpr const char* kernel_name = "[kernel]";
 
 /// The file and the line are both 0 if they are unknown.
 struct SourceLine {
@@ -43,6 +47,8 @@ struct Site {
   SourceLine line;
   /// The line in the innermost frame of the application.
   SourceLine application_line;
+  /// A node of CallTable::call_lines. The root if they were not recorded.
+  std::uint32_t callers = 0;
 
   auto operator<=>(const Site&) const = default;
 };
@@ -55,7 +61,10 @@ class CallTable {
   std::uint32_t add_frame(std::uint32_t caller_stack, std::uint32_t function, bool is_inlined) {
     return stacks_.child(caller_stack, 2 * function + (is_inlined ? 1 : 0));
   }
+  std::uint32_t add_call_line(std::uint32_t outer_call_lines, SourceLine line);
   std::uint32_t add_site(const Site& site);
+  /// For names that were found late. Every function keeps its number, also if it now equals another.
+  void rename(const std::map<std::uint32_t, Function>& functions);
   /// Returns the number here of each of the other table's sites.
   std::vector<std::uint32_t> add_all(const CallTable& other);
 
@@ -67,6 +76,27 @@ class CallTable {
   const Trie& stacks() const { return stacks_; }
   std::uint32_t function_of(std::uint32_t stack) const { return stacks_.key(stack) / 2; }
   bool is_inlined(std::uint32_t stack) const { return stacks_.key(stack) % 2 == 1; }
+  /// A node holds the line on which each of a site's outer frames calls the next: its own is the innermost.
+  const Trie& call_lines() const { return call_lines_; }
+  SourceLine call_line_of(std::uint32_t node) const { return lines_[call_lines_.key(node)]; }
+  /// Gives `visit` each frame's function and line, from the leaf outward, for as long as it returns true.
+  template <typename Visit>
+  void for_each_frame(const Site& site, Visit visit) const {
+    bool is_below_application = true;
+    SourceLine line = site.line;
+    for (std::uint32_t stack = site.stack, callers = site.callers; stack != Trie::root;
+         stack = stacks_.parent(stack), callers = call_lines_.parent(callers)) {
+      const std::uint32_t function = function_of(stack);
+      if (functions_[function].is_application && std::exchange(is_below_application, false))
+        line = line.line != 0 ? line : site.application_line;
+      if (!visit(function, line)) return;
+      line = call_line_of(callers);
+    }
+  }
+  bool is_in_kernel(std::uint32_t function) const {
+    return paths_[functions_[function].module] == kernel_name;
+  }
+
   /// Whether the name is that of several rows, because some are local to a file.
   bool is_ambiguous(const std::string& name) const;
   /// The name, and for a local function whose name is ambiguous its file: "helper [a.c]".
@@ -76,13 +106,14 @@ class CallTable {
 
   /// The power fit's unit: a stack without the inlined frames at its end. Numbered from 0.
   std::uint32_t fit_path_of(std::uint32_t site) const { return fit_path_of_site_[site]; }
+  /// All of the kernel's functions have one leaf, since they are more like each other than like the program.
   const std::vector<std::uint32_t>& leaf_of_fit_path() const { return leaf_of_fit_path_; }
 
  private:
   struct SiteHash {
     std::size_t operator()(const Site& site) const noexcept {
       return site.stack * std::size_t{1'000'003} + site.line.line * std::size_t{1009} +
-             site.application_line.line;
+             site.application_line.line + site.callers * std::size_t{2'654'435'761};
     }
   };
 
@@ -90,6 +121,9 @@ class CallTable {
   std::vector<Function> functions_;
   std::vector<Site> sites_;
   Trie stacks_;
+  Trie call_lines_;
+  std::vector<SourceLine> lines_ = {{}};
+  std::map<SourceLine, std::uint32_t> line_numbers_ = {{{}, 0}};
   std::vector<std::uint32_t> namesakes_;
   std::vector<std::uint32_t> fit_path_of_site_;
   std::vector<std::uint32_t> leaf_of_fit_path_;

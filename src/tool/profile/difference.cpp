@@ -16,10 +16,8 @@ constexpr double run_to_run_share = 0.05;
 // Code without a symbol is named by its address, and stubs by their file: a rebuild may change either.
 std::string lasting_name(const std::string& name) {
   if (name.starts_with("[plt of ")) return "[plt]";
-  const std::size_t address = name.rfind("+0x");
-  const bool is_address = address != std::string::npos &&
-                          name.find_first_not_of("0123456789abcdef", address + 3) == std::string::npos;
-  return is_address ? "[" + name.substr(0, address) + "]" : text::without_lambda_numbers(name);
+  const auto module = text::module_of_unnamed(name);
+  return module ? "[" + std::string(*module) + "]" : text::without_lambda_numbers(name);
 }
 
 // A name needs its file on both sides, even if only one of them sampled two functions that have it.
@@ -82,7 +80,13 @@ struct Side {
   std::vector<std::uint32_t> shared_name;
   std::vector<std::uint32_t> node_of_frame = {Trie::root};
 
-  Side(const Profile& source, Flame own, Names& names, Trie& tree) : profile(source), flame(std::move(own)) {
+  /// Its energy is multiplied by this, and its time is not, so that it still tells the number of samples.
+  double scale;
+
+  Side(const Profile& source, Flame own, double factor, Names& names, Trie& tree)
+      : profile(source), flame(std::move(own)), scale(factor) {
+    MillionthsRounder rounder;
+    for (Frame& frame : flame.frames) frame.self.microjoules = rounder.next(scale * frame.self.joules());
     for (const std::string& name : flame.names) shared_name.push_back(names.add(lasting_name(name)));
     for (std::size_t index = 1; index < flame.frames.size(); ++index) {
       const Frame& frame = flame.frames[index];
@@ -108,7 +112,7 @@ struct Side {
       rows[shared_name[flame.frames[index].name]].self += flame.frames[index].self;
     for (const FunctionCost& row : View(profile, scope).functions()) {
       SideOfFunction& shared = rows[shared_name[row.function]];
-      shared.fit_variance += std::pow(row.margin_joules / attribute::deviations_in_margin, 2);
+      shared.fit_variance += std::pow(scale * row.margin_joules / attribute::deviations_in_margin, 2);
       if (row.self.cpu_seconds > 0)
         shared.power = shared.power == Power::unresolved ? shared.power : row.power;
     }
@@ -136,13 +140,13 @@ Change judge(double gain_joules, double noise) {
 
 }  // namespace
 
-Difference find_difference(const Profile& before, const Profile& after, Scope scope) {
+Difference find_difference(const Profile& before, const Profile& after, Scope scope, double before_scale) {
   Flame old_flame = flame_beside(before, after, scope);
   Flame new_flame = flame_beside(after, before, scope);
   Names names(find_respelled(old_flame, new_flame));
   Trie tree;
-  const Side old_side(before, std::move(old_flame), names, tree);
-  const Side new_side(after, std::move(new_flame), names, tree);
+  const Side old_side(before, std::move(old_flame), before_scale, names, tree);
+  const Side new_side(after, std::move(new_flame), 1, names, tree);
   Difference difference{.scope = scope, .before = {.names = names.list}};
   const std::vector<std::uint32_t> frame_of_node = difference.before.lay_out(tree);
   difference.after = difference.before;

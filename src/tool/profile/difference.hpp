@@ -42,6 +42,7 @@ struct Difference {
   std::vector<FunctionChange> functions;
 };
 
-Difference find_difference(const Profile& before, const Profile& after, Scope scope);
+/// The energy before is multiplied by `before_scale`, which makes up for unequal work.
+Difference find_difference(const Profile& before, const Profile& after, Scope scope, double before_scale = 1);
 
 }  // namespace joules::profile

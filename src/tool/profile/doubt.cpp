@@ -66,7 +66,8 @@ Doubt doubt_of(const Profile& profile, const Cost& cost, const attribute::PowerE
     power_variance =
         std::pow(judged.deviation_joules, 2) +
         std::pow(time_share * profile.neighbours_margin_joules / attribute::deviations_in_margin, 2);
-    doubt.power = is_fitted && judged.is_resolved ? Power::resolved : Power::unresolved;
+    doubt.power =
+        is_fitted && judged.is_resolved && !profile.is_time_share ? Power::resolved : Power::unresolved;
   }
   doubt.margin_joules =
       attribute::deviations_in_margin * std::sqrt(power_variance + counting_variance(profile, cost));

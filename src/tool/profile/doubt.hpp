@@ -1,10 +1,15 @@
 // How sure a profile is of each of its parts.
 #pragma once
 
+#include "attribute/ledger.hpp"
 #include "domain/warning.hpp"
-#include "profile/profile.hpp"
 
 namespace joules::profile {
+
+using attribute::Cost;
+struct Profile;
+struct Sampling;
+struct SiteCost;
 
 /// Whether the run told a part's power from the others'. If not, its joules are a time share. A profile of
 /// version 0.1.0 lacks what it takes to judge that.

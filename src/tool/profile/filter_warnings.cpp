@@ -23,7 +23,9 @@ std::vector<std::string> suggest_prefixes(const Profile& profile, const std::str
   for (const FunctionCost& row : View(profile, Scope::all).functions()) {
     const Function& function = profile.calls.functions()[row.function];
     const std::string prefix = first_component(function.name);
-    if (prefix.empty() || prefix.starts_with('[') || prefix.starts_with('_')) continue;
+    if (prefix.empty() || prefix.starts_with('[') || prefix.starts_with('_') ||
+        profile.calls.is_in_kernel(row.function))
+      continue;
     auto& [resembles, is_application, cpu_seconds] = merits[prefix];
     resembles |= text::contains(text::to_lower(function.name), text::to_lower(filter));
     is_application |= function.is_application;
@@ -51,8 +53,10 @@ domain::Warnings filter_warnings(const Profile& profile) {
          finding + (prefixes.empty() ? "" : "; --filter would match " + text::join(prefixes, ", "))});
   };
   for (const std::string& filter : profile.filters) {
-    if (std::none_of(functions.begin(), functions.end(),
-                     [&](const Function& function) { return matches_filter(function.name, filter); })) {
+    if (std::none_of(functions.begin(), functions.end(), [&](const Function& function) {
+          return profile.calls.paths()[function.module] != kernel_name &&
+                 matches_filter(function.name, filter);
+        })) {
       warn("the filter " + text::quoted(filter) + " matches no sampled function", filter);
     }
   }

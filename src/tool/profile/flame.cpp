@@ -12,18 +12,6 @@ namespace {
 // Two such sums, in millionths, fit into 64 bits.
 constexpr long double most_whole_joules = 4e12;
 
-// The application's own line is in a frame that a filter may not keep.
-SourceLine line_in_view(const Profile& profile, const Site& site, std::uint32_t function, Scope scope) {
-  const CallTable& calls = profile.calls;
-  if (function == calls.functions().size()) return {};
-  if (function == calls.namesake_of(calls.function_of(site.stack))) return site.line;
-  std::uint32_t stack = site.stack;
-  while (stack != Trie::root && !calls.functions()[calls.function_of(stack)].is_application)
-    stack = calls.stacks().parent(stack);
-  const bool is_its_line = stack != Trie::root && calls.namesake_of(calls.function_of(stack)) == function;
-  return scope == Scope::app && is_its_line ? site.application_line : SourceLine{};
-}
-
 void judge_frames(const Profile& profile, Flame& flame) {
   std::vector<attribute::PowerErrors> errors_joules(flame.frames.size());
   for (std::size_t i = 0; i < profile.costs.size(); ++i)
@@ -80,13 +68,14 @@ void Flame::add_up() {
 }
 
 Flame make_flame(const Profile& profile, Scope scope) {
-  Flame flame;
+  Flame flame{.scope = scope};
   for (std::uint32_t function = 0; function < profile.calls.functions().size(); ++function)
     flame.names.push_back(profile.calls.label_of(function));
   const auto outside = static_cast<std::uint32_t>(flame.names.size());
   flame.names.emplace_back(outside_app_name);
 
-  CallTree tree = View(profile, scope).tree(profile.costs);
+  View view(profile, scope);
+  CallTree tree = view.tree(profile.costs);
   for (std::size_t site = 0; site < profile.costs.size(); ++site) {
     const Cost& cost = profile.costs[site].cost;
     if (tree.node_of_cost[site] == Trie::root && (cost.joules != 0 || cost.cpu_seconds != 0))
@@ -96,10 +85,10 @@ Flame make_flame(const Profile& profile, Scope scope) {
   MillionthsRounder rounder;
   for (const auto& [site, cost] : profile.costs) {
     const std::uint32_t frame = frame_of_node[tree.node_of_cost[site]];
-    flame.sites.push_back(
-        {frame,
-         line_in_view(profile, profile.calls.sites()[site], flame.frames[frame].name, scope),
-         {rounder.next(cost.joules), cost.cpu_seconds}});
+    const std::vector<PlacedFrame> leaf = view.frames_of_site(site, 1);
+    flame.sites.push_back({frame,
+                           leaf.empty() ? SourceLine{} : leaf.front().line,
+                           {rounder.next(cost.joules), cost.cpu_seconds}});
     flame.frames[frame].self += flame.sites.back().cost;
   }
   flame.add_up();

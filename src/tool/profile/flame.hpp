@@ -60,6 +60,7 @@ struct Flame {
   std::vector<Frame> frames;
   /// The place of each of the profile's sites. A site without a cost is in the root.
   std::vector<SiteInFlame> sites;
+  Scope scope = Scope::all;
 
   /// Makes the frames from a tree whose keys are names, and returns each node's frame.
   std::vector<std::uint32_t> lay_out(const Trie& tree);

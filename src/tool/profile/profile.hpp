@@ -3,11 +3,16 @@
 
 #include "attribute/attributor.hpp"
 #include "profile/call_table.hpp"
+#include "profile/task_rows.hpp"
 
 namespace joules::profile {
 
 using attribute::Attribution;
-using attribute::Cost;
+
+/// The order of a table's rows: by energy, and where that is unavailable by time.
+inline bool is_dearer(const Cost& a, const Cost& b) {
+  return std::pair(std::fmax(a.joules, 0), a.cpu_seconds) > std::pair(std::fmax(b.joules, 0), b.cpu_seconds);
+}
 
 struct SiteCost {
   std::uint32_t site = 0;
@@ -51,6 +56,10 @@ struct Profile {
   double neighbours_margin_joules = 0;
   /// A copy of PowerWeights::path_errors_watts.
   std::vector<attribute::PowerErrors> path_errors_watts;
+  /// It was narrowed to threads whose own power is unresolved.
+  bool is_time_share = false;
+  /// Nothing if threads were not told apart.
+  std::optional<TaskRows> threads;
 };
 
 }  // namespace joules::profile

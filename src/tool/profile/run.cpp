@@ -1,6 +1,7 @@
 #include "profile/run.hpp"
 
 #include "domain/measurement.hpp"
+#include "text/strings.hpp"
 
 namespace joules::profile {
 namespace {
@@ -8,6 +9,11 @@ namespace {
 constexpr double joules_per_kwh = 3.6e6;
 
 }  // namespace
+
+std::string Run::program_name() const {
+  if (!attached.empty()) return attached.front().name;
+  return std::string(command.empty() ? "program" : text::base_name(command.front()));
+}
 
 domain::Context Run::context() const {
   domain::Context context = domain::context_of(measurement);
@@ -28,6 +34,9 @@ double Run::carbon_grams() const { return measurement.joules() / joules_per_kwh 
 Quality Run::program_quality() const { return domain::pool_in(measurement, domain::Pool::cpu).quality(); }
 
 void Run::set_ledger(const attribute::Ledger& counted) {
+  if (ledger.other > 0) {
+    for (NamedProcess& process : other_processes) process.joules *= counted.other / ledger.other;
+  }
   ledger = {counted.program, counted.other, counted.profiler, counted.idle, counted.gpu};
   if (program_quality() == Quality::unavailable)
     ledger.program = ledger.other = ledger.profiler = ledger.idle = NAN;

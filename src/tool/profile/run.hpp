@@ -10,6 +10,7 @@
 #include "domain/context.hpp"
 #include "domain/rank.hpp"
 #include "joules/joules.hpp"
+#include "profile/task_rows.hpp"
 
 namespace joules::profile {
 
@@ -21,6 +22,15 @@ struct Baseline {
   /// The idle power of the CPU and DRAM alone.
   double cpu_watts = 0;
   bool noisy = false;
+};
+
+/// A process that was named by --pid, or one that is not the program's.
+struct NamedProcess {
+  int pid = 0;
+  std::string name;
+  /// Only for one of the others: its CPU time, and by that its share of their energy.
+  double cpu_seconds = 0;
+  double joules = 0;
 };
 
 struct Run {
@@ -45,7 +55,17 @@ struct Run {
   domain::Warnings warnings;
   /// If it is one rank of a job. The measurement is then of its whole node.
   std::optional<domain::Rank> rank;
+  /// If there are any, these and their descendants are the program.
+  std::vector<NamedProcess> attached;
+  /// `command` then only drove them. Otherwise it is the first one's own.
+  bool is_driven = false;
+  /// Nothing if processes were not told apart.
+  std::optional<TaskRows> processes;
+  /// The few that ran longest.
+  std::vector<NamedProcess> other_processes;
 
+  /// What its folder is named after.
+  std::string program_name() const;
   /// The measurement's context, with the baseline added.
   domain::Context context() const;
   /// The total less idle power, and half the width of its 95 % interval; NaN without a baseline.

@@ -18,9 +18,11 @@ bool View::keeps(std::uint32_t function) {
   const std::vector<std::string>& filters = profile_.filters;
   while (kept_functions_.size() <= function) {
     const Function& next = profile_.calls.functions()[kept_functions_.size()];
+    const bool is_in_kernel = profile_.calls.is_in_kernel(static_cast<std::uint32_t>(kept_functions_.size()));
     const auto matches = [&](const std::string& prefix) { return matches_filter(next.name, prefix); };
-    kept_functions_.push_back(filters.empty() ? next.is_application
-                                              : std::any_of(filters.begin(), filters.end(), matches));
+    kept_functions_.push_back(filters.empty()
+                                  ? next.is_application
+                                  : !is_in_kernel && std::any_of(filters.begin(), filters.end(), matches));
   }
   return kept_functions_[function];
 }
@@ -34,6 +36,16 @@ std::optional<std::uint32_t> View::function_of_site(std::uint32_t site) {
                                                   : std::nullopt);
   }
   return site_functions_[site];
+}
+
+std::vector<PlacedFrame> View::frames_of_site(std::uint32_t site, std::size_t most) {
+  const CallTable& calls = profile_.calls;
+  std::vector<PlacedFrame> frames;
+  calls.for_each_frame(calls.sites()[site], [&](std::uint32_t function, SourceLine line) {
+    if (keeps(function)) frames.push_back({calls.namesake_of(function), line});
+    return frames.size() < most;
+  });
+  return frames;
 }
 
 CallTree View::tree(std::span<const SiteCost> costs) {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "profile/doubt.hpp"
-#include "profile/trie.hpp"
+#include "profile/profile.hpp"
 
 namespace joules::profile {
 
@@ -35,21 +35,29 @@ struct FunctionCost : Doubt {
   double mean_watts() const { return self.joules / self.cpu_seconds; }
 };
 
+struct PlacedFrame {
+  std::uint32_t function = 0;
+  /// Where in the function the sample was taken, or where it called the next frame.
+  SourceLine line;
+};
+
 /// Namesakes in several modules are one function here. The profile must outlive the view, but may grow.
 class View {
  public:
   View(const Profile& profile, Scope scope) : profile_(profile), scope_(scope) {}
 
   Scope scope() const { return scope_; }
+  bool keeps(std::uint32_t function);
   /// Nothing for a site outside the view.
   std::optional<std::uint32_t> function_of_site(std::uint32_t site);
+  /// At most `most` of the frames that the view keeps, the leaf first.
+  std::vector<PlacedFrame> frames_of_site(std::uint32_t site, std::size_t most = SIZE_MAX);
   CallTree tree(std::span<const SiteCost> costs);
   /// The functions of the whole profile, by falling self energy.
   std::vector<FunctionCost> functions();
   double outside_joules();
 
  private:
-  bool keeps(std::uint32_t function);
   void add_totals(std::vector<FunctionCost>& by_function);
 
   const Profile& profile_;

@@ -24,12 +24,15 @@ struct WalkedSample {
   /// The stack is empty while this is set.
   std::unique_ptr<DeferredStack> deferred;
   unwind::Stack stack;
+  int pid = 0;
+  /// The leaf first.
+  std::vector<std::uint64_t> kernel_addresses;
 };
 
 /// What was collected between two hand-overs. It holds nothing of the sampler's.
 struct Delivery {
   /// In the order of time.
-  std::vector<std::variant<WalkedSample, sample::Unsampled>> entries;
+  std::vector<std::variant<WalkedSample, sample::Unsampled, sample::TaskNews>> entries;
   /// Each is to be opened through that process.
   std::vector<std::pair<std::shared_ptr<unwind::MappedFile>, int>> files;
   std::vector<Reading> readings;

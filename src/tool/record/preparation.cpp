@@ -5,6 +5,7 @@
 #include "domain/measurement.hpp"
 #include "meter/window_reader.hpp"
 #include "os/system.hpp"
+#include "process/strangers.hpp"
 #include "text/units.hpp"
 
 namespace joules::record {
@@ -51,6 +52,7 @@ void measure_baseline(Setup& setup) {
 }  // namespace
 
 Setup prepare(const MeasureOptions& options) {
+  for (const int pid : options.pids) process::identify(pid);
   source::Settings settings = source::Settings::from_environment();
   if (settings.power_file.empty()) settings.power_file = options.power_file;
   Setup setup{.machine = std::make_shared<meter::Machine>(std::move(settings)), .options = options};

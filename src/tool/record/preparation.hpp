@@ -21,6 +21,10 @@ struct MeasureOptions {
   std::string power_file;
   /// Who runs the command, if not the user that Joules runs as.
   std::optional<process::User> user;
+  /// If there are any, these processes are the program, and a command only drives them.
+  std::vector<int> pids;
+  /// Whether a run lists its processes, and names the largest of the others.
+  bool names_processes = true;
 };
 
 /// A machine that is ready for any number of runs.

@@ -12,6 +12,9 @@ namespace {
 
 // A window stays open this long, for the samples that tell of its time only later.
 constexpr std::int64_t settling_ns = 150'000'000;
+// Reading the kernel's names takes about 0.1 s, which is not worth it until it has had this much of the time.
+constexpr std::int64_t least_named_kernel_ns = 15'000'000;
+constexpr std::int64_t least_named_kernel_percent = 2;
 
 }  // namespace
 
@@ -41,21 +44,46 @@ void ProfileBuilder::add(const WalkedSample& sample) {
       deferred == nullptr
           ? sample.stack
           : unwinder_.unwind(*deferred->space, {.registers = deferred->registers, .stack = deferred->bytes});
+  sampled_ns_ += sample.user.length_ns() + sample.kernel.length_ns();
   // During an exec or an exit there is no program for the kernel to work below.
   if (stack.locations.empty() && sample.user.length_ns() == 0) {
-    add_time(sample.thread, recorder_.alone("[kernel]"), sample.kernel);
+    add_time(sample.pid, sample.thread, record_kernel(recorder_.alone(profile::kernel_name), sample),
+             sample.kernel);
     return;
   }
   if (!stack.is_complete) ++profile_.sampling.truncated;
   const std::uint32_t site = recorder_.record(stack);
-  if (sample.kernel.length_ns() > 0) add_time(sample.thread, recorder_.kernel_below(site), sample.kernel);
-  add_time(sample.thread, site, sample.user);
+  if (sample.kernel.length_ns() > 0)
+    add_time(sample.pid, sample.thread, record_kernel(recorder_.kernel_below(site), sample), sample.kernel);
+  add_time(sample.pid, sample.thread, site, sample.user);
+}
+
+std::uint32_t ProfileBuilder::record_kernel(std::uint32_t kernel_site, const WalkedSample& sample) {
+  kernel_ns_ += sample.kernel.length_ns();
+  names_kernel_functions_ |=
+      kernel_ns_ >= least_named_kernel_ns && 100 * kernel_ns_ >= least_named_kernel_percent * sampled_ns_;
+  if (!names_kernel_functions_ || sample.kernel_addresses.empty()) return kernel_site;
+  return recorder_.record_below(kernel_site, unwinder_.name_kernel_stack(sample.kernel_addresses));
+}
+
+void ProfileBuilder::add(const sample::TaskNews& news) {
+  using Kind = sample::TaskNews::Kind;
+  TaskTracker& tasks = builder_.tasks();
+  const bool is_process = news.thread == 0;
+  if (news.kind == Kind::start && is_process)
+    tasks.start_process(news.pid, news.parent_pid, news.parent_thread);
+  if (news.kind == Kind::start && !is_process) tasks.start_thread(news.pid, news.thread, news.parent_thread);
+  if (news.kind == Kind::identity && is_process) tasks.describe(news.pid, news.parent_pid, news.words);
+  if (news.kind == Kind::identity && !is_process) tasks.set_name(news.pid, news.thread, news.words.at(0));
+  if (news.kind == Kind::end && is_process) tasks.end_process(news.pid);
+  if (news.kind == Kind::end && !is_process) tasks.end_thread(news.pid, news.thread);
 }
 
 void ProfileBuilder::add(const sample::Unsampled& unsampled) {
   using Cause = sample::Unsampled::Cause;
   const Cause cause = unsampled.cause;
-  add_time(unsampled.thread, recorder_.alone(cause == Cause::kernel ? "[kernel]" : "[unsampled]"),
+  add_time(unsampled.pid, unsampled.thread,
+           recorder_.alone(cause == Cause::kernel ? profile::kernel_name : "[unsampled]"),
            unsampled.interval);
   const std::int64_t length_ns = unsampled.interval.length_ns();
   if (cause == Cause::unknown) unsampled_ns_ += length_ns;
@@ -66,18 +94,44 @@ void ProfileBuilder::add(const sample::Unsampled& unsampled) {
   ++ended_threads_;
 }
 
-void ProfileBuilder::add_time(int thread, std::uint32_t site, const sample::CpuInterval& interval) {
+void ProfileBuilder::add_time(int pid, int thread, std::uint32_t site, const sample::CpuInterval& interval) {
+  if (interval.length_ns() <= 0) return;
+  const std::uint32_t task = builder_.tasks().charge(pid, thread, os::to_seconds(interval.length_ns()));
   const std::int64_t origin_ns = start_ns_ - lag_ns_;
   const bool is_first =
       filler_.add_time({site, profile_.calls.fit_path_of(site), interval.begin_ns - origin_ns,
-                        interval.end_ns - origin_ns, thread});
+                        interval.end_ns - origin_ns, thread, task});
   if (is_first) ++profile_.sampling.threads;
+}
+
+// A quiet server wakes for microseconds, and may not reach the end of a period. Its clock still counts them.
+// After a loss of samples, it is not known whose time the CPUs' own clocks have made up already.
+void ProfileBuilder::add_clocked_time(Reading& reading) {
+  for (const process::ProcessUse& use : reading.clocked) {
+    clocked_seconds_[use.pid] += use.cpu_seconds;
+    if (use.has_ended) clocked_seconds_.erase(use.pid);
+    if (profile_.sampling.lost == 0) unexplained_pids_.insert(use.pid);
+  }
+  attribute::Window& window = reading.window;
+  TaskTracker& tasks = builder_.tasks();
+  for (const int pid : std::exchange(unexplained_pids_, {})) {
+    const auto clocked = clocked_seconds_.find(pid);
+    const std::optional<double> charged = tasks.charged_seconds(pid);
+    if (!charged || clocked == clocked_seconds_.end() || clocked->second - *charged < 1e-6) continue;
+    const double seconds =
+        std::min(clocked->second - *charged, reading.is_last ? INFINITY : window.seconds());
+    const std::uint32_t site = recorder_.alone("[unsampled]");
+    window.add_activity({profile_.calls.fit_path_of(site), seconds, site, tasks.charge(pid, 0, seconds)});
+    window.running_seconds = std::min(window.seconds(), window.running_seconds + seconds);
+    unexplained_pids_.insert(pid);
+  }
 }
 
 void ProfileBuilder::close_oldest_window() {
   Reading reading = std::move(open_readings_.front());
   open_readings_.pop_front();
   filler_.fill(reading.window, reading.is_last);
+  add_clocked_time(reading);
   // Otherwise a fit's working memory stays ours for the rest of the run.
   if (builder_.add(std::move(reading))) ::malloc_trim(0);
 }

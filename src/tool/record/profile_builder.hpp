@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <set>
 
 #include "record/delivery.hpp"
 #include "record/stack_recorder.hpp"
@@ -23,11 +24,15 @@ class ProfileBuilder {
   std::int64_t unsampled_ns() const { return unsampled_ns_; }
   /// The threads and processes whose end was seen.
   std::int64_t ended_threads() const { return ended_threads_; }
+  unwind::Unwinder& unwinder() { return unwinder_; }
 
  private:
   void add(const WalkedSample& sample);
   void add(const sample::Unsampled& unsampled);
-  void add_time(int thread, std::uint32_t site, const sample::CpuInterval& interval);
+  void add(const sample::TaskNews& news);
+  std::uint32_t record_kernel(std::uint32_t kernel_site, const WalkedSample& sample);
+  void add_clocked_time(Reading& reading);
+  void add_time(int pid, int thread, std::uint32_t site, const sample::CpuInterval& interval);
   void close_oldest_window();
 
   RecordingBuilder& builder_;
@@ -44,6 +49,13 @@ class ProfileBuilder {
   std::deque<Reading> open_readings_;
   std::int64_t unsampled_ns_ = 0;
   std::int64_t ended_threads_ = 0;
+  std::int64_t sampled_ns_ = 0;
+  std::int64_t kernel_ns_ = 0;
+  bool names_kernel_functions_ = false;
+  /// What the kernel has counted for each process that was attached to, and for its descendants.
+  std::map<int, double> clocked_seconds_;
+  /// Those of them whose clock is ahead of their samples.
+  std::set<int> unexplained_pids_;
 };
 
 }  // namespace joules::record

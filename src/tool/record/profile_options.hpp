@@ -7,9 +7,8 @@ namespace joules::record {
 inline constexpr double max_frequency_hz = 10'000;
 
 struct ProfileOptions {
-  /// Either a command or a process is given.
+  /// It may be empty if MeasureOptions names processes.
   std::vector<std::string> command;
-  int pid = 0;
 
   /// Without it, the rate suits the number of busy CPUs.
   std::optional<double> frequency_hz;
@@ -20,6 +19,8 @@ struct ProfileOptions {
   profile::Attribution attribution = profile::Attribution::fit;
   std::vector<std::string> filters;
   std::vector<std::string> debug_folders;
+  /// Once the measurement is over, a server is asked for the names that are missing.
+  bool asks_debuginfod = false;
 };
 
 }  // namespace joules::record

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <unistd.h>
+
 #include "os/system.hpp"
 #include "process/proc.hpp"
 #include "process/process_tree.hpp"
@@ -90,26 +92,29 @@ void add_sampling_warnings(const profile::Sampling& sampling, bool fell_behind, 
 
 Profiler::Profiler(const Setup& setup, ProfileOptions options, Sinks sinks)
     : Recorder(setup, std::move(sinks)), options_(std::move(options)) {
-  if (options_.pid != 0) {
-    attach();
-  } else {
+  if (options_.asks_debuginfod) options_.debug_folders.push_back(unwind::debuginfod_cache());
+  if (attached_.empty()) {
     launch();
+  } else {
+    attach();
   }
 }
 
 void Profiler::attach() {
-  const std::string pid = std::to_string(options_.pid);
-  if (!process::is_running(options_.pid))
-    throw Error("there is no running process " + pid + "; find its id with `pgrep NAME`");
-  options_.command = process::read_command_line(options_.pid);
   const sample::PerfAccess access = sample::probe_perf();
   if (access.error != 0 || options_.sampler == "signal") {
     throw Error("cannot attach without perf" + (access.error != 0 ? ": " + access.reason() : "") +
                 "; start the program under Joules instead: `joules profile -- " +
-                text::printable(text::shell_command(options_.command)) +
-                "`, or try `sudo joules profile --pid " + pid + "`");
+                text::printable(text::shell_command(attached_.front().arguments)) +
+                "`, or try `sudo joules profile --pid " + std::to_string(attached_.front().pid) +
+                "`; `joules run --pid` needs no perf");
   }
-  sampler_ = sample::attach_perf(options_.pid, options_.frequency_hz, access);
+  sampler_ = sample::attach_perf(setup_.options.pids, options_.frequency_hz, access);
+  attached_clock_.emplace(setup_.options.pids);
+  if (options_.command.empty()) return;
+  process::Launch driver{.arguments = options_.command, .user = setup_.options.user};
+  work_file_.emplace(driver);
+  child_.emplace(driver);
 }
 
 void Profiler::launch() {
@@ -122,9 +127,8 @@ void Profiler::launch() {
   work_file_.emplace(launch);
   if (access.error == 0 && options_.sampler != "signal") {
     try {
-      options_.pid = child_.emplace(launch).pid();
-      sampler_ =
-          sample::start_perf_at_exec(options_.pid, options_.command.front(), options_.frequency_hz, access);
+      const int pid = child_.emplace(launch).pid();
+      sampler_ = sample::start_perf_at_exec(pid, options_.command.front(), options_.frequency_hz, access);
       return;
     } catch (const sample::NoLockedMemory&) {
       if (options_.sampler == "perf") throw;
@@ -146,7 +150,17 @@ void Profiler::launch() {
   }
   sampler_ = sample::start_signal_sampler(
       os::to_ns(1 / options_.frequency_hz.value_or(sample::usual_frequency_hz)), launch.environment);
-  options_.pid = child_.emplace(launch).pid();
+  child_.emplace(launch);
+}
+
+void Profiler::start(std::int64_t start_ns) {
+  if (attached_clock_) attached_clock_->advance();
+  pipeline_->start(start_ns);
+}
+
+void Profiler::add(Reading reading) {
+  if (attached_clock_ && reading.so_far) reading.clocked = attached_clock_->advance();
+  pipeline_->add(std::move(reading));
 }
 
 bool Profiler::wait_until(std::int64_t deadline_ns) {
@@ -154,7 +168,7 @@ bool Profiler::wait_until(std::int64_t deadline_ns) {
   if (!child_ && process::SignalScope::received() != 0) return false;
   if (!was_woken && deadline_ns < next_liveness_check_ns_) return true;
   if (child_) end_ = child_->wait_until(0);
-  const bool is_running = child_ ? !end_ : process::is_running(options_.pid);
+  const bool is_running = child_ ? !end_ : is_still_attached();
   if (is_running) next_liveness_check_ns_ = deadline_ns + 5 * tick_ns;
   return is_running;
 }
@@ -173,8 +187,8 @@ profile::Recording Profiler::run() {
       .sampling = {.sampler = sampler_->name(), .period_ns = sampler_->period_ns(), .has_noise_draws = true},
       .attribution = is_estimated ? profile::Attribution::time : options_.attribution,
       .filters = options_.filters};
-  RecordingBuilder& builder =
-      begin({.run = {.command = options_.command}, .pid = options_.pid, .profile = std::move(profile)});
+  RecordingBuilder& builder = begin(options_.command, std::move(profile));
+  list_first_processes(::getpid());
   pipeline_.emplace(
       *sampler_, profile_builder_.emplace(builder, options_.debug_folders, counter_lag_ns(*setup_.machine)),
       !options_.frequency_hz);
@@ -184,11 +198,25 @@ profile::Recording Profiler::run() {
                                          .delay_seconds = options_.delay_seconds,
                                          .duration_seconds = options_.duration_seconds});
   add_warnings(recording);
+  if (options_.asks_debuginfod) add_late_names(recording);
   // The debug information is let go before the results need memory of their own.
   pipeline_.reset();
   profile_builder_.reset();
   builder_.reset();
   return recording;
+}
+
+void Profiler::add_late_names(profile::Recording& recording) {
+  profile::CallTable& calls = recording.profile->calls;
+  // A signal may have been what ended the measurement.
+  const auto is_wanted = [before = process::SignalScope::received()] {
+    return process::SignalScope::received() == before;
+  };
+  std::map<std::uint32_t, profile::Function> renamed;
+  for (const auto& [unnamed, named] : profile_builder_->unwinder().ask_debuginfod(is_wanted))
+    renamed[calls.add_function(to_profile_function(*unnamed, calls))] = to_profile_function(*named, calls);
+  for (Sink* sink : sinks_) sink->attempt([&] { sink->rename(recording, renamed); });
+  calls.rename(renamed);
 }
 
 void Profiler::add_warnings(profile::Recording& recording) const {
@@ -199,8 +227,9 @@ void Profiler::add_warnings(profile::Recording& recording) const {
     run.warnings.push_back({domain::time_shares_code,
                             "an estimate follows CPU time alone, so these are time shares: they cannot show "
                             "which function draws more power"});
-  const double unseen_seconds =
-      end_ && options_.delay_seconds == 0 ? std::max(0.0, end_->cpu_seconds - run.program_cpu_seconds) : 0;
+  const double unseen_seconds = end_ && attached_.empty() && options_.delay_seconds == 0
+                                    ? std::max(0.0, end_->cpu_seconds - run.program_cpu_seconds)
+                                    : 0;
   const bool has_dropped = !pipeline_->dropped_programs().empty();
   if (has_dropped) run.warnings.push_back(dropped_programs_warning(pipeline_->dropped_programs()));
   if (unseen_seconds + unsampled_seconds > 0.05 + 0.1 * run.program_cpu_seconds) {
@@ -215,7 +244,7 @@ void Profiler::add_warnings(profile::Recording& recording) const {
   }
   if (!has_dropped && profile::unseen_share(sampling, run.program_cpu_seconds) > 0)
     run.warnings.push_back(short_threads_warning(*recording.profile, profile_builder_->ended_threads()));
-  if (end_) process::warn_of_survivors(pipeline_->process_ids(), run.warnings);
+  if (end_ && attached_.empty()) process::warn_of_survivors(pipeline_->process_ids(), run.warnings);
   add_sampling_warnings(sampling, pipeline_->fell_behind(), sampler_->has_followed_to_other_cpus(),
                         run.warnings);
   if (run.exit_status.value_or(0) != 0 && sampler_->uses_up_locked_memory()) {

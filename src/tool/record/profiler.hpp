@@ -1,5 +1,6 @@
 #pragma once
 
+#include "process/process_tree.hpp"
 #include "record/profile_options.hpp"
 #include "record/recorder.hpp"
 #include "record/sample_pipeline.hpp"
@@ -8,7 +9,7 @@ namespace joules::record {
 
 class Profiler final : public Recorder {
  public:
-  /// Prepares the command, or attaches to the process. Throws Error, naming what would work instead.
+  /// Prepares the command, and attaches to any processes. Throws Error, naming what would work instead.
   Profiler(const Setup& setup, ProfileOptions options, Sinks sinks);
 
   /// The reason why the signal sampler was chosen; empty if it was not.
@@ -24,11 +25,12 @@ class Profiler final : public Recorder {
   void launch();
   void attach();
   std::int64_t choose_window_ns() const;
+  void add_late_names(profile::Recording& recording);
   void add_warnings(profile::Recording& recording) const;
 
   bool wait_until(std::int64_t deadline_ns) override;
-  void start(std::int64_t start_ns) override { pipeline_->start(start_ns); }
-  void add(Reading reading) override { pipeline_->add(std::move(reading)); }
+  void start(std::int64_t start_ns) override;
+  void add(Reading reading) override;
 
   ProfileOptions options_;
   process::SignalScope signals_;
@@ -36,6 +38,7 @@ class Profiler final : public Recorder {
   std::string fallback_reason_;
   std::optional<ProfileBuilder> profile_builder_;
   std::optional<SamplePipeline> pipeline_;
+  std::optional<process::ProcessTreeClock> attached_clock_;
   std::int64_t next_liveness_check_ns_ = 0;
 };
 

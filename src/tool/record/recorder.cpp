@@ -5,9 +5,12 @@
 #include "meter/launcher.hpp"
 #include "meter/window_reader.hpp"
 #include "os/system.hpp"
+#include "text/strings.hpp"
 
 namespace joules::record {
 namespace {
+
+constexpr std::size_t most_named_others = 5;
 
 // A GPU's query takes milliseconds, and only a sink can use its power over time.
 meter::Machine::Moment moment_for(const Sinks& sinks) {
@@ -21,7 +24,23 @@ std::int64_t work_clock_ns(const Schedule& schedule) {
 
 }  // namespace
 
-RecordingBuilder& Recorder::begin(profile::Recording recording) {
+Recorder::Recorder(const Setup& setup, Sinks sinks) : setup_(setup), sinks_(std::move(sinks)) {
+  for (const int pid : setup.options.pids) attached_.push_back(process::identify(pid));
+}
+
+RecordingBuilder& Recorder::begin(const std::vector<std::string>& command,
+                                  std::optional<profile::Profile> profile) {
+  profile::Recording recording{
+      .run = {.command = command}, .pid = child_ ? child_->pid() : 0, .profile = std::move(profile)};
+  for (const process::Stranger& process : attached_)
+    recording.run.attached.push_back({process.pid, process.name});
+  if (!attached_.empty()) {
+    const process::Stranger& first = attached_.front();
+    recording.pid = first.pid;
+    recording.run.is_driven = !command.empty();
+    if (command.empty())
+      recording.run.command = first.arguments.empty() ? std::vector{first.name} : first.arguments;
+  }
   recording.start_unix_ns = os::unix_ns();
   recording.domain_names = meter::readable_domain_names(*setup_.machine);
   recording.run.baseline = setup_.baseline;
@@ -31,6 +50,55 @@ RecordingBuilder& Recorder::begin(profile::Recording recording) {
   return builder_.emplace(std::move(recording), setup_.machine->context(), sinks_);
 }
 
+void Recorder::list_first_processes(int own_pid) {
+  const profile::Recording& recording = builder_->recording();
+  const process::Stranger launched{recording.pid, own_pid, recording.run.program_name(),
+                                   recording.run.command};
+  TaskTracker& tasks = builder_->tasks();
+  for (const process::Stranger& first : attached_.empty() ? std::vector{launched} : attached_) {
+    tasks.set_name(first.pid, first.pid, first.name);
+    tasks.describe(first.pid, first.parent, first.arguments);
+    tasks.charge(first.pid, first.pid, 0);
+  }
+}
+
+bool Recorder::is_still_attached() const {
+  return process::SignalScope::received() == 0 &&
+         !std::all_of(setup_.options.pids.begin(), setup_.options.pids.end(), process::is_gone);
+}
+
+// Nothing tells their powers apart, so they share the others' energy by time.
+void Recorder::name_others(std::vector<process::Stranger> others, profile::Recording& recording) const {
+  profile::Run& run = recording.run;
+  for (const profile::Process& own : recording.tasks.processes)
+    std::erase_if(others, [&](const process::Stranger& other) { return other.pid == own.pid; });
+  if (run.is_driven && end_ && child_)
+    others.push_back(
+        {child_->pid(), 0, std::string(text::base_name(run.command.front())), {}, end_->cpu_seconds});
+  double cpu_seconds = 0;
+  for (const process::Stranger& other : others) cpu_seconds += other.cpu_seconds;
+  cpu_seconds = std::max({cpu_seconds, builder_->other_cpu_seconds(), 1e-9});
+  std::sort(others.begin(), others.end(),
+            [](const auto& a, const auto& b) { return a.cpu_seconds > b.cpu_seconds; });
+  others.resize(std::min(others.size(), most_named_others));
+  for (const process::Stranger& other : others) {
+    run.other_processes.push_back(
+        {other.pid, other.name, other.cpu_seconds, run.ledger.other * other.cpu_seconds / cpu_seconds});
+  }
+}
+
+void Recorder::complete(profile::Run& run) const {
+  if (end_) std::tie(run.exit_status, run.was_killed) = std::tie(end_->exit_status, end_->was_killed);
+  if (work_file_ && std::isnan(run.work)) run.work = work_file_->read(run.warnings);
+  for (const profile::NamedProcess& named : run.attached) {
+    if (!run.is_driven || !process::is_gone(named.pid)) continue;
+    run.warnings.push_back(
+        {"process_ended:" + std::to_string(named.pid),
+         "process " + std::to_string(named.pid) + " (" + named.name +
+             ") ended while the command ran; one that took its place counts as other processes"});
+  }
+}
+
 profile::Recording Recorder::record(const Schedule& schedule) {
   // A node's ranks all read at the same moments, so that their windows can be merged without blur.
   const auto aligned = [is_rank = meter::find_rank().has_value()](std::int64_t due_ns, std::int64_t grid_ns) {
@@ -38,7 +106,11 @@ profile::Recording Recorder::record(const Schedule& schedule) {
   };
   std::optional<meter::WindowReader> reader;
   std::int64_t own_cpu_ns = 0;
+  std::optional<process::NeighbourWatch> neighbours;
+  std::vector<process::Stranger> others;
   const auto start_reading = [&] {
+    // A rank's neighbours are the other ranks.
+    if (setup_.options.names_processes && !meter::find_rank()) neighbours.emplace(setup_.options.pids);
     start(reader.emplace(setup_.machine, attribute::least_block_seconds).start_ns());
     own_cpu_ns = os::process_cpu_ns();
   };
@@ -48,7 +120,9 @@ profile::Recording Recorder::record(const Schedule& schedule) {
     reading.window.profiler_cpu_seconds = os::to_seconds(cpu_ns - std::exchange(own_cpu_ns, cpu_ns));
     reading.window.other_cpu_seconds -= reading.window.profiler_cpu_seconds;
     if (is_checkpoint) reading.so_far = reader->intervals().result();
+    if (neighbours && is_last) others = neighbours->finish();
     add(std::move(reading));
+    if (neighbours && is_checkpoint && !is_last) neighbours->look();
   };
 
   if (schedule.delay_seconds == 0) start_reading();
@@ -80,9 +154,9 @@ profile::Recording Recorder::record(const Schedule& schedule) {
   end_window(true, true);
 
   profile::Recording recording = std::move(builder_->recording());
+  name_others(std::move(others), recording);
   profile::Run& run = recording.run;
-  if (end_) std::tie(run.exit_status, run.was_killed) = std::tie(end_->exit_status, end_->was_killed);
-  if (work_file_ && std::isnan(run.work)) run.work = work_file_->read(run.warnings);
+  complete(run);
   if (ended_during_delay)
     run.warnings.push_back({"ended_before_delay", "the program ended before --delay did"});
   return recording;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "process/child.hpp"
+#include "process/strangers.hpp"
 #include "process/work_file.hpp"
 #include "record/preparation.hpp"
 #include "record/recording_builder.hpp"
@@ -27,11 +28,16 @@ class Recorder {
   virtual ~Recorder() = default;
 
  protected:
-  /// The sinks must outlive this.
-  Recorder(const Setup& setup, Sinks sinks) : setup_(setup), sinks_(std::move(sinks)) {}
+  /// The sinks must outlive this. Throws Error if a process that is to be attached to does not run.
+  Recorder(const Setup& setup, Sinks sinks);
 
-  /// Starts the sinks. The recording needs only its command, its pid and any profile.
-  RecordingBuilder& begin(profile::Recording recording);
+  /// Starts the sinks. The child has been made, unless there is no command.
+  RecordingBuilder& begin(const std::vector<std::string>& command,
+                          std::optional<profile::Profile> profile = {});
+  /// Enters the program's first processes into the table, so that each has a row even if it never runs.
+  void list_first_processes(int own_pid);
+  /// Without a child: false once Ctrl-C has come, or all that were attached to have ended.
+  bool is_still_attached() const;
   /// Releases the child, if there is one, and records until the program or the duration ends.
   profile::Recording record(const Schedule& schedule);
 
@@ -43,16 +49,21 @@ class Recorder {
   virtual void add(Reading reading) = 0;
 
   const Setup& setup_;
+  std::vector<process::Stranger> attached_;
   std::optional<process::WorkFile> work_file_;
   std::optional<process::Child> child_;
   std::optional<process::ChildEnd> end_;
   std::optional<RecordingBuilder> builder_;
 
- private:
   Sinks sinks_;
+
+ private:
+  void name_others(std::vector<process::Stranger> others, profile::Recording& recording) const;
+  void complete(profile::Run& run) const;
 };
 
-/// Records the command as one activity, to its end. Throws LaunchError if it cannot start.
+/// Records each process as one activity, to the end of the command or, without one, of the processes. Throws
+/// LaunchError if it cannot start.
 profile::Recording run_command(const Setup& setup, process::Launch launch, Sinks sinks);
 
 }  // namespace joules::record

@@ -19,13 +19,14 @@ RecordingBuilder::RecordingBuilder(profile::Recording recording, const domain::C
       attributor_(
           recording_.method(context),
           recording_.profile ? attribute::keep_all : attribute::keep_twenty_minutes,
-          [this] { return recording_.leaf_of_path(); },
-          std::bind_front(&RecordingBuilder::note_recent, this)) {
+          [this] { return recording_.leaf_of_path(); }, std::bind_front(&RecordingBuilder::note_recent, this),
+          [this] { return recording_.tasks.kind_of_task(); }) {
   for (Sink* sink : sinks_) sink->begin(recording_);
 }
 
 bool RecordingBuilder::add(Reading reading) {
   recording_.run.program_cpu_seconds += reading.window.program_cpu_seconds();
+  other_cpu_seconds_ += reading.window.other_cpu_seconds;
   for (Sink* sink : sinks_) sink->attempt([&] { sink->add(recording_, reading.window); });
   attributor_.add(std::move(reading.window));
   return reading.so_far && checkpoint(*reading.so_far, reading.is_last);
@@ -41,6 +42,7 @@ bool RecordingBuilder::checkpoint(const Measurement& so_far, bool is_last) {
   run.measurement = so_far;
   run.warnings = domain::warnings_of(so_far);
   domain::append(run.warnings, first_warnings_);
+  tasks_.add_warnings(run.warnings);
   recording_.start_unix_ns = run.context().start_unix_ns;
   if (is_last) {
     recording_.weights = attributor_.finish(true).weights();

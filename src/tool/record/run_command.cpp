@@ -11,9 +11,20 @@ class CommandRecorder final : public Recorder {
 
   profile::Recording run(process::Launch launch) {
     launch.user = setup_.options.user;
-    work_file_.emplace(launch);
-    tree_.emplace(child_.emplace(launch).pid()).advance();  // the fork is Joules' work
-    begin({.run = {.command = launch.arguments}, .pid = child_->pid()});
+    if (!launch.arguments.empty()) {
+      work_file_.emplace(launch);
+      child_.emplace(launch);
+    }
+    begin(launch.arguments);
+    if (attached_.empty()) {
+      // The fork is Joules' work.
+      const process::ProcessUse root = tree_.emplace(child_->pid()).advance().at(0);
+      lists_processes_ = root.pid != 0;
+      if (lists_processes_) list_first_processes(root.parent);
+    } else {
+      list_first_processes(0);
+      tree_.emplace(setup_.options.pids);
+    }
     const std::int64_t window_ns = os::resolved_by_cpu_clock_ns(50'000'000);
     // Walking a tree of thousands of threads takes milliseconds. Windows grow to keep that to 1 % of a CPU.
     profile::Recording recording = record({.window_ns = [=] { return window_ns; },
@@ -21,19 +32,57 @@ class CommandRecorder final : public Recorder {
                                            .longest_wait_ns = os::second_ns,
                                            .rest_per_unit_of_work = 100});
     tree_->add_warnings(recording.run.warnings);
+    if (!setup_.options.names_processes) recording.run.processes.reset();
     return recording;
   }
 
  private:
-  bool wait_until(std::int64_t deadline_ns) override { return !(end_ = child_->wait_until(deadline_ns)); }
+  bool wait_until(std::int64_t deadline_ns) override {
+    if (!child_) {
+      process::SignalScope::sleep_until(deadline_ns);
+      return is_still_attached();
+    }
+    end_ = child_->wait_until(deadline_ns);
+    return !end_;
+  }
+
+  void start(std::int64_t /*start_ns*/) override {
+    if (attached_.empty()) return;
+    for (const process::ProcessUse& use : tree_->advance()) note_identity(use, false);
+  }
+
+  void note_identity(const process::ProcessUse& use, bool may_be_new) {
+    TaskTracker& tasks = builder_->tasks();
+    if (use.is_new && may_be_new) tasks.start_process(use.pid, use.parent);
+    if (use.has_ended) tasks.end_process(use.pid);
+    if (use.name.empty()) return;
+    // A process that has ended no longer has arguments to read.
+    if (tasks.set_name(use.pid, use.pid, use.name) || !use.arguments.empty())
+      tasks.describe(use.pid, use.parent, use.arguments);
+  }
 
   void add(Reading reading) override {
-    const double cpu_seconds = reading.is_last ? tree_->finish(end_->cpu_seconds) : tree_->advance();
-    reading.window.add_activity({.cpu_seconds = cpu_seconds});
-    reading.window.running_seconds = std::min(cpu_seconds, reading.window.seconds());
+    attribute::Window& window = reading.window;
+    TaskTracker& tasks = builder_->tasks();
+    for (const process::ProcessUse& use :
+         reading.is_last&& attached_.empty() ? tree_->finish(*end_) : tree_->advance()) {
+      if (!lists_processes_) {
+        window.add_activity({.cpu_seconds = use.cpu_seconds});
+        continue;
+      }
+      note_identity(use, true);
+      if (use.cpu_seconds > 0)
+        window.add_activity(
+            {.cpu_seconds = use.cpu_seconds, .task = tasks.charge(use.pid, use.pid, use.cpu_seconds)});
+      if (use.unseen_children_seconds > 0)
+        window.add_activity(
+            {.cpu_seconds = use.unseen_children_seconds, .task = tasks.task_of_unseen_children(use.pid)});
+    }
+    window.running_seconds = std::min(window.program_cpu_seconds(), window.seconds());
     builder_->add(std::move(reading));
   }
 
+  bool lists_processes_ = true;
   std::optional<process::ProcessTreeClock> tree_;
 };
 

@@ -25,6 +25,10 @@ class Sink {
   /// About every second, and at the end. The recording's run then covers exactly the windows so far.
   virtual void checkpoint(const profile::Recording& /*recording*/, const Recent& /*recent*/) {}
 
+  /// After the last checkpoint, and before these functions of the profile get these names.
+  virtual void rename(const profile::Recording& /*recording*/,
+                      const std::map<std::uint32_t, profile::Function>& /*functions*/) {}
+
   /// Takes one more step, unless an earlier one failed. An Error ends this sink, and nothing else.
   template <typename Step>
   void attempt(Step step) {

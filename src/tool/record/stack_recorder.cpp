@@ -5,10 +5,14 @@
 namespace joules::record {
 namespace {
 
-// With these, the table stays under about 60 MB however long the program runs.
+// With these, the table stays under about 90 MB however long the program runs.
 constexpr std::size_t max_stack_nodes = 1'000'000;
-constexpr std::size_t max_sites = 200'000;
-
+constexpr std::size_t max_sites = 300'000;
+// From here on it does without the lines of calls, and without the kernel's own stacks.
+constexpr std::size_t crowded_nodes = 700'000;
+constexpr std::size_t crowded_sites = 100'000;
+constexpr std::size_t most_kernel_frames = 127;
+constexpr std::size_t longest_recursion_cycle = 64;
 constexpr std::size_t recent_prefix_count = 1 << 14;
 
 // Each step is one to one, so two stacks meet only by a chance of one in 2^64.
@@ -19,6 +23,14 @@ std::uint64_t extend_hash(std::uint64_t hash, const symbols::Location* location)
 
 }  // namespace
 
+profile::Function to_profile_function(const symbols::Function& function, profile::CallTable& calls) {
+  return {function.name,
+          calls.add_path(function.module),
+          {calls.add_path(function.file), static_cast<std::uint32_t>(function.line)},
+          function.is_application,
+          function.is_local};
+}
+
 StackRecorder::StackRecorder(profile::CallTable& calls)
     : calls_(calls), recent_prefixes_(recent_prefix_count) {}
 
@@ -26,40 +38,74 @@ const StackRecorder::KnownLocation& StackRecorder::know(const symbols::Location&
   const auto [entry, is_new] = locations_.try_emplace(&location);
   KnownLocation& known = entry->second;
   if (!is_new) return known;
-  const auto line_of = [&](std::string_view file, int line) {
-    return profile::SourceLine{calls_.add_path(file), static_cast<std::uint32_t>(line)};
-  };
   for (const symbols::Frame& frame : location) {
-    const symbols::Function& function = *frame.function;
-    known.functions.push_back(calls_.add_function({function.name, calls_.add_path(function.module),
-                                                   line_of(function.file, function.line),
-                                                   function.is_application, function.is_local}));
-    known.line = line_of(frame.file, frame.line);
-    if (function.is_application) known.application_line = known.line;
-    known.has_application |= function.is_application;
+    const std::uint32_t function = calls_.add_function(to_profile_function(*frame.function, calls_));
+    known.frames.push_back({function, {calls_.add_path(frame.file), static_cast<std::uint32_t>(frame.line)}});
+    if (frame.function->is_application) known.application_line = known.frames.back().line;
+    known.has_application |= frame.function->is_application;
   }
   return known;
 }
 
-profile::Site StackRecorder::descend(profile::Site caller, const symbols::Location& location) {
-  const KnownLocation& known = know(location);
-  profile::Site site{caller.stack, known.line,
-                     known.has_application ? known.application_line : caller.application_line};
-  for (std::size_t i = 0; i < known.functions.size(); ++i)
-    site.stack = calls_.add_frame(site.stack, known.functions[i], i > 0);
-  return site;
+bool StackRecorder::is_crowded() const {
+  return calls_.sites().size() >= crowded_sites ||
+         std::max(calls_.stacks().size(), calls_.call_lines().size()) >= crowded_nodes;
 }
 
-std::uint32_t StackRecorder::pseudo_frame(std::uint32_t caller_stack, const char* name) {
-  return calls_.add_frame(caller_stack, calls_.add_function({.name = name}), false);
+// How many frames further out the stack's caller last called the same function; 0 if it did not.
+std::size_t StackRecorder::distance_to_same_call(std::uint32_t stack) {
+  const profile::Trie& stacks = calls_.stacks();
+  const auto call_of = [&](std::uint32_t node) {
+    return std::pair(calls_.function_of(stacks.parent(node)), calls_.function_of(node));
+  };
+  while (same_call_distances_.size() <= stack) {
+    const auto next = static_cast<std::uint32_t>(same_call_distances_.size());
+    std::uint8_t& found = same_call_distances_.emplace_back();
+    std::uint32_t outer = stacks.parent(next);
+    for (std::uint8_t distance = 1;
+         found == 0 && distance <= longest_recursion_cycle && stacks.parent(outer) != profile::Trie::root;
+         ++distance) {
+      if (call_of(std::exchange(outer, stacks.parent(outer))) == call_of(next)) found = distance;
+    }
+  }
+  return same_call_distances_[stack];
+}
+
+// A recursion with two calls of itself would have 2^depth ways down. So a call that is on the stack already
+// takes the line that it had there.
+void StackRecorder::enter(profile::Site& site, const profile::PlacedFrame& frame, bool is_inlined) {
+  const bool has_caller = site.stack != profile::Trie::root;
+  site.stack = calls_.add_frame(site.stack, frame.function, is_inlined);
+  profile::SourceLine line = std::exchange(site.line, frame.line);
+  if (!has_caller || is_crowded()) {
+    site.callers = profile::Trie::root;
+    return;
+  }
+  if (std::size_t distance = distance_to_same_call(site.stack); distance > 0) {
+    std::uint32_t same_call = site.callers;
+    while (--distance > 0) same_call = calls_.call_lines().parent(same_call);
+    line = calls_.call_line_of(same_call);
+  }
+  site.callers = calls_.add_call_line(site.callers, line);
+}
+
+profile::Site StackRecorder::descend(profile::Site caller, const symbols::Location& location) {
+  const KnownLocation& known = know(location);
+  if (known.has_application) caller.application_line = known.application_line;
+  for (std::size_t i = 0; i < known.frames.size(); ++i) enter(caller, known.frames[i], i > 0);
+  return caller;
+}
+
+profile::Site StackRecorder::pseudo_frame(profile::Site caller, const char* name) {
+  enter(caller, {calls_.add_function({.name = name})}, false);
+  return caller;
 }
 
 std::uint32_t StackRecorder::record(const unwind::Stack& stack) {
   has_overflowed_ = calls_.stacks().size() >= max_stack_nodes || calls_.sites().size() >= max_sites;
   if (has_overflowed_) return record_shortened(stack);
-  profile::Site site{stack.is_complete ? profile::Trie::root
-                                       : pseudo_frame(profile::Trie::root, "[truncated]")};
-  if (stack.locations.empty()) return calls_.add_site({pseudo_frame(site.stack, "[unknown]")});
+  profile::Site site = stack.is_complete ? profile::Site{} : pseudo_frame({}, "[truncated]");
+  if (stack.locations.empty()) return calls_.add_site(pseudo_frame(site, "[unknown]"));
 
   // Like the locations, the hashes begin with the leaf: each covers its frame and all outer ones.
   hashes_.resize(stack.locations.size());
@@ -81,7 +127,7 @@ std::uint32_t StackRecorder::record(const unwind::Stack& stack) {
 
 // The leaf and the innermost frame of the application, which keep both views' methods right.
 std::uint32_t StackRecorder::record_shortened(const unwind::Stack& stack) {
-  profile::Site site{pseudo_frame(profile::Trie::root, "[too many stacks]")};
+  profile::Site site = pseudo_frame({}, "[too many stacks]");
   if (stack.locations.empty()) return calls_.add_site(site);
   const auto application =
       std::find_if(stack.locations.begin(), stack.locations.end(),
@@ -92,12 +138,19 @@ std::uint32_t StackRecorder::record_shortened(const unwind::Stack& stack) {
 }
 
 std::uint32_t StackRecorder::kernel_below(std::uint32_t site) {
-  const profile::Site caller = calls_.sites()[site];
-  return calls_.add_site({pseudo_frame(caller.stack, "[kernel]"), {}, caller.application_line});
+  return calls_.add_site(pseudo_frame(calls_.sites()[site], profile::kernel_name));
 }
 
-std::uint32_t StackRecorder::alone(const char* name) {
-  return calls_.add_site({pseudo_frame(profile::Trie::root, name)});
+std::uint32_t StackRecorder::record_below(std::uint32_t kernel_site, const unwind::Stack& stack) {
+  if (has_overflowed_) return kernel_site;
+  profile::Site site = calls_.sites()[kernel_site];
+  for (std::size_t frame =
+           std::min<std::size_t>(stack.locations.size(), is_crowded() ? 1 : most_kernel_frames);
+       frame-- > 0;)
+    site = descend(site, *stack.locations[frame]);
+  return calls_.add_site(site);
 }
+
+std::uint32_t StackRecorder::alone(const char* name) { return calls_.add_site(pseudo_frame({}, name)); }
 
 }  // namespace joules::record

@@ -4,10 +4,13 @@
 #include <unordered_map>
 #include <vector>
 
-#include "profile/call_table.hpp"
+#include "profile/view.hpp"
 #include "unwind/unwinder.hpp"
 
 namespace joules::record {
+
+/// Returns its entry for that table, into which only its paths are entered.
+profile::Function to_profile_function(const symbols::Function& function, profile::CallTable& calls);
 
 /// Enters unwound stacks into a profile's table.
 class StackRecorder {
@@ -18,6 +21,8 @@ class StackRecorder {
   std::uint32_t record(const unwind::Stack& stack);
   /// The site of kernel time below another site.
   std::uint32_t kernel_below(std::uint32_t site);
+  /// The site of the kernel's functions below that one. In a crowded table, only their leaf is kept.
+  std::uint32_t record_below(std::uint32_t kernel_site, const unwind::Stack& stack);
   /// The site of time that has no stack, such as "[kernel]".
   std::uint32_t alone(const char* name);
   /// Whether the table filled up, so that later new stacks were cut to two frames.
@@ -25,8 +30,7 @@ class StackRecorder {
 
  private:
   struct KnownLocation {
-    std::vector<std::uint32_t> functions;
-    profile::SourceLine line;
+    std::vector<profile::PlacedFrame> frames;
     profile::SourceLine application_line;
     bool has_application = false;
   };
@@ -39,13 +43,18 @@ class StackRecorder {
   const KnownLocation& know(const symbols::Location& location);
   profile::Site descend(profile::Site caller, const symbols::Location& location);
   std::uint32_t record_shortened(const unwind::Stack& stack);
-  std::uint32_t pseudo_frame(std::uint32_t caller_stack, const char* name);
+  profile::Site pseudo_frame(profile::Site caller, const char* name);
+  void enter(profile::Site& site, const profile::PlacedFrame& frame, bool is_inlined);
+  std::size_t distance_to_same_call(std::uint32_t stack);
+  bool is_crowded() const;
 
   profile::CallTable& calls_;
   std::unordered_map<const symbols::Location*, KnownLocation> locations_;
   /// A stack shares most of its frames with a recent one, of its own thread or of another.
   std::vector<Prefix> recent_prefixes_;
   std::vector<std::uint64_t> hashes_;
+  /// For each stack, see distance_to_same_call().
+  std::vector<std::uint8_t> same_call_distances_;
   bool has_overflowed_ = false;
 };
 

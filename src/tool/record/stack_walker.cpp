@@ -55,7 +55,18 @@ std::size_t StackWalker::run(std::span<Task> tasks, bool has_room, Delivery& del
 void StackWalker::add(sample::Sample& sample, Delivery& delivery) {
   if (delivery.start_ns == 0) return;
   tasks_.push_back({&sample, spaces_.of(sample.pid), delivery.entries.size()});
-  delivery.entries.emplace_back(WalkedSample{sample.thread, sample.stride, sample.user, sample.kernel});
+  WalkedSample walked{sample.thread, sample.stride, sample.user, sample.kernel};
+  walked.pid = sample.pid;
+  walked.kernel_addresses.resize(sample.kernel_stack.size() / sizeof(std::uint64_t));
+  std::copy(sample.kernel_stack.begin(), sample.kernel_stack.end(),
+            reinterpret_cast<char*>(walked.kernel_addresses.data()));
+  delivery.size_bytes += sample.kernel_stack.size();
+  delivery.entries.emplace_back(std::move(walked));
+}
+
+void StackWalker::add(sample::TaskNews& news, Delivery& delivery) {
+  for (const std::string& word : news.words) delivery.size_bytes += sizeof word + word.size();
+  delivery.entries.emplace_back(std::move(news));
 }
 
 void StackWalker::add(const sample::Unsampled& unsampled, Delivery& delivery) {

@@ -11,8 +11,8 @@ class StackWalker {
   /// A large batch is shared among up to so many threads.
   explicit StackWalker(std::size_t most_threads) : most_threads_(most_threads) {}
 
-  /// Appends the batch's events. Before the delivery's start only its mappings count. Once the delivery has
-  /// grown to `room_bytes`, samples keep only their leaf.
+  /// Appends the batch's events. Before the delivery's start only its mappings and names count. Once the
+  /// delivery has grown to `room_bytes`, samples keep only their leaf.
   void walk(sample::Batch& batch, std::size_t room_bytes, Delivery& delivery);
 
   bool has_run_out_of_room() const { return has_run_out_of_room_; }
@@ -27,6 +27,7 @@ class StackWalker {
 
   void add(sample::Sample& sample, Delivery& delivery);
   static void add(const sample::Unsampled& unsampled, Delivery& delivery);
+  static void add(sample::TaskNews& news, Delivery& delivery);
   void add(sample::Mapping& mapping, Delivery& delivery);
   void add(const sample::Fork& fork, Delivery& delivery);
   void add(const sample::ImageEnd& end, Delivery& /*delivery*/) { spaces_.apply(end); }

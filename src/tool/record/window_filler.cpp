@@ -18,6 +18,8 @@ constexpr double uniform_deviation = 0.29;
 
 std::int64_t length_ns(const SiteInterval& interval) { return interval.end_ns - interval.begin_ns; }
 
+std::pair<std::uint32_t, std::uint32_t> site_and_task(const auto& time) { return {time.site, time.task}; }
+
 }  // namespace
 
 bool WindowFiller::add_time(SiteInterval interval) {
@@ -45,19 +47,20 @@ void WindowFiller::draw_noise(Thread& thread, const SiteInterval& next) {
   // After a sleep, it is not known either on which side of it the time between the two was spent.
   const bool has_slept = next.begin_ns - latest.end_ns > period_ns / 2;
   if (period_ns == 0 || (agree && !has_slept)) return;
+  noise_.push({site_and_task(latest),
+               has_slept ? latest.end_ns - 1 : std::min(latest.end_ns, next.begin_ns) - 1, -seconds});
   noise_.push(
-      {latest.site, has_slept ? latest.end_ns - 1 : std::min(latest.end_ns, next.begin_ns) - 1, -seconds});
-  noise_.push({next.site, has_slept ? next.begin_ns : std::min(latest.end_ns, next.begin_ns) - 1, seconds});
+      {site_and_task(next), has_slept ? next.begin_ns : std::min(latest.end_ns, next.begin_ns) - 1, seconds});
 }
 
-// The window's activities are in the order of their sites.
+// The window's activities are in the order of their sites and tasks.
 void WindowFiller::take_noise(attribute::Window& window) {
   for (; !noise_.empty() && noise_.top().time_ns < window.end_ns; noise_.pop()) {
     const Noise& noise = noise_.top();
-    const auto activity =
-        std::partition_point(window.activities.begin(), window.activities.end(),
-                             [&](const attribute::Activity& each) { return each.site < noise.site; });
-    if (activity != window.activities.end() && activity->site == noise.site)
+    const auto activity = std::partition_point(
+        window.activities.begin(), window.activities.end(),
+        [&](const attribute::Activity& each) { return site_and_task(each) < noise.site_and_task; });
+    if (activity != window.activities.end() && site_and_task(*activity) == noise.site_and_task)
       activity->noise_seconds += static_cast<float>(noise.seconds);
   }
   std::erase_if(threads_, [&](const auto& entry) {
@@ -74,7 +77,7 @@ std::int64_t WindowFiller::fill_gaps(std::int64_t gaps_ns, std::int64_t end_ns,
     if (later.thread != 0 || later.begin_ns > end_ns + found_within_ns) continue;
     const std::int64_t taken_ns = std::min(length_ns(later), gaps_ns - filled_ns);
     if (taken_ns <= 0) continue;
-    inside.push_back({later.site, later.fit_path, 0, taken_ns});
+    inside.push_back({later.site, later.fit_path, 0, taken_ns, 0, later.task});
     later.begin_ns += taken_ns;
     filled_ns += taken_ns;
   }
@@ -90,7 +93,7 @@ void WindowFiller::fill(attribute::Window& window, bool is_last) {
   for (SiteInterval& interval : intervals_) {
     const std::int64_t cut_ns = is_last ? interval.end_ns : std::min(interval.end_ns, window.end_ns);
     if (interval.begin_ns >= cut_ns) continue;
-    inside.push_back({interval.site, interval.fit_path, interval.begin_ns, cut_ns});
+    inside.push_back({interval.site, interval.fit_path, interval.begin_ns, cut_ns, 0, interval.task});
     interval.begin_ns = cut_ns;
   }
   std::erase_if(intervals_,
@@ -109,12 +112,12 @@ void WindowFiller::fill(attribute::Window& window, bool is_last) {
   window.running_seconds = std::min(window.seconds(), os::to_seconds(running_ns));
 
   std::sort(inside.begin(), inside.end(),
-            [](const SiteInterval& a, const SiteInterval& b) { return a.site < b.site; });
+            [](const SiteInterval& a, const SiteInterval& b) { return site_and_task(a) < site_and_task(b); });
   std::int64_t site_ns = 0;
   for (std::size_t i = 0; i < inside.size(); ++i) {
     site_ns += inside[i].end_ns - inside[i].begin_ns;
-    if (i + 1 < inside.size() && inside[i + 1].site == inside[i].site) continue;
-    window.add_activity({inside[i].fit_path, os::to_seconds(site_ns), inside[i].site});
+    if (i + 1 < inside.size() && site_and_task(inside[i + 1]) == site_and_task(inside[i])) continue;
+    window.add_activity({inside[i].fit_path, os::to_seconds(site_ns), inside[i].site, inside[i].task});
     site_ns = 0;
   }
   take_noise(window);

@@ -17,6 +17,7 @@ struct SiteInterval {
   std::int64_t end_ns = 0;
   /// 0 if only the process is known. The time was then found on its clock, and was spent a little earlier.
   int thread = 0;
+  std::uint32_t task = 0;
 
   friend bool operator>(const SiteInterval& a, const SiteInterval& b) { return a.begin_ns > b.begin_ns; }
 };
@@ -35,7 +36,7 @@ class WindowFiller {
     double sign = 1;
   };
   struct Noise {
-    std::uint32_t site;
+    std::pair<std::uint32_t, std::uint32_t> site_and_task;
     std::int64_t time_ns;
     double seconds;
 

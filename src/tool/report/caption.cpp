@@ -4,13 +4,23 @@
 
 #include "domain/measurement.hpp"
 #include "text/encoding.hpp"
+#include "text/number.hpp"
 #include "text/strings.hpp"
 #include "text/units.hpp"
 
 namespace joules::report {
 
+std::string subject_of(const profile::Run& run) {
+  const std::string command = text::shell_command(run.command);
+  if (run.attached.empty() || (run.attached.size() == 1 && !run.is_driven)) return command;
+  const std::size_t more = run.attached.size() - 1;
+  return run.attached.front().name + " (pid " + std::to_string(run.attached.front().pid) +
+         (more > 0 ? " and " + std::to_string(more) + " more)" : ")") +
+         (run.is_driven ? " under " + command : "");
+}
+
 std::string command_title(const profile::Run& run) {
-  return text::shorten(text::printable(text::shell_command(run.command)), 90);
+  return text::shorten(text::printable(subject_of(run)), 90);
 }
 
 const char* division_text(const profile::Profile& profile) {
@@ -29,6 +39,11 @@ std::string share_text(const profile::Run& run) {
 
 int digits_of(const profile::Run& run) { return domain::digits_for(run.program_quality()); }
 
+std::string margin_text(double margin_joules, double joules) {
+  const double margin = margin_joules / joules;
+  return margin >= 2 ? "noise" : text::fixed(100 * margin, 0) + (std::isnan(margin) ? "" : " %");
+}
+
 std::string power_text(double watts, profile::Power power, int digits) {
   return power == profile::Power::unresolved && !std::isnan(watts) ? "time share"
                                                                    : text::watts(watts, digits);
@@ -38,6 +53,7 @@ std::string provenance(const Result& result) {
   std::string line = std::string(to_string(result.run.program_quality())) + ", from " +
                      text::printable(text::join(result.run.context().sources, " + "));
   if (result.job) line += "; " + cluster::job_size_text(*result.job);
+  if (result.narrowing) line += "; only " + text::printable(result.narrowing->title);
   if (!result.profile) return line;
   return line + "; " + division_text(*result.profile);
 }

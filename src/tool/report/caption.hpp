@@ -12,7 +12,9 @@ namespace joules::report {
 
 using cluster::Result;
 
-/// Printable, and short enough for a title.
+/// The command, after any processes that it drove.
+std::string subject_of(const profile::Run& run);
+/// The same, printable and short enough for a title.
 std::string command_title(const profile::Run& run);
 /// How the energy was divided among functions.
 const char* division_text(const profile::Profile& profile);
@@ -23,6 +25,8 @@ std::string provenance(const Result& result);
 std::string share_text(const profile::Run& run);
 /// For the program's energy and its parts.
 int digits_of(const profile::Run& run);
+/// Such as "12 %".
+std::string margin_text(double margin_joules, double joules);
 /// The watts, or "time share" for a part that has none of its own.
 std::string power_text(double watts, profile::Power power, int digits);
 

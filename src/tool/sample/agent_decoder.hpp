@@ -45,12 +45,16 @@ class AgentDecoder {
     /// What samples stood for beyond the process's clock. Later ones stand for that much less.
     std::int64_t excess_ns = 0;
     std::int64_t kernel_ns = 0;
+    std::uint64_t sample_count = 0;
+    /// The thread of the latest sample, and its name.
+    std::pair<int, std::string> named;
   };
 
   bool is_possible(const Message& message, std::int64_t now_ns) const;
   void decode(const Message& message, std::int64_t now_ns, Batch& batch);
+  static void identify(int pid, Process& process, const agent_slot& slot, bool is_exec, Batch& batch);
   std::int64_t not_yet_explained(Process& process, std::int64_t cpu_ns) const;
-  static void explain(Process& process, std::int64_t cpu_ns, std::int64_t now_ns, bool is_kernel,
+  static void explain(int pid, Process& process, std::int64_t cpu_ns, std::int64_t now_ns, bool is_kernel,
                       Batch& batch);
   static void look_for_libraries(Process& process, const Sample& sample, std::uint32_t unload_count,
                                  std::int64_t now_ns, Batch& batch);

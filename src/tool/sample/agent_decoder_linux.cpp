@@ -62,15 +62,17 @@ void AgentDecoder::decode(const Message& message, std::int64_t now_ns, Batch& ba
   Process& process = processes_[message.pid];
   if (message.kind == AGENT_FORK) {
     batch.events.emplace_back(Fork{message.pid, slot.parent_pid});
+    batch.events.emplace_back(TaskNews{TaskNews::Kind::start, message.pid, 0, slot.parent_pid});
     process = {};
   } else if (message.kind == AGENT_EXEC) {
     batch.events.emplace_back(ImageEnd{message.pid});
+    identify(message.pid, process, slot, true, batch);
     process.mappings.clear();
     process.code_kib = 0;
     add_new_mappings(process, parse_mappings(message.pid, std::string(data), to_unix_ns(message.time_ns)),
                      batch);
   } else if (message.kind == AGENT_EXIT) {
-    explain(process, message.user_ns, message.time_ns, false, batch);
+    explain(message.pid, process, message.user_ns, message.time_ns, false, batch);
   } else {
     const CpuInterval user =
         CpuInterval::around(message.time_ns, not_yet_explained(process, message.user_ns));
@@ -81,9 +83,24 @@ void AgentDecoder::decode(const Message& message, std::int64_t now_ns, Batch& ba
                         .registers = registers_from_signal(slot.registers),
                         .stack = batch.copies.emplace_back(data.begin(), data.end()),
                         .thread = slot.thread};
+    identify(message.pid, process, slot, false, batch);
     look_for_libraries(process, sample, slot.unload_count, now_ns, batch);
     batch.events.emplace_back(sample);
   }
+}
+
+void AgentDecoder::identify(int pid, Process& process, const agent_slot& slot, bool is_exec, Batch& batch) {
+  std::string name(slot.name, sizeof slot.name);
+  name.resize(std::min(name.find('\0'), name.size()));
+  const std::pair named(is_exec ? pid : slot.thread, name);
+  if (std::exchange(process.named, named) != named && named.first != 0 && !name.empty())
+    batch.events.emplace_back(TaskNews::of_name(pid, named.first, name));
+  process.sample_count = is_exec ? 0 : process.sample_count + 1;
+  if (!is_exec && !are_arguments_due(process.sample_count)) return;
+  // A child of posix_spawn or vfork is first heard of at its exec.
+  TaskNews news{
+      .pid = pid, .parent_pid = is_exec ? slot.parent_pid : 0, .words = process::read_command_line(pid)};
+  if (is_exec || !news.words.empty()) batch.events.emplace_back(std::move(news));
 }
 
 // A sample stands for much time only if it had to wait, and the process's clock has told of that meanwhile.
@@ -96,14 +113,16 @@ std::int64_t AgentDecoder::not_yet_explained(Process& process, std::int64_t cpu_
   return cpu_ns - repeated_ns - repaid_ns;
 }
 
-void AgentDecoder::explain(Process& process, std::int64_t cpu_ns, std::int64_t now_ns, bool is_kernel,
-                           Batch& batch) {
+void AgentDecoder::explain(int pid, Process& process, std::int64_t cpu_ns, std::int64_t now_ns,
+                           bool is_kernel, Batch& batch) {
   const std::int64_t missing_ns = cpu_ns - process.explained_ns;
   if (missing_ns <= 0) return;
   process.explained_ns = cpu_ns;
   process.advanced_ns += missing_ns;
   batch.events.emplace_back(Unsampled{{now_ns - missing_ns, now_ns},
-                                      is_kernel ? Unsampled::Cause::kernel : Unsampled::Cause::unknown});
+                                      is_kernel ? Unsampled::Cause::kernel : Unsampled::Cause::unknown,
+                                      0,
+                                      pid});
 }
 
 // No signal comes during a long system call, or to a thread that libc itself started.
@@ -116,7 +135,7 @@ void AgentDecoder::read_clocks(std::int64_t now_ns, std::int64_t allowance_ns, B
     // A short thread's only sample stands for a whole period: too much, if threads keep step with ticks.
     process.excess_ns = std::max<std::int64_t>(0, process.explained_ns - clocks->all_ns - allowance_ns);
     const std::int64_t cpu_ns = clocks->all_ns - allowance_ns;
-    explain(process, cpu_ns, now_ns, 2 * new_kernel_ns > cpu_ns - process.explained_ns, batch);
+    explain(pid, process, cpu_ns, now_ns, 2 * new_kernel_ns > cpu_ns - process.explained_ns, batch);
   }
 }
 
@@ -146,7 +165,9 @@ void AgentDecoder::add_new_mappings(Process& process, std::vector<Mapping> mappi
 // Nothing announces the end of a process either, and one that is killed in the handler keeps its slot.
 void AgentDecoder::sweep(std::int64_t quiet_since_ns, Batch& batch) {
   for (const int pid : std::exchange(ended_, {})) {
-    if (!process::is_running(pid) && processes_.erase(pid) > 0) batch.events.emplace_back(ImageEnd{pid});
+    if (process::is_running(pid) || processes_.erase(pid) == 0) continue;
+    batch.events.emplace_back(ImageEnd{pid});
+    batch.events.emplace_back(TaskNews{TaskNews::Kind::end, pid});
   }
   for (const auto& [pid, process] : processes_) {
     if (process.looked_ns < quiet_since_ns && !process::is_running(pid)) ended_.push_back(pid);

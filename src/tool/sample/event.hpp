@@ -1,6 +1,7 @@
 // What a sampler delivers. Nothing here needs the process to be still alive.
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <deque>
 #include <span>
@@ -35,6 +36,8 @@ struct Sample {
   int thread = 0;
   /// It was kept as one of so many.
   int stride = 1;
+  /// The kernel's own addresses as 64-bit words, the leaf first. They are only lent too.
+  std::span<const char> kernel_stack;
 };
 
 /// Time on a CPU for which no sample came.
@@ -47,7 +50,31 @@ struct Unsampled {
   Cause cause = Cause::unknown;
   /// 0 if only the process is known.
   int thread = 0;
+  /// 0 if not even that is.
+  int pid = 0;
 };
+
+/// Who is who. It is about a whole process if `thread` is 0.
+struct TaskNews {
+  enum class Kind { start, identity, end };
+  Kind kind = Kind::identity;
+  int pid = 0;
+  int thread = 0;
+  /// Who made it; 0 if that is not known.
+  int parent_pid = 0;
+  int parent_thread = 0;
+  /// A thread's name, or a process's arguments.
+  std::vector<std::string> words;
+
+  static TaskNews of_name(int pid, int thread, std::string name) {
+    return {.pid = pid, .thread = thread, .words = {std::move(name)}};
+  }
+};
+
+/// A server's process may change its arguments at any time, so they are read again at ever rarer samples.
+constexpr bool are_arguments_due(std::uint64_t sample_count) {
+  return std::has_single_bit(sample_count) && std::countr_zero(sample_count) % 3 == 0;
+}
 
 /// Executable memory.
 struct Mapping {
@@ -78,7 +105,7 @@ struct ImageEnd {
   int pid = 0;
 };
 
-using Event = std::variant<Sample, Unsampled, Mapping, Fork, ImageEnd>;
+using Event = std::variant<Sample, Unsampled, Mapping, Fork, ImageEnd, TaskNews>;
 
 /// Events in the order of time.
 struct Batch {

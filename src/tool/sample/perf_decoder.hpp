@@ -10,7 +10,7 @@
 
 namespace joules::sample {
 
-/// The fields that PerfDecoder expects in each sample.
+/// The fields that PerfDecoder expects in each sample, besides the kernel's stack.
 inline constexpr std::uint64_t perf_sample_type =
     PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
 
@@ -23,14 +23,20 @@ class SystemProbe {
   virtual std::vector<Mapping> mappings(int /*pid*/) { return {}; }
   /// Empty if the process has ended, or is ending.
   virtual std::string name_if_alive(int /*pid*/) { return ""; }
+  virtual std::string thread_name(int /*pid*/, int /*thread*/) { return ""; }
+  virtual std::vector<std::string> arguments(int /*pid*/) { return {}; }
+  virtual int parent(int /*pid*/) { return 0; }
 };
 
 /// Merges the CPUs' records by time, and turns them into events.
 class PerfDecoder {
  public:
-  /// The probe must outlive this.
-  PerfDecoder(std::int64_t period_ns, bool sees_kernel, SystemProbe& probe)
-      : period_ns_(period_ns), sees_kernel_(sees_kernel), probe_(probe) {}
+  /// The probe must outlive this. With `has_kernel_stacks`, each sample has PERF_SAMPLE_CALLCHAIN too.
+  PerfDecoder(std::int64_t period_ns, bool sees_kernel, SystemProbe& probe, bool has_kernel_stacks = false)
+      : period_ns_(period_ns),
+        sees_kernel_(sees_kernel),
+        has_kernel_stacks_(has_kernel_stacks),
+        probe_(probe) {}
 
   /// Rings are numbered in the order of these calls.
   void add_ring(PerfRing ring) { cpus_.push_back({std::move(ring)}); }
@@ -50,6 +56,7 @@ class PerfDecoder {
     /// The time up to which the program's use of this CPU is known, and whether it was on the CPU then.
     std::int64_t known_ns = 0;
     bool is_running = false;
+    int pid = 0;
     int thread = 0;
     /// Its time on this CPU: all of it, and less what samples and Unsampled events stand for.
     std::int64_t ran_ns = 0;
@@ -73,6 +80,7 @@ class PerfDecoder {
     int thread_count = 0;
     /// When all its mappings were known. They still are, unless records were lost since.
     std::int64_t followed_since_ns = 0;
+    std::uint64_t sample_count = 0;
   };
 
   static bool note_room(Cpu& cpu, std::int64_t until_ns);
@@ -81,12 +89,14 @@ class PerfDecoder {
   void decode_fork(const PerfRing& ring, Batch& batch);
   void decode_exit(Cpu& cpu, std::int64_t time_ns, Batch& batch);
   void run_until(Cpu& cpu, std::int64_t time_ns, Batch& batch);
-  std::int64_t take_unseen_start(int thread_id, Thread& thread, std::int64_t time_ns, Batch& batch) const;
-  void catch_up(int pid, Thread& thread, Batch& batch);
+  std::int64_t take_unseen_start(const Cpu& cpu, Thread& thread, std::int64_t time_ns, Batch& batch) const;
+  Process& catch_up(int pid, int thread_id, Batch& batch);
+  void decode_name(Cpu& cpu, std::int64_t time_ns, Batch& batch);
 
   std::vector<Cpu> cpus_;
   std::int64_t period_ns_;
   bool sees_kernel_;
+  bool has_kernel_stacks_;
   SystemProbe& probe_;
   std::unordered_map<int, Process> processes_;
   std::unordered_map<int, Thread> threads_;

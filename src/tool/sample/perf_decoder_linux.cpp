@@ -42,11 +42,20 @@ std::int64_t next_time_ns(const PerfRing& ring) {
                                                                      : ring.word(header.size - word_bytes));
 }
 
-// Of the thread that was on the CPU, which any record but a sample names just before its time.
-int thread_of(const PerfRing& ring) {
+// The process and the thread that were on the CPU, which any record but a sample names just before its time.
+std::uint64_t ids_of(const PerfRing& ring) {
   const perf_event_header header = ring.peek();
-  return high_half(header.type == PERF_RECORD_SAMPLE ? field(ring, 1)
-                                                     : ring.word(header.size - 2 * word_bytes));
+  return header.type == PERF_RECORD_SAMPLE ? field(ring, 1) : ring.word(header.size - 2 * word_bytes);
+}
+
+// Takes the kernel's stack, without the mark in front of it. Returns the place of the next field.
+std::size_t decode_kernel_stack(const PerfRing& ring, Sample& sample, Batch& batch) {
+  constexpr std::size_t count_field = 3;
+  const std::size_t count =
+      std::min<std::uint64_t>(field(ring, count_field), ring.peek().size / word_bytes - count_field - 1);
+  if (count > 1)
+    sample.kernel_stack = ring.bytes((count_field + 2) * word_bytes, (count - 1) * word_bytes, batch);
+  return count_field + 1 + count;
 }
 
 Mapping decode_mapping(const PerfRing& ring, std::int64_t time_ns, Batch& batch) {
@@ -70,7 +79,7 @@ void PerfDecoder::add_late_ring(PerfRing ring, std::int64_t since_ns, std::int64
 }
 
 void PerfDecoder::add_process(int pid, const std::vector<int>& threads, Batch& batch) {
-  for (const int thread : threads) catch_up(pid, threads_[thread], batch);
+  for (const int thread : threads) catch_up(pid, thread, batch);
 }
 
 // The kernel tells of lost records only with the next one that fits, by when their time would have been
@@ -143,31 +152,46 @@ void PerfDecoder::run_until(Cpu& cpu, std::int64_t time_ns, Batch& batch) {
   batch.events.emplace_back(
       Unsampled{{time_ns - period_ns_ / 2 - missed_ns, time_ns - period_ns_ / 2},
                 sees_kernel_ || was_full ? Unsampled::Cause::unknown : Unsampled::Cause::kernel,
-                cpu.thread});
+                cpu.thread,
+                cpu.pid});
 }
 
 // A new thread's first sample comes a whole period after its start, however it is opened. Threads that are
 // all alike would therefore bill what they do first to what they do next.
-std::int64_t PerfDecoder::take_unseen_start(int thread_id, Thread& thread, std::int64_t time_ns,
+std::int64_t PerfDecoder::take_unseen_start(const Cpu& cpu, Thread& thread, std::int64_t time_ns,
                                             Batch& batch) const {
   const std::int64_t half_ns = period_ns_ / 2;
   const std::int64_t unseen_ns =
       thread.is_new ? std::clamp<std::int64_t>(thread.since_sample_ns - half_ns, 0, half_ns) : 0;
   thread = {.is_counted = thread.is_counted};
   if (unseen_ns > 0) {
-    batch.events.emplace_back(Unsampled{
-        {time_ns - half_ns, time_ns - half_ns + unseen_ns}, Unsampled::Cause::thread_start, thread_id});
+    batch.events.emplace_back(Unsampled{{time_ns - half_ns, time_ns - half_ns + unseen_ns},
+                                        Unsampled::Cause::thread_start,
+                                        cpu.thread,
+                                        cpu.pid});
   }
   return unseen_ns;
 }
 
 // The records of a thread's start, or of a process's mappings, may have been lost.
-void PerfDecoder::catch_up(int pid, Thread& thread, Batch& batch) {
+PerfDecoder::Process& PerfDecoder::catch_up(int pid, int thread_id, Batch& batch) {
   Process& process = processes_[pid];
-  if (!std::exchange(thread.is_counted, true)) ++process.thread_count;
-  if (process.followed_since_ns >= gap_end_ns_) return;
+  const auto read_name = [&](int thread) {
+    if (std::string name = probe_.thread_name(pid, thread); !name.empty())
+      batch.events.emplace_back(TaskNews::of_name(pid, thread, std::move(name)));
+  };
+  if (!std::exchange(threads_[thread_id].is_counted, true)) {
+    ++process.thread_count;
+    read_name(thread_id);
+  }
+  if (process.followed_since_ns >= gap_end_ns_) return process;
   process.followed_since_ns = gap_end_ns_;
   for (Mapping& mapping : probe_.mappings(pid)) batch.events.emplace_back(std::move(mapping));
+  read_name(pid);
+  if (std::vector<std::string> arguments = probe_.arguments(pid); !arguments.empty())
+    batch.events.emplace_back(
+        TaskNews{.pid = pid, .parent_pid = probe_.parent(pid), .words = std::move(arguments)});
+  return process;
 }
 
 void PerfDecoder::decode(Cpu& cpu, std::int64_t time_ns, Batch& batch) {
@@ -184,7 +208,8 @@ void PerfDecoder::decode(Cpu& cpu, std::int64_t time_ns, Batch& batch) {
   if (header.type == PERF_RECORD_LOST) cpu.full_until_ns = std::max(cpu.full_until_ns, time_ns);
   run_until(cpu, time_ns, batch);
   cpu.is_running = !leaves_cpu;
-  cpu.thread = thread_of(cpu.ring);
+  cpu.pid = low_half(ids_of(cpu.ring));
+  cpu.thread = high_half(ids_of(cpu.ring));
 
   switch (header.type) {
     case PERF_RECORD_SAMPLE:
@@ -194,10 +219,7 @@ void PerfDecoder::decode(Cpu& cpu, std::int64_t time_ns, Batch& batch) {
       batch.events.emplace_back(decode_mapping(cpu.ring, time_ns, batch));
       break;
     case PERF_RECORD_COMM:
-      if ((header.misc & PERF_RECORD_MISC_COMM_EXEC) == 0) break;
-      processes_[low_half(field(cpu.ring, 1))] = {.thread_count = 1, .followed_since_ns = time_ns};
-      threads_[cpu.thread].is_counted = true;
-      batch.events.emplace_back(ImageEnd{low_half(field(cpu.ring, 1))});
+      decode_name(cpu, time_ns, batch);
       break;
     case PERF_RECORD_FORK:
       decode_fork(cpu.ring, batch);
@@ -210,10 +232,26 @@ void PerfDecoder::decode(Cpu& cpu, std::int64_t time_ns, Batch& batch) {
   }
 }
 
+void PerfDecoder::decode_name(Cpu& cpu, std::int64_t time_ns, Batch& batch) {
+  const PerfRing& ring = cpu.ring;
+  const int pid = low_half(field(ring, 1));
+  const std::span<const char> name = ring.bytes(2 * word_bytes, ring.peek().size - 2 * word_bytes, batch);
+  batch.events.emplace_back(TaskNews::of_name(pid, high_half(field(ring, 1)),
+                                              {name.begin(), std::find(name.begin(), name.end(), '\0')}));
+  if ((ring.peek().misc & PERF_RECORD_MISC_COMM_EXEC) == 0) return;
+  processes_[pid] = {.thread_count = 1, .followed_since_ns = time_ns};
+  threads_[cpu.thread].is_counted = true;
+  batch.events.emplace_back(ImageEnd{pid});
+  batch.events.emplace_back(TaskNews{.pid = pid, .words = probe_.arguments(pid)});
+}
+
 void PerfDecoder::decode_fork(const PerfRing& ring, Batch& batch) {
   const int pid = low_half(field(ring, 1));
   const int parent_pid = high_half(field(ring, 1));
-  threads_[low_half(field(ring, 2))] = {.is_new = true, .is_counted = true};
+  const int thread = low_half(field(ring, 2));
+  threads_[thread] = {.is_new = true, .is_counted = true};
+  batch.events.emplace_back(TaskNews{TaskNews::Kind::start, pid, pid == parent_pid ? thread : 0, parent_pid,
+                                     high_half(field(ring, 2))});
   if (pid != parent_pid) {
     const auto parent = processes_.find(parent_pid);
     const std::int64_t since_ns = parent != processes_.end() ? parent->second.followed_since_ns : 0;
@@ -234,12 +272,14 @@ void PerfDecoder::decode_exit(Cpu& cpu, std::int64_t time_ns, Batch& batch) {
     // It follows the time of the last sample, half of which lies after that sample.
     const std::int64_t end_ns = time_ns + period_ns_ / 2;
     batch.events.emplace_back(
-        Unsampled{{end_ns - last_ns, end_ns}, Unsampled::Cause::thread_end, cpu.thread});
+        Unsampled{{end_ns - last_ns, end_ns}, Unsampled::Cause::thread_end, cpu.thread, cpu.pid});
   }
   const int pid = low_half(field(cpu.ring, 1));
+  batch.events.emplace_back(TaskNews{TaskNews::Kind::end, pid, cpu.thread});
   if (!entry.mapped().is_counted || --processes_[pid].thread_count > 0) return;
   processes_.erase(pid);
   batch.events.emplace_back(ImageEnd{pid});
+  batch.events.emplace_back(TaskNews{TaskNews::Kind::end, pid});
   // The exec of a set-id or unreadable program looks like an end, but the process lives on.
   if (std::string name = cpu.thread == pid ? probe_.name_if_alive(pid) : ""; !name.empty())
     batch.dropped_programs.push_back(std::move(name));
@@ -250,21 +290,24 @@ void PerfDecoder::decode_sample(Cpu& cpu, std::int64_t time_ns, Batch& batch) {
   cpu.unexplained_ns = std::max(cpu.unexplained_ns - period_ns_, -4 * period_ns_);
   Sample sample{.pid = low_half(field(ring, 1)), .thread = cpu.thread};
   CpuInterval interval = CpuInterval::around(time_ns, period_ns_);
-  Thread& thread = threads_[cpu.thread];
-  catch_up(sample.pid, thread, batch);
-  interval.begin_ns += take_unseen_start(cpu.thread, thread, time_ns, batch);
+  if (are_arguments_due(++catch_up(sample.pid, cpu.thread, batch).sample_count)) {
+    if (std::vector<std::string> arguments = probe_.arguments(sample.pid); !arguments.empty())
+      batch.events.emplace_back(TaskNews{.pid = sample.pid, .words = std::move(arguments)});
+  }
+  interval.begin_ns += take_unseen_start(cpu, threads_[cpu.thread], time_ns, batch);
   const bool is_in_kernel = (ring.peek().misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL;
   (is_in_kernel ? sample.kernel : sample.user) = interval;
 
-  const std::uint64_t abi = field(ring, 3);
+  const std::size_t abi_field = has_kernel_stacks_ ? decode_kernel_stack(ring, sample, batch) : 3;
+  const std::uint64_t abi = field(ring, abi_field);
   if (abi != PERF_SAMPLE_REGS_ABI_NONE) {
     std::array<std::uint64_t, 64> values;
     const std::size_t count = std::popcount(architecture.perf_registers);
-    for (std::size_t i = 0; i < count; ++i) values[i] = field(ring, 4 + i);
+    for (std::size_t i = 0; i < count; ++i) values[i] = field(ring, abi_field + 1 + i);
     sample.registers = registers_from_perf(std::span(values).first(count));
     // The room for the stack comes first, and how much of it was filled comes last.
-    const std::size_t stack_offset = (5 + count) * word_bytes;
-    const std::uint64_t room_bytes = field(ring, 4 + count);
+    const std::size_t stack_offset = (abi_field + 2 + count) * word_bytes;
+    const std::uint64_t room_bytes = field(ring, abi_field + 1 + count);
     const std::size_t record_bytes = ring.peek().size;
     if (room_bytes < record_bytes && stack_offset + room_bytes < record_bytes &&
         abi == PERF_SAMPLE_REGS_ABI_64)

@@ -35,7 +35,8 @@ perf_event_attr describe_event(std::int64_t period_ns, bool sees_kernel) {
   event.type = PERF_TYPE_SOFTWARE;
   event.config = PERF_COUNT_SW_CPU_CLOCK;
   event.sample_period = period_ns;
-  event.sample_type = perf_sample_type;
+  event.sample_type = perf_sample_type | (sees_kernel ? PERF_SAMPLE_CALLCHAIN : 0);
+  event.exclude_callchain_user = 1;
   event.sample_regs_user = architecture.perf_registers;
   event.sample_stack_user = sample_record_bytes;
   event.exclude_kernel = sees_kernel ? 0 : 1;
@@ -74,7 +75,7 @@ os::File open_one_of_many(const perf_event_attr& event, int thread, int cpu) {
 }
 
 struct Job {
-  /// The first is the process that was named. The rest are its descendants.
+  /// The processes that were named come first, and then their descendants.
   std::vector<std::pair<int, std::vector<int>>> processes;
   /// Empty unless the first process is held before its exec of this.
   std::string program;
@@ -164,7 +165,7 @@ class PerfSampler final : public Sampler, SystemProbe {
     event_ = describe_event(os::to_ns(1 / plan_.frequency_hz), sees_kernel);
     event_.enable_on_exec = job_.program.empty() ? 0 : 1;
     event_.wakeup_watermark = static_cast<std::uint32_t>(plan_.ring_bytes / 3);
-    decoder_.emplace(period_ns(), sees_kernel, static_cast<SystemProbe&>(*this));
+    decoder_.emplace(period_ns(), sees_kernel, static_cast<SystemProbe&>(*this), sees_kernel);
     cpus_.clear();
     ring_count_ = locked_bytes_ = 0;
     for (const int number : allowed) {
@@ -253,6 +254,11 @@ class PerfSampler final : public Sampler, SystemProbe {
 
   std::vector<Mapping> mappings(int pid) override { return read_mappings(pid); }
   std::string name_if_alive(int pid) override { return process::read_name_if_alive(pid); }
+  std::string thread_name(int pid, int thread) override { return process::read_thread_name(pid, thread); }
+  std::vector<std::string> arguments(int pid) override { return process::read_command_line(pid); }
+  int parent(int pid) override {
+    return process::read_process(pid).value_or(process::ProcessReading{}).parent;
+  }
 
   Job job_;
   os::File wakeups_;
@@ -298,14 +304,12 @@ std::unique_ptr<Sampler> start_perf_at_exec(int pid, const std::string& program,
   return std::make_unique<PerfSampler>(Job{{{pid, {pid}}}, program}, frequency_hz, access.sees_kernel);
 }
 
-std::unique_ptr<Sampler> attach_perf(int pid, std::optional<double> frequency_hz, const PerfAccess& access) {
+std::unique_ptr<Sampler> attach_perf(const std::vector<int>& pids, std::optional<double> frequency_hz,
+                                     const PerfAccess& access) {
   // All are listed before any is opened: a thread that started in between would be sampled twice.
-  Job job{{{pid, process::read_threads(pid)}}};
-  for (std::size_t index = 0; index < job.processes.size(); ++index) {
-    for (const int child : process::read_children(job.processes[index].first)) {
-      if (child != ::getpid()) job.processes.emplace_back(child, process::read_threads(child));
-    }
-  }
+  Job job;
+  for (const int pid : process::with_descendants(pids))
+    job.processes.emplace_back(pid, process::read_threads(pid));
   return std::make_unique<PerfSampler>(std::move(job), frequency_hz, access.sees_kernel);
 }
 

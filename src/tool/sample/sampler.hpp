@@ -55,8 +55,9 @@ struct NoLockedMemory : Error {
 /// Samples a child that is held before its exec. Without a rate it chooses one. Throws Error.
 std::unique_ptr<Sampler> start_perf_at_exec(int pid, const std::string& program,
                                             std::optional<double> frequency_hz, const PerfAccess& access);
-/// The same for a running process, its threads and its descendants.
-std::unique_ptr<Sampler> attach_perf(int pid, std::optional<double> frequency_hz, const PerfAccess& access);
+/// The same for running processes, their threads and their descendants.
+std::unique_ptr<Sampler> attach_perf(const std::vector<int>& pids, std::optional<double> frequency_hz,
+                                     const PerfAccess& access);
 
 /// Adds the variables that preload the agent to the environment of a command yet to be started. Throws Error.
 std::unique_ptr<Sampler> start_signal_sampler(std::int64_t period_ns,

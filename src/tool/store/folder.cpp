@@ -1,13 +1,12 @@
 #include "store/folder.hpp"
 
 #include "os/output.hpp"
-#include "text/strings.hpp"
 
 namespace joules::store {
 
 std::string make_folder(const std::string& parent, const profile::Recording& recording,
                         const std::optional<domain::Rank>& rank) {
-  std::string name = domain::safe_in_file_name(text::base_name(recording.run.command.front()));
+  std::string name = domain::safe_in_file_name(recording.run.program_name());
   if (rank) name += "-" + domain::safe_in_file_name(rank->host) + "-rank" + std::to_string(rank->number);
   std::string path = parent + (parent.ends_with('/') ? "" : "/") + name + "-" +
                      std::to_string(recording.pid) + "-" +

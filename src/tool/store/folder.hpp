@@ -7,6 +7,8 @@ namespace joules::store {
 
 inline constexpr const char* profile_log_name = "profile.joules";
 inline constexpr const char* summary_name = "summary.json";
+inline constexpr const char* page_name = "report.html";
+inline constexpr const char* default_parent_folder = "joules-results";
 
 /// Which CSV files a profile's folder gets, besides total/methods.
 struct FolderContents {

@@ -18,6 +18,9 @@ class ProfileLogWriter {
   /// Writes out what was added. The file then opens as far as this, whatever happens next. If this
   /// throws Error, nothing is lost: the next call writes it.
   void checkpoint(const profile::Recording& recording);
+  /// Call it before the functions are renamed in the recording.
+  void add_late_names(const profile::Recording& recording,
+                      const std::map<std::uint32_t, profile::Function>& functions);
   /// Also stores the weights, so that any later version divides the energy in the same way.
   void finish(const profile::Recording& recording, bool with_weights = true);
 
@@ -26,9 +29,10 @@ class ProfileLogWriter {
   void save_copy(const std::string& path) const;
 
  private:
-  void add_joined_window();
+  void add_joined_window(const profile::TaskTable& tasks);
   void add_definitions(const profile::Recording& recording);
   void add_definitions(const profile::CallTable& calls);
+  void add_tasks(const profile::TaskTable& tasks);
   void flush();
   void write(std::string_view bytes);
 
@@ -44,6 +48,8 @@ class ProfileLogWriter {
   std::size_t written_functions_ = 0;
   std::uint32_t written_stacks_ = 1;
   std::size_t written_sites_ = 0;
+  std::uint32_t written_call_lines_ = 1;
+  std::uint64_t unwritten_task_revision_ = 0;
 };
 
 // A log is named by its file, or by the folder that holds it. Each reader throws Error for a file that is

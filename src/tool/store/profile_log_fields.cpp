@@ -71,8 +71,7 @@ class Fields {
   std::array<protozero::pbf_reader, 32> latest_;
 };
 
-void read_function(protozero::pbf_reader message, profile::CallTable& calls) {
-  const Fields<Function> fields(message);
+profile::Function read_function(const Fields<Function>& fields, const profile::CallTable& calls) {
   profile::Function function{
       fields.string(Function::name),
       fields.integer<std::uint32_t>(Function::module),
@@ -81,8 +80,41 @@ void read_function(protozero::pbf_reader message, profile::CallTable& calls) {
       fields.integer<bool>(Function::is_local)};
   require(std::max(function.module, function.definition.file) < calls.paths().size(),
           "a function names an unknown file");
-  const std::size_t expected = calls.functions().size();
-  require(calls.add_function(std::move(function)) == expected, "a function is defined twice");
+  return function;
+}
+
+// An entry either replaces an earlier one, or is the next.
+template <typename Entry>
+void set_task(const Fields<Task>& fields, Entry entry, std::vector<Entry>& entries) {
+  const auto number = fields.integer<std::uint64_t>(Task::number);
+  require(number <= entries.size(), "a process or thread is defined out of turn");
+  entry.name = fields.string(Task::name);
+  entry.count = fields.integer<std::uint32_t>(Task::count, 1);
+  (number < entries.size() ? entries[number] : entries.emplace_back()) = std::move(entry);
+}
+
+void read_process(const Fields<Task>& fields, profile::TaskTable& tasks) {
+  set_task(fields,
+           profile::Process{.pid = fields.integer<int>(Task::id),
+                            .parent = fields.integer<int>(Task::owner),
+                            .arguments = fields.strings(Task::argument)},
+           tasks.processes);
+}
+
+void read_thread(const Fields<Task>& fields, profile::TaskTable& tasks) {
+  const profile::Thread thread{fields.integer<std::uint32_t>(Task::owner), fields.integer<int>(Task::id)};
+  require(thread.process < tasks.processes.size(), "a thread names an unknown process");
+  set_task(fields, thread, tasks.threads);
+}
+
+void read_call_lines(const std::vector<std::uint32_t>& numbers, profile::CallTable& calls) {
+  for (std::size_t at = 0; at + 3 <= numbers.size(); at += 3) {
+    const std::uint32_t expected = calls.call_lines().size();
+    require(numbers[at] < expected && numbers[at + 1] < calls.paths().size(),
+            "a call names an unknown caller or file");
+    require(calls.add_call_line(numbers[at], {numbers[at + 1], numbers[at + 2]}) == expected,
+            "a call is defined twice");
+  }
 }
 
 void read_stacks(const std::vector<std::uint32_t>& numbers, profile::CallTable& calls,
@@ -100,10 +132,13 @@ void read_stacks(const std::vector<std::uint32_t>& numbers, profile::CallTable& 
   }
 }
 
-void read_sites(const std::vector<std::uint32_t>& numbers, profile::CallTable& calls) {
+void read_sites(const std::vector<std::uint32_t>& numbers, std::vector<std::uint32_t> callers,
+                profile::CallTable& calls) {
+  callers.resize(numbers.size() / 5);
   for (std::size_t at = 0; at + 5 <= numbers.size(); at += 5) {
     const profile::Site site{
-        numbers[at], {numbers[at + 1], numbers[at + 2]}, {numbers[at + 3], numbers[at + 4]}};
+        numbers[at], {numbers[at + 1], numbers[at + 2]}, {numbers[at + 3], numbers[at + 4]}, callers[at / 5]};
+    require(site.callers < calls.call_lines().size(), "a site names an unknown call");
     require(site.stack != profile::Trie::root && site.stack < calls.stacks().size(),
             "a site names an unknown stack");
     require(std::max(site.line.file, site.application_line.file) < calls.paths().size(),
@@ -114,8 +149,7 @@ void read_sites(const std::vector<std::uint32_t>& numbers, profile::CallTable& c
 }
 
 // All that reads the windows later relies on their order.
-std::int64_t read_end_ns(protozero::pbf_reader message, std::int64_t previous_end_ns) {
-  const Fields<Window> fields(message);
+std::int64_t read_end_ns(const Fields<Window>& fields, std::int64_t previous_end_ns) {
   const auto start_ns = fields.integer<std::int64_t>(Window::start_ns);
   const auto end_ns = fields.integer<std::int64_t>(Window::end_ns);
   require(previous_end_ns <= start_ns && start_ns <= end_ns, "the windows are out of order");
@@ -129,21 +163,27 @@ attribute::PowerWeights read_weights(protozero::pbf_reader message) {
       fields.real(Weights::static_watts, 1), fields.real(Weights::baseline_watts, NAN),
       fields.real(Weights::mean_watts), fields.real(Weights::other_watts),
       fields.packed(Weights::path_watts, &protozero::pbf_reader::get_packed_double)};
+  weights.task_watts = fields.packed(Weights::task_watts, &protozero::pbf_reader::get_packed_double);
   weights.program_margin_share = fields.real(Weights::program_margin_share, NAN);
   require(is_amount(weights.static_watts) && is_amount_or_unknown(weights.baseline_watts) &&
               is_amount(weights.mean_watts) && is_amount(weights.other_watts) &&
               is_amount_or_unknown(weights.program_margin_share) &&
-              std::all_of(weights.path_watts.begin(), weights.path_watts.end(), is_bounded),
+              std::all_of(weights.path_watts.begin(), weights.path_watts.end(), is_bounded) &&
+              std::all_of(weights.task_watts.begin(), weights.task_watts.end(), is_bounded),
           "a weight is no power");
-  const auto read_draws = [&](Weights field, attribute::PowerErrors::Draws attribute::PowerErrors::* draws) {
-    constexpr std::size_t count = attribute::PowerErrors::draw_count;
+  using attribute::PowerErrors;
+  const auto read_draws = [&](Weights field, PowerErrors::Draws PowerErrors::* draws,
+                              std::vector<PowerErrors>& errors) {
+    constexpr std::size_t count = PowerErrors::draw_count;
     const std::vector<float> all = fields.packed(field, &protozero::pbf_reader::get_packed_float);
-    weights.path_errors_watts.resize(std::max(weights.path_errors_watts.size(), all.size() / count));
-    for (std::size_t path = 0; path < all.size() / count; ++path)
-      std::copy_n(&all[path * count], count, (weights.path_errors_watts[path].*draws).begin());
+    errors.resize(std::max(errors.size(), all.size() / count));
+    for (std::size_t index = 0; index < all.size() / count; ++index)
+      std::copy_n(&all[index * count], count, (errors[index].*draws).begin());
   };
-  read_draws(Weights::path_errors_watts, &attribute::PowerErrors::fitted);
-  read_draws(Weights::path_unfitted_errors_watts, &attribute::PowerErrors::unfitted);
+  read_draws(Weights::path_errors_watts, &PowerErrors::fitted, weights.path_errors_watts);
+  read_draws(Weights::path_unfitted_errors_watts, &PowerErrors::unfitted, weights.path_errors_watts);
+  read_draws(Weights::task_errors_watts, &PowerErrors::fitted, weights.task_errors_watts);
+  read_draws(Weights::task_unfitted_errors_watts, &PowerErrors::unfitted, weights.task_errors_watts);
   return weights;
 }
 
@@ -157,18 +197,35 @@ bool read_field(LogContents& contents, Message<Chunk>& message) {
     const std::size_t expected = calls.paths().size();
     require(calls.add_path(message.get_string()) == expected, "a path is defined twice");
   } else if (field == bytes(Chunk::function)) {
-    read_function(message.get_message(), calls);
+    const std::size_t expected = calls.functions().size();
+    require(calls.add_function(read_function(Fields<Function>(message.get_message()), calls)) == expected,
+            "a function is defined twice");
   } else if (field == bytes(Chunk::stacks)) {
     read_stacks(to_vector(message.get_packed_uint32()), calls, contents.depths);
   } else if (field == bytes(Chunk::sites)) {
-    read_sites(to_vector(message.get_packed_uint32()), calls);
+    read_sites(to_vector(message.get_packed_uint32()), std::exchange(contents.site_callers, {}), calls);
   } else if (field == bytes(Chunk::state)) {
     contents.state = message.get_string();
   } else if (field == bytes(Chunk::weights)) {
     recording.weights = read_weights(message.get_message());
     recording.has_weights = true;
   } else if (field == bytes(Chunk::window)) {
-    recording.end_ns = read_end_ns(message.get_message(), recording.end_ns);
+    const Fields<Window> fields(message.get_message());
+    recording.end_ns = read_end_ns(fields, recording.end_ns);
+    recording.has_pooled_threads |= fields.integer<bool>(Window::is_pooled);
+  } else if (field == bytes(Chunk::process)) {
+    read_process(Fields<Task>(message.get_message()), recording.tasks);
+  } else if (field == bytes(Chunk::thread)) {
+    read_thread(Fields<Task>(message.get_message()), recording.tasks);
+  } else if (field == bytes(Chunk::call_lines)) {
+    read_call_lines(to_vector(message.get_packed_uint32()), calls);
+  } else if (field == bytes(Chunk::site_callers)) {
+    contents.site_callers = to_vector(message.get_packed_uint32());
+  } else if (field == bytes(Chunk::late_name)) {
+    const Fields<Function> fields(message.get_message());
+    const auto number = fields.integer<std::uint32_t>(Function::number);
+    require(number < calls.functions().size(), "an unknown function is renamed");
+    contents.late_names[number] = read_function(fields, calls);
   } else if (field == protozero::tag_and_type(Chunk::end, protozero::pbf_wire_type::varint)) {
     recording.is_cut_short = message.get_uint32() == 0;
   } else {
@@ -177,8 +234,8 @@ bool read_field(LogContents& contents, Message<Chunk>& message) {
   return true;
 }
 
-attribute::Window read_window(protozero::pbf_reader message, std::size_t domain_count,
-                              std::size_t site_count) {
+attribute::Window read_window(protozero::pbf_reader message, std::size_t domain_count, std::size_t site_count,
+                              std::size_t task_count) {
   const Fields<Window> fields(message);
   attribute::Window window{
       .start_ns = fields.integer<std::int64_t>(Window::start_ns),
@@ -211,6 +268,12 @@ attribute::Window read_window(protozero::pbf_reader message, std::size_t domain_
   for (std::size_t i = 0; i < std::min(noise.size(), window.activities.size()); ++i) {
     require(std::abs(noise[i]) <= os::to_seconds(max_recording_ns), "a window holds an impossible time");
     window.activities[i].noise_seconds = noise[i];
+  }
+  const std::vector<std::uint32_t> tasks =
+      fields.packed(Window::tasks, &protozero::pbf_reader::get_packed_uint32);
+  for (std::size_t i = 0; i < std::min(tasks.size(), window.activities.size()); ++i) {
+    require(tasks[i] < task_count, "a window names an unknown thread");
+    window.activities[i].task = tasks[i];
   }
   return window;
 }

@@ -35,13 +35,16 @@ struct LogContents {
   std::string state;
   /// The depth of each stack.
   std::vector<std::uint16_t> depths = {0};
+  /// For the sites that come next.
+  std::vector<std::uint32_t> site_callers;
+  std::map<std::uint32_t, profile::Function> late_names;
 };
 
 /// False for a field that it does not take.
 bool read_field(LogContents& contents, Message<Chunk>& message);
 /// The window's activities have no path yet.
-attribute::Window read_window(protozero::pbf_reader message, std::size_t domain_count,
-                              std::size_t site_count);
+attribute::Window read_window(protozero::pbf_reader message, std::size_t domain_count, std::size_t site_count,
+                              std::size_t task_count);
 /// Drops the profile, unless the state names a sampler.
 void read_state(protozero::pbf_reader message, const std::string& path, profile::Recording& recording);
 

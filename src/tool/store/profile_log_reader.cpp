@@ -117,6 +117,7 @@ struct LoggedWindows {
   ChunkRange rest;
   std::size_t domain_count = 0;
   std::size_t site_count = 0;
+  std::size_t task_count = 0;
   std::deque<attribute::Window> ready;
 
   std::optional<attribute::Window> operator()() {
@@ -124,7 +125,7 @@ struct LoggedWindows {
       const std::uint64_t offset =
           for_each_field(os::File::open(path), path, rest, [&](Message<Chunk>& message) {
             if (message.tag_and_type() != schema::bytes(Chunk::window)) return false;
-            ready.push_back(schema::read_window(message.get_message(), domain_count, site_count));
+            ready.push_back(schema::read_window(message.get_message(), domain_count, site_count, task_count));
             return true;
           });
       if (std::exchange(rest.offset, offset) == offset)
@@ -205,6 +206,7 @@ cluster::RankRecording read_log(const std::string& file_or_folder) {
   const std::uint64_t usable_bytes =
       for_each_field(open_log(path), path, {}, std::bind_front(schema::read_field, std::ref(contents)));
   if (contents.state.empty()) throw cut_short_at_once(path);
+  recording.profile->calls.rename(contents.late_names);
   try {
     schema::read_state(protozero::pbf_reader(contents.state), path, recording);
   } catch (const Error&) {
@@ -247,7 +249,8 @@ std::function<cluster::WindowCursor()> logged_windows(const profile::Recording& 
               LoggedWindows{file,
                             {0, std::min(limit_bytes, open_log(file).status().size_bytes), cursor_read_bytes},
                             recording.domain_names.size(),
-                            recording.site_count()}] { return first; };
+                            recording.site_count(),
+                            recording.task_count()}] { return first; };
 }
 
 }  // namespace joules::store

@@ -41,8 +41,22 @@ enum class Chunk : std::uint32_t {
   state = 6,  ///< ends a checkpoint, and replaces the previous state
   weights = 7,
   end = 8,
-  rank_json = 9,  ///< alone in the first chunk of a rank's file
-  deflated = 10,  ///< in place of all other fields: their size as a 32-bit word, a zlib stream, and padding
+  rank_json = 9,    ///< alone in the first chunk of a rank's file
+  deflated = 10,    ///< in place of all other fields: their size as a 32-bit word, a zlib stream, and padding
+  process = 11,     ///< replaces an earlier one of its number
+  thread = 12,      ///< the same
+  call_lines = 13,  ///< packed triples: the outer calls' node, file, line
+  site_callers = 14,  ///< packed nodes of call_lines, one for each of the sites in the next field
+  late_name = 15,     ///< a function that replaces the one of its number, once all else is read
+};
+
+enum class Task : std::uint32_t {
+  number = 1,
+  id = 2,     ///< a pid or a tid; 0 for a group
+  owner = 3,  ///< a process's parent's pid, or the number of a thread's process
+  name = 4,
+  argument = 5,
+  count = 6,
 };
 
 enum class Function : std::uint32_t {
@@ -51,7 +65,8 @@ enum class Function : std::uint32_t {
   file = 3,
   line = 4,
   is_application = 5,
-  is_local = 6
+  is_local = 6,
+  number = 7,  ///< only in a late name
 };
 
 enum class Window : std::uint32_t {
@@ -65,6 +80,8 @@ enum class Window : std::uint32_t {
   other_cpu_seconds = 8,
   activities = 9,      ///< packed pairs: site, CPU nanoseconds
   noise_seconds = 10,  ///< packed floats, one for each activity; absent if all are 0
+  tasks = 11,          ///< packed numbers of threads, the same
+  is_pooled = 12,      ///< threads of one kind have their own time, but each other's sites
 };
 
 enum class State : std::uint32_t {
@@ -96,6 +113,9 @@ enum class Weights : std::uint32_t {
   path_errors_watts = 6,           ///< packed floats, eight draws for each path
   path_unfitted_errors_watts = 7,  ///< the same
   program_margin_share = 8,
+  task_watts = 9,
+  task_errors_watts = 10,
+  task_unfitted_errors_watts = 11,
 };
 
 }  // namespace joules::store::schema

@@ -29,18 +29,24 @@ void add_weights(Builder<Chunk>& chunk, const attribute::PowerWeights& weights) 
   message.add_double(Field::mean_watts, weights.mean_watts);
   message.add_double(Field::other_watts, weights.other_watts);
   message.add_packed_double(Field::path_watts, weights.path_watts.begin(), weights.path_watts.end());
-  const auto add_draws = [&](Field field, attribute::PowerErrors::Draws attribute::PowerErrors::* draws) {
-    std::vector<float> all;
-    for (const attribute::PowerErrors& errors : weights.path_errors_watts)
-      all.insert(all.end(), (errors.*draws).begin(), (errors.*draws).end());
-    message.add_packed_float(field, all.begin(), all.end());
+  message.add_packed_double(Field::task_watts, weights.task_watts.begin(), weights.task_watts.end());
+  const auto add_draws = [&](Field of_fitted, Field of_unfitted,
+                             const std::vector<attribute::PowerErrors>& errors_watts) {
+    std::vector<float> fitted;
+    std::vector<float> unfitted;
+    for (const attribute::PowerErrors& errors : errors_watts) {
+      fitted.insert(fitted.end(), errors.fitted.begin(), errors.fitted.end());
+      unfitted.insert(unfitted.end(), errors.unfitted.begin(), errors.unfitted.end());
+    }
+    message.add_packed_float(of_fitted, fitted.begin(), fitted.end());
+    message.add_packed_float(of_unfitted, unfitted.begin(), unfitted.end());
   };
-  add_draws(Field::path_errors_watts, &attribute::PowerErrors::fitted);
-  add_draws(Field::path_unfitted_errors_watts, &attribute::PowerErrors::unfitted);
+  add_draws(Field::path_errors_watts, Field::path_unfitted_errors_watts, weights.path_errors_watts);
+  add_draws(Field::task_errors_watts, Field::task_unfitted_errors_watts, weights.task_errors_watts);
   message.add_double(Field::program_margin_share, weights.program_margin_share);
 }
 
-void add_window(std::string& bytes, const attribute::Window& window) {
+void add_window(std::string& bytes, const attribute::Window& window, bool is_pooled = false) {
   using Field = schema::Window;
   Builder<Chunk> chunk(bytes);
   Builder<Field> message(chunk, Chunk::window);
@@ -54,14 +60,39 @@ void add_window(std::string& bytes, const attribute::Window& window) {
   message.add_double(Field::other_cpu_seconds, window.other_cpu_seconds);
   std::vector<std::uint64_t> pairs;
   std::vector<float> noise;
+  std::vector<std::uint32_t> tasks;
   for (const attribute::Activity& activity : window.activities) {
     pairs.insert(pairs.end(),
                  {activity.site, static_cast<std::uint64_t>(std::llround(activity.cpu_seconds * 1e9))});
     noise.push_back(activity.noise_seconds);
+    tasks.push_back(activity.task);
   }
   message.add_packed_uint64(Field::activities, pairs.begin(), pairs.end());
   if (std::any_of(noise.begin(), noise.end(), [](float seconds) { return seconds != 0; }))
     message.add_packed_float(Field::noise_seconds, noise.begin(), noise.end());
+  if (std::any_of(tasks.begin(), tasks.end(), [](std::uint32_t task) { return task != 0; }))
+    message.add_packed_uint32(Field::tasks, tasks.begin(), tasks.end());
+  if (is_pooled) message.add_bool(Field::is_pooled, true);
+}
+
+void add_function(Builder<schema::Function>& message, const profile::Function& function) {
+  using Field = schema::Function;
+  message.add_string(Field::name, function.name);
+  message.add_uint32(Field::module, function.module);
+  message.add_uint32(Field::file, function.definition.file);
+  message.add_uint32(Field::line, function.definition.line);
+  message.add_bool(Field::is_application, function.is_application);
+  if (function.is_local) message.add_bool(Field::is_local, true);
+}
+
+void add_task(Builder<schema::Task>& message, std::uint32_t number, int id, std::uint32_t owner,
+              const std::string& name, std::uint64_t count) {
+  using Field = schema::Task;
+  message.add_uint32(Field::number, number);
+  message.add_int32(Field::id, id);
+  message.add_uint32(Field::owner, owner);
+  message.add_string(Field::name, name);
+  if (count != 1) message.add_uint64(Field::count, count);
 }
 
 std::string deflate_chunk(const std::string& chunk) {
@@ -127,15 +158,8 @@ void ProfileLogWriter::add_definitions(const profile::CallTable& calls) {
   for (; written_paths_ < calls.paths().size(); ++written_paths_)
     chunk.add_string(Chunk::path, calls.paths()[written_paths_]);
   for (; written_functions_ < calls.functions().size(); ++written_functions_) {
-    using Field = schema::Function;
-    const profile::Function& function = calls.functions()[written_functions_];
-    Builder<Field> message(chunk, Chunk::function);
-    message.add_string(Field::name, function.name);
-    message.add_uint32(Field::module, function.module);
-    message.add_uint32(Field::file, function.definition.file);
-    message.add_uint32(Field::line, function.definition.line);
-    message.add_bool(Field::is_application, function.is_application);
-    if (function.is_local) message.add_bool(Field::is_local, true);
+    Builder<schema::Function> message(chunk, Chunk::function);
+    add_function(message, calls.functions()[written_functions_]);
   }
   std::vector<std::uint32_t> numbers;
   for (std::uint32_t& stack = written_stacks_; stack < calls.stacks().size(); ++stack) {
@@ -144,28 +168,68 @@ void ProfileLogWriter::add_definitions(const profile::CallTable& calls) {
   }
   chunk.add_packed_uint32(Chunk::stacks, numbers.begin(), numbers.end());
   numbers.clear();
+  for (std::uint32_t& node = written_call_lines_; node < calls.call_lines().size(); ++node) {
+    const profile::SourceLine line = calls.call_line_of(node);
+    numbers.insert(numbers.end(), {calls.call_lines().parent(node), line.file, line.line});
+  }
+  chunk.add_packed_uint32(Chunk::call_lines, numbers.begin(), numbers.end());
+  numbers.clear();
+  std::vector<std::uint32_t> callers;
   for (; written_sites_ < calls.sites().size(); ++written_sites_) {
     const profile::Site& site = calls.sites()[written_sites_];
     numbers.insert(numbers.end(), {site.stack, site.line.file, site.line.line, site.application_line.file,
                                    site.application_line.line});
+    callers.push_back(site.callers);
   }
+  chunk.add_packed_uint32(Chunk::site_callers, callers.begin(), callers.end());
   chunk.add_packed_uint32(Chunk::sites, numbers.begin(), numbers.end());
+}
+
+void ProfileLogWriter::add_tasks(const profile::TaskTable& tasks) {
+  const std::uint64_t first_new = std::exchange(unwritten_task_revision_, tasks.revision + 1);
+  Builder<Chunk> chunk(chunk_);
+  for (std::uint32_t number = 0; number < tasks.processes.size(); ++number) {
+    const profile::Process& process = tasks.processes[number];
+    if (process.revision < first_new) continue;
+    Builder<schema::Task> message(chunk, Chunk::process);
+    add_task(message, number, process.pid, process.parent, process.name, process.count);
+    for (const std::string& argument : process.arguments)
+      message.add_string(schema::Task::argument, argument);
+  }
+  for (std::uint32_t number = 0; number < tasks.threads.size(); ++number) {
+    const profile::Thread& thread = tasks.threads[number];
+    if (thread.revision < first_new) continue;
+    Builder<schema::Task> message(chunk, Chunk::thread);
+    add_task(message, number, thread.tid, thread.process, thread.name, thread.count);
+  }
+}
+
+void ProfileLogWriter::add_late_names(const profile::Recording& recording,
+                                      const std::map<std::uint32_t, profile::Function>& functions) {
+  add_definitions(recording);
+  Builder<Chunk> chunk(chunk_);
+  for (const auto& [number, function] : functions) {
+    Builder<schema::Function> message(chunk, Chunk::late_name);
+    add_function(message, function);
+    message.add_uint32(schema::Function::number, number);
+  }
 }
 
 void ProfileLogWriter::add(const profile::Recording& recording, const attribute::Window& window) {
   add_definitions(recording);
   chunk_seconds_ += window.seconds();
   if (!joiner_.is_joining()) return add_window(chunk_, window);
-  if (joiner_.add(window)) add_joined_window();
+  if (joiner_.add(window)) add_joined_window(recording.tasks);
 }
 
-void ProfileLogWriter::add_joined_window() {
-  if (const auto window = joiner_.take()) add_window(chunk_, *window);
+void ProfileLogWriter::add_joined_window(const profile::TaskTable& tasks) {
+  if (const auto window = joiner_.take(tasks)) add_window(chunk_, *window, joiner_.is_pooling());
 }
 
 void ProfileLogWriter::checkpoint(const profile::Recording& recording) {
   add_definitions(recording);
-  add_joined_window();
+  add_joined_window(recording.tasks);
+  add_tasks(recording.tasks);
   Builder<Chunk> chunk(chunk_);
   add_state(chunk, recording);
   flush();
@@ -173,7 +237,8 @@ void ProfileLogWriter::checkpoint(const profile::Recording& recording) {
 
 void ProfileLogWriter::finish(const profile::Recording& recording, bool with_weights) {
   add_definitions(recording);
-  add_joined_window();
+  add_joined_window(recording.tasks);
+  add_tasks(recording.tasks);
   Builder<Chunk> chunk(chunk_);
   add_state(chunk, recording);
   if (with_weights) add_weights(chunk, recording.weights);

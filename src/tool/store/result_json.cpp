@@ -1,6 +1,7 @@
 #include "store/result_json.hpp"
 
 #include "os/system.hpp"
+#include "profile/modules.hpp"
 #include "profile/view.hpp"
 #include "store/run_json.hpp"
 
@@ -8,6 +9,43 @@ namespace joules::store {
 namespace {
 
 constexpr std::size_t max_functions = 1000;
+
+void write_power(text::JsonWriter& json, profile::Power power) {
+  json.key("power_resolved");
+  if (power == profile::Power::unjudged) {
+    json.null();
+  } else {
+    json.boolean(power == profile::Power::resolved);
+  }
+}
+
+void write_cost(text::JsonWriter& json, const profile::Cost& cost, const profile::Doubt& doubt) {
+  json.key("joules").number(cost.joules).key("margin_joules").number(doubt.margin_joules);
+  json.key("cpu_seconds").number(cost.cpu_seconds);
+  write_power(json, doubt.power);
+}
+
+void write_tasks(text::JsonWriter& json, const std::optional<profile::TaskRows>& rows, bool are_threads) {
+  if (!rows) {
+    json.null();
+    return;
+  }
+  const auto write_id = [&](const char* key, int id) -> text::JsonWriter& {
+    return id != 0 ? json.key(key).integer(id) : json.key(key).null();
+  };
+  json.begin_array();
+  for (const profile::TaskRow& row : *rows) {
+    json.begin_object();
+    write_id("pid", row.pid);
+    write_id(are_threads ? "tid" : "parent", are_threads ? row.tid : row.parent);
+    json.key("name").string(row.name);
+    if (!are_threads) json.key("arguments").strings(row.arguments);
+    json.key("count").integer(static_cast<std::int64_t>(row.count));
+    write_cost(json, row.cost, row);
+    json.end();
+  }
+  json.end();
+}
 
 void write_functions(text::JsonWriter& json, const profile::Profile& profile, profile::Scope scope) {
   std::vector<profile::FunctionCost> rows = profile::View(profile, scope).functions();
@@ -22,12 +60,7 @@ void write_functions(text::JsonWriter& json, const profile::Profile& profile, pr
     json.key("total_joules").number(row.total.joules);
     json.key("cpu_seconds").number(row.self.cpu_seconds);
     json.key("watts").number(row.mean_watts());
-    json.key("power_resolved");
-    if (row.power == profile::Power::unjudged) {
-      json.null();
-    } else {
-      json.boolean(row.power == profile::Power::resolved);
-    }
+    write_power(json, row.power);
     json.key("module").string_or_null(profile.calls.paths()[function.module]);
     json.key("file").string_or_null(profile.calls.paths()[function.definition.file]);
     json.key("line").number(function.definition.line != 0 ? static_cast<double>(function.definition.line)
@@ -37,18 +70,39 @@ void write_functions(text::JsonWriter& json, const profile::Profile& profile, pr
   json.end();
 }
 
-void write_changes(text::JsonWriter& json, const profile::Difference& difference) {
+// The difference has the energy before at the amount of work after.
+void write_changes(text::JsonWriter& json, const compare::ProfileChange& change,
+                   const profile::Difference& difference) {
+  const double work = change.per_work ? change.after.run.work : NAN;
   json.key(to_string(difference.scope)).begin_array();
   for (const profile::FunctionChange& row : difference.functions) {
     json.begin_object().key("name").string(difference.after.names[row.name]);
-    json.key("before_joules").number(row.before_joules).key("after_joules").number(row.after_joules);
+    json.key("before_joules")
+        .number(row.before_joules / change.before_scale)
+        .key("after_joules")
+        .number(row.after_joules);
     json.key("noise_joules").number(row.noise_joules).key("verdict").string(name_of(row.change));
+    json.key("before_joules_per_work").number(row.before_joules / work);
+    json.key("after_joules_per_work").number(row.after_joules / work);
     json.key("time_share").boolean(row.is_time_share).end();
   }
   json.end();
 }
 
 }  // namespace
+
+void write_parts(text::JsonWriter& json, const cluster::Result& result) {
+  write_tasks(json.key("processes"), result.run.processes, false);
+  if (!result.profile) return;
+  write_tasks(json.key("threads"), result.profile->threads, true);
+  json.key("modules").begin_array();
+  for (const profile::ModuleRow& row : profile::module_rows(*result.profile)) {
+    json.begin_object().key("name").string(row.name).key("path").string_or_null(row.path);
+    write_cost(json, row.cost, row);
+    json.end();
+  }
+  json.end();
+}
 
 std::string change_json(const compare::ProfileChange& change) {
   text::JsonWriter json;
@@ -58,10 +112,11 @@ std::string change_json(const compare::ProfileChange& change) {
     write_run(json, side->run);
     json.end();
   }
+  json.key("per_work").boolean(change.per_work);
   json.key("verdict").string(name_of(change.all.frame_changes.front()));
   json.key("functions").begin_object();
-  write_changes(json, change.all);
-  write_changes(json, change.app);
+  write_changes(json, change, change.all);
+  write_changes(json, change, change.app);
   return json.end().end().take();
 }
 
@@ -71,6 +126,7 @@ std::string result_json(const cluster::Result& result) {
                          result.run.warnings, result.run.context());
   write_run(json, result.run);
   if (result.job) write_job(json, *result.job);
+  write_parts(json, result);
   if (!result.profile) return json.end().take();
   const profile::Profile& profile = *result.profile;
   if (!result.job) json.key("pid").integer(result.pid);

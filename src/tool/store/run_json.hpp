@@ -8,7 +8,7 @@
 
 namespace joules::store {
 
-/// The run's keys, into an open object.
+/// The run's keys, into an open object. Its processes are left to write_parts(), since they can be many.
 void write_run(text::JsonWriter& json, const profile::Run& run);
 std::string run_json(const profile::Run& run);
 

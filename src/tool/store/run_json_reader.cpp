@@ -80,6 +80,33 @@ detail::DomainData read_domain(const json& object) {
   return domain;
 }
 
+// An id that is null reads as 0.
+int read_id(const json& object, const char* key) {
+  return static_cast<int>(std::fmin(amount(object, key, 0), INT_MAX));
+}
+
+std::vector<profile::NamedProcess> read_named_processes(const json& object, const char* key) {
+  std::vector<profile::NamedProcess> processes;
+  for (const json& each : array(object, key)) {
+    processes.push_back(
+        {read_id(each, "pid"), string(each, "name"), amount(each, "cpu_seconds", 0), amount(each, "joules")});
+  }
+  return processes;
+}
+
+profile::TaskRow read_process_row(const json& object) {
+  return {{amount(object, "margin_joules"),
+           boolean(object, "power_resolved") ? profile::Power::resolved : profile::Power::unresolved},
+          read_id(object, "pid"),
+          read_id(object, "parent"),
+          0,
+          string(object, "name"),
+          strings(object, "arguments"),
+          "",
+          static_cast<std::uint64_t>(read_id(object, "count")),
+          {amount(object, "joules"), amount(object, "cpu_seconds", 0)}};
+}
+
 }  // namespace
 
 domain::Warnings read_warnings(const json& object) {
@@ -125,7 +152,15 @@ profile::Run read_run_keys(const json& object) {
                    .program_cpu_seconds = amount(object, "program_cpu_seconds"),
                    .work = amount(object, "work"),
                    .carbon_grams_per_kwh = amount(object, "carbon_grams_per_kwh"),
-                   .warnings = read_warnings(object)};
+                   .warnings = read_warnings(object),
+                   .attached = read_named_processes(object, "attached"),
+                   .is_driven = boolean(object, "driven"),
+                   .other_processes = read_named_processes(object, "other_processes")};
+  if (!member(object, "processes").is_null()) {
+    run.processes.emplace();
+    for (const json& process : array(object, "processes"))
+      run.processes->push_back(read_process_row(process));
+  }
   if (member(object, "kind") == "regions") {
     run.command = {"regions"};
     run.ledger.program = amount(ledger, "program");

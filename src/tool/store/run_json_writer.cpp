@@ -31,6 +31,18 @@ void write_run(text::JsonWriter& json, const profile::Run& run) {
   json.key("net_margin_joules").number(run.net_margin_joules());
   json.key("carbon_grams_per_kwh").number(run.carbon_grams_per_kwh);
   json.key("co2_grams").number(run.carbon_grams());
+  const auto begin_process = [&](const profile::NamedProcess& process) -> text::JsonWriter& {
+    return json.begin_object().key("pid").integer(process.pid).key("name").string(process.name);
+  };
+  json.key("attached").begin_array();
+  for (const profile::NamedProcess& process : run.attached) begin_process(process).end();
+  json.end().key("driven").boolean(run.is_driven);
+  json.key("other_processes").begin_array();
+  for (const profile::NamedProcess& process : run.other_processes) {
+    begin_process(process).key("joules").number(process.joules);
+    json.key("cpu_seconds").number(process.cpu_seconds).end();
+  }
+  json.end();
 }
 
 std::string run_json(const profile::Run& run) {

@@ -52,10 +52,26 @@ std::string base_type_name(const std::string& gcc_name) {
   return found != demanglers.end() ? found->second : gcc_name;
 }
 
-// An unnamed class that holds code is a lambda. Its line tells it from the others of its function.
-std::string class_name(Dwarf_Die type) {
+bool is_lambda(Dwarf_Die type) {
   const char* name = dwarf_diename(&type);
-  if (name != nullptr && *name != '<') return name;
+  if (name != nullptr) return *name == '<';
+  bool is_callable = false;
+  for_each_child(type, [&](Dwarf_Die& member) {
+    const char* member_name = dwarf_diename(&member);
+    const std::string_view known = member_name != nullptr ? member_name : "";
+    is_callable |= known.starts_with("operator()") || text::contains(known, "<lambda");
+  });
+  return is_callable;
+}
+
+bool is_unnamed_class(Dwarf_Die type) {
+  return is_class(dwarf_tag(&type)) && dwarf_diename(&type) == nullptr && !is_lambda(type);
+}
+
+// A lambda's line tells it from the others of its function.
+std::string class_name(Dwarf_Die type) {
+  if (is_unnamed_class(type)) return "{unnamed type}";
+  if (!is_lambda(type)) return dwarf_diename(&type);
   int line = 0;
   if (dwarf_decl_line(&type, &line) != 0) {
     for_each_child(type, [&](Dwarf_Die& member) {
@@ -102,11 +118,25 @@ std::string DwarfNames::scope_prefix(Dwarf_Die entry, int depth) {
   return scope_prefix(*parent, depth + 1) + (name != nullptr ? name : "(anonymous namespace)") + "::";
 }
 
+// The first typedef beside an unnamed class is its name, as in C's `typedef struct {...} point_t`.
+Dwarf_Die DwarfNames::typedef_of(Dwarf_Die type) {
+  const std::optional<Dwarf_Die> parent = parent_of(type);
+  if (!parent) return type;
+  for (Dwarf_Die& sibling : children_[parent->addr]) {
+    if (dwarf_tag(&sibling) != DW_TAG_typedef || dwarf_diename(&sibling) == nullptr) continue;
+    if (const auto target = follow(sibling, DW_AT_type); target && target->addr == type.addr) return sibling;
+  }
+  return type;
+}
+
 std::string DwarfNames::type_name(std::optional<Dwarf_Die> type, int depth) {
   if (!type) return "void";
   if (depth >= max_name_depth) return "?";
   const int tag = dwarf_tag(&*type);
-  if (is_class(tag)) return scope_prefix(declaration_of(*type), depth + 1) + class_name(*type);
+  if (is_class(tag)) {
+    const Dwarf_Die named = is_unnamed_class(*type) ? typedef_of(*type) : *type;
+    return scope_prefix(declaration_of(named), depth + 1) + class_name(named);
+  }
   if (const char* name = dwarf_diename(&*type); name != nullptr && tag != DW_TAG_typedef)
     return base_type_name(name);
   std::string inner = type_name(follow(*type, DW_AT_type), depth + 1);

@@ -27,6 +27,7 @@ class DwarfNames {
 
  private:
   std::optional<Dwarf_Die> parent_of(Dwarf_Die entry);
+  Dwarf_Die typedef_of(Dwarf_Die type);
   std::string scope_prefix(Dwarf_Die entry, int depth);
   std::string parameters(Dwarf_Die function, int depth);
   std::string type_name(std::optional<Dwarf_Die> type, int depth);

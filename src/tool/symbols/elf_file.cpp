@@ -4,7 +4,6 @@
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <unistd.h>
-#include <zlib.h>
 
 #include <algorithm>
 #include <cstring>
@@ -27,19 +26,14 @@ bool may_be_overwritten(std::string_view path) {
 
 bool is_table(const GElf_Shdr& section, std::string_view name) {
   return section.sh_type == SHT_SYMTAB || section.sh_type == SHT_DYNSYM || section.sh_type == SHT_STRTAB ||
-         section.sh_type == SHT_DYNAMIC || section.sh_type == SHT_NOTE || name.starts_with(".eh_frame") ||
-         name == ".gnu_debuglink";
+         section.sh_type == SHT_DYNAMIC || section.sh_type == SHT_NOTE || name == ".gnu_debugdata" ||
+         name.starts_with(".eh_frame") || name == ".gnu_debuglink";
 }
 
 std::span<const char> content_of(Elf* elf) {
   std::size_t size = 0;
   const char* bytes = elf_rawfile(elf, &size);
   return {bytes, bytes != nullptr ? size : 0};
-}
-
-bool has_checksum(const ElfFile& file, GElf_Word wanted) {
-  const std::span<const char> bytes = content_of(file.handle());
-  return ::crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()) == wanted;
 }
 
 }  // namespace
@@ -126,7 +120,11 @@ std::unique_ptr<ElfFile> ElfFile::open_vdso() {
   if (header == nullptr) return nullptr;
   const auto* begin = reinterpret_cast<const char*>(header);
   const std::size_t size = header->e_shoff + std::size_t{header->e_shnum} * header->e_shentsize;
-  return std::unique_ptr<ElfFile>(new ElfFile({}, "", {begin, begin + size}));
+  return from_image({begin, begin + size});
+}
+
+std::unique_ptr<ElfFile> ElfFile::from_image(std::vector<char> image) {
+  return std::unique_ptr<ElfFile>(new ElfFile({}, "", std::move(image)));
 }
 
 Dwarf* ElfFile::load_dwarf() {
@@ -223,28 +221,6 @@ std::string ElfFile::build_id() const {
     hex += {digits[byte >> 4U], digits[byte & 0xFU]};
   }
   return hex;
-}
-
-std::unique_ptr<ElfFile> find_debug_file(const ElfFile& stripped, const std::string& path,
-                                         const std::vector<std::string>& debug_folders) {
-  const std::string id = stripped.build_id();
-  std::vector<std::string> candidates;
-  for (const std::string& folder : debug_folders) {
-    if (id.size() > 2)
-      candidates.push_back(folder + "/.build-id/" + id.substr(0, 2) + "/" + id.substr(2) + ".debug");
-  }
-  GElf_Word checksum = 0;
-  if (const char* link = dwelf_elf_gnu_debuglink(stripped.handle(), &checksum)) {
-    const std::string beside = path.substr(0, path.rfind('/') + 1);
-    candidates.insert(candidates.end(), {beside + link, beside + ".debug/" + link});
-    for (const std::string& folder : debug_folders)
-      candidates.insert(candidates.end(), {folder + beside + link, folder + "/" + link});
-  }
-  for (const std::string& candidate : candidates) {
-    auto file = candidate != path ? ElfFile::open(candidate, candidate) : nullptr;
-    if (file && (id.empty() ? has_checksum(*file, checksum) : file->build_id() == id)) return file;
-  }
-  return nullptr;
 }
 
 }  // namespace joules::symbols

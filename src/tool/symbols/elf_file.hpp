@@ -20,6 +20,7 @@ class ElfFile {
   static std::unique_ptr<ElfFile> open(const std::string& path, const std::string& name);
   /// The kernel's vDSO, which is the same in every 64-bit process.
   static std::unique_ptr<ElfFile> open_vdso();
+  static std::unique_ptr<ElfFile> from_image(std::vector<char> image);
   ElfFile(const ElfFile&) = delete;
   ElfFile& operator=(const ElfFile&) = delete;
   ~ElfFile();
@@ -70,9 +71,5 @@ class ElfFile {
   Dwarf* dwarf_ = nullptr;
   std::vector<GElf_Phdr> segments_;
 };
-
-/// Finds a stripped file's symbols by build id, else by debug link. A file of another build is refused.
-std::unique_ptr<ElfFile> find_debug_file(const ElfFile& stripped, const std::string& path,
-                                         const std::vector<std::string>& debug_folders);
 
 }  // namespace joules::symbols

@@ -20,6 +20,9 @@ struct Function {
   bool is_local = false;
 };
 
+/// A function that was named by its address, and the one that it turned out to be.
+using LateName = std::pair<const Function*, const Function*>;
+
 struct Frame {
   const Function* function = nullptr;
   /// Where in that function the address lies; empty and 0 if unknown.

@@ -6,6 +6,7 @@
 #include <array>
 #include <charconv>
 #include <cstring>
+#include <set>
 #include <tuple>
 
 #include "text/strings.hpp"
@@ -32,6 +33,13 @@ bool is_mangled_as_local(std::string_view symbol) {
   return (at < symbol.size() && symbol[at] == 'L') || text::contains(symbol, "_GLOBAL__N_");
 }
 
+// C libraries give one function several names on purpose: free and cfree, malloc and __libc_malloc.
+bool is_own_function(const Symbol& symbol) {
+  const std::string_view name = symbol.name;
+  return name.starts_with("_Z") ||
+         !(symbol.may_be_alias || name.starts_with('_') || text::contains(name, "@"));
+}
+
 }  // namespace
 
 std::string demangle(std::string_view symbol) {
@@ -53,6 +61,10 @@ Symbols::Symbols(const ElfFile& file, const ElfFile* debug_file) : file_(file) {
   std::sort(symbols_.begin(), symbols_.end(), [](const Symbol& a, const Symbol& b) {
     return std::tie(a.begin, a.rank) < std::tie(b.begin, b.rank);
   });
+  for (std::size_t index = 1; index < symbols_.size(); ++index) {
+    const Symbol& symbol = symbols_[index];
+    if (symbol.begin == symbols_[index - 1].begin && is_own_function(symbol)) other_names_.push_back(symbol);
+  }
   symbols_.erase(std::unique(symbols_.begin(), symbols_.end(),
                              [](const Symbol& a, const Symbol& b) { return a.begin == b.begin; }),
                  symbols_.end());
@@ -77,11 +89,25 @@ void Symbols::add_table(const ElfFile& file, std::string_view section_name) {
     const std::size_t rank = 1024 * std::strspn(name, "_") + ::strnlen(name, 32);
     symbols_.push_back({symbol.st_value, static_cast<std::uint32_t>(symbol.st_size),
                         static_cast<std::uint32_t>(rank), name,
-                        GELF_ST_BIND(symbol.st_info) == STB_LOCAL ? source_file : nullptr});
+                        GELF_ST_BIND(symbol.st_info) == STB_LOCAL ? source_file : nullptr,
+                        section_name == ".dynsym" || GELF_ST_BIND(symbol.st_info) == STB_WEAK});
   }
 }
 
 const Symbol* Symbols::find(std::uint64_t address) const { return find_holder(symbols_, address); }
+
+std::string Symbols::name_of(const Symbol& symbol) const {
+  std::set<std::string> names;
+  if (is_own_function(symbol)) names.insert(demangle(symbol.name));
+  auto other = std::partition_point(other_names_.begin(), other_names_.end(),
+                                    [&](const Symbol& each) { return each.begin < symbol.begin; });
+  for (; other != other_names_.end() && other->begin == symbol.begin; ++other)
+    names.insert(demangle(other->name));
+  // The parts that a compiler splits off two functions, and a destructor's variants, have one name by now.
+  if (names.size() < 2) return demangle(symbol.name);
+  return *names.begin() + " [folded with " + *std::next(names.begin()) +
+         (names.size() > 2 ? " and " + std::to_string(names.size() - 2) + " more]" : "]");
+}
 
 const char* Symbols::local_file_of(const Symbol& symbol) const {
   if (symbol.file == nullptr || *symbol.file == '\0') return nullptr;

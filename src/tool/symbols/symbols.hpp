@@ -21,6 +21,8 @@ struct Symbol {
   const char* name;
   /// The source file, if the symbol is local.
   const char* file;
+  /// It is weak, or only in the dynamic table, as a C function's second name is.
+  bool may_be_alias;
 };
 
 /// A sorted index of functions: libdw's own search is linear.
@@ -31,6 +33,8 @@ class Symbols {
 
   /// The function that holds the address, or null.
   const Symbol* find(std::uint64_t address) const;
+  /// Its true name. If the linker or the compiler folded other functions into it, the name says so.
+  std::string name_of(const Symbol& symbol) const;
   /// The source file that this function is local to, or null. For a program without debug information.
   const char* local_file_of(const Symbol& symbol) const;
   /// Where a function without a symbol begins, by its unwind table, so that its addresses make one row.
@@ -47,6 +51,8 @@ class Symbols {
 
   const ElfFile& file_;
   std::vector<Symbol> symbols_;
+  /// The names of an address besides its best, where they may be other functions'.
+  std::vector<Symbol> other_names_;
   std::optional<std::vector<Range>> unwind_ranges_;
 };
 

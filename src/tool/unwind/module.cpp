@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "os/system.hpp"
+#include "symbols/debug_files.hpp"
 #include "text/cpp_name.hpp"
 #include "text/number.hpp"
 #include "text/strings.hpp"
@@ -62,7 +63,9 @@ void Module::load(const std::vector<std::string>& debug_folders) {
   if (!is_c_runtime(name_) && !is_overwritten_) dwarf_ = with_dwarf.load_dwarf();
   if (dwarf_ != nullptr) debug_info_.emplace(dwarf_, [&] { with_dwarf.drop_pages(); });
   unwind_table_ = dwarf_getcfi_elf(file_->handle());
-  symbols_.emplace(*file_, debug_file_.get());
+  if (!debug_file_ && file_->find_section(".symtab") == nullptr)
+    mini_debug_info_ = symbols::unpack_mini_debug_info(*file_);
+  symbols_.emplace(*file_, debug_file_ ? debug_file_.get() : mini_debug_info_.get());
   is_executable_ = file_->is_executable();
   with_dwarf.close_descriptor();
   forget_overwritten(guard.has_read_zeros());
@@ -139,12 +142,36 @@ CodePoint Module::resolve(std::uint64_t file_offset) {
   return point;
 }
 
+// The C library's second names are aliases, however they look.
+std::string Module::name_of(const symbols::Symbols& table, const symbols::Symbol& symbol) const {
+  return is_c_runtime(name_) ? symbols::demangle(symbol.name) : table.name_of(symbol);
+}
+
+std::vector<symbols::LateName> Module::ask_debuginfod() {
+  std::map<std::uint64_t, const symbols::Function*> unnamed;
+  for (const auto& [key, function] : functions_) {
+    if (const auto module = text::module_of_unnamed(function.name))
+      unnamed[text::parse_unsigned(function.name.substr(module->size() + 3), 16).value_or(0)] = &function;
+  }
+  const symbols::CutFileGuard guard;
+  const auto debug_file =
+      !unnamed.empty() && symbols_ && !debug_file_ ? symbols::download_debug_file(*file_, name_) : nullptr;
+  if (!debug_file) return {};
+  const symbols::Symbols table(*file_, debug_file.get());
+  std::vector<symbols::LateName> names;
+  for (const auto& [address, function] : unnamed) {
+    if (const symbols::Symbol* symbol = table.find(address))
+      names.emplace_back(function, intern(name_of(table, *symbol), nullptr, table.local_file_of(*symbol)));
+  }
+  return names;
+}
+
 const symbols::Function* Module::physical_function(std::uint64_t address,
                                                    const symbols::SourceFrame* source) {
   if (const symbols::Symbol* symbol = symbols_->find(address)) {
     const symbols::Function*& function = known_[symbol];
     if (function == nullptr)
-      function = intern(symbols::demangle(symbol->name), source,
+      function = intern(name_of(*symbols_, *symbol), source,
                         source == nullptr ? symbols_->local_file_of(*symbol) : nullptr);
     return function;
   }

@@ -33,6 +33,8 @@ class Module : public std::enable_shared_from_this<Module> {
   const CodePoint& at(std::uint64_t file_offset);
   /// Null until at() has been asked for it.
   const CodePoint* find(std::uint64_t file_offset) const { return points_.find(key_of(file_offset)); }
+  /// Downloads the debug file, if a function so far had no name.
+  std::vector<symbols::LateName> ask_debuginfod();
 
  private:
   std::uint64_t key_of(std::uint64_t file_offset) const { return file_ ? file_offset : 0; }
@@ -40,6 +42,7 @@ class Module : public std::enable_shared_from_this<Module> {
   std::string_view keep(std::string_view path);
   std::optional<FrameRule> find_rule(std::uint64_t address, std::uint64_t file_offset);
   CodePoint resolve(std::uint64_t file_offset);
+  std::string name_of(const symbols::Symbols& table, const symbols::Symbol& symbol) const;
   const symbols::Function* physical_function(std::uint64_t address, const symbols::SourceFrame* source);
   const symbols::Function* intern(std::string name, const symbols::SourceFrame* source,
                                   const char* symbols_file = nullptr);
@@ -47,6 +50,7 @@ class Module : public std::enable_shared_from_this<Module> {
   std::string name_;
   std::unique_ptr<symbols::ElfFile> file_;
   std::unique_ptr<symbols::ElfFile> debug_file_;
+  std::unique_ptr<symbols::ElfFile> mini_debug_info_;
   Dwarf* dwarf_ = nullptr;
   Dwarf_CFI* unwind_table_ = nullptr;
   std::optional<symbols::Symbols> symbols_;

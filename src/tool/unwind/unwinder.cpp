@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "joules/joules.hpp"
+#include "os/system.hpp"
+#include "text/strings.hpp"
 #include "unwind/module.hpp"
 
 namespace joules::unwind {
@@ -76,6 +79,38 @@ const Stack& Unwinder::unwind(const AddressSpace& space, const sample::Sample& s
       space, sample,
       [&](const MappedFile& file, std::uint64_t offset) { return &module_of(file).at(offset); }, stack_);
   return stack_;
+}
+
+const Stack& Unwinder::name_kernel_stack(std::span<const std::uint64_t> addresses) {
+  constexpr std::size_t largest_listing_bytes = 128 << 20;
+  if (!kernel_symbols_)
+    kernel_symbols_.emplace(os::read_file("/proc/kallsyms", nullptr, largest_listing_bytes).value_or(""));
+  kernel_stack_.locations.clear();
+  for (const std::uint64_t& address : addresses) {
+    const bool is_leaf = &address == addresses.data();
+    const symbols::Location* location = kernel_symbols_->find(address - (is_leaf ? 0 : 1));
+    // Without its leaf, the stack would bill the time to a caller.
+    if (location == nullptr && is_leaf) break;
+    if (location != nullptr) kernel_stack_.locations.push_back(location);
+  }
+  return kernel_stack_;
+}
+
+std::vector<symbols::LateName> Unwinder::ask_debuginfod(const std::function<bool()>& is_wanted) {
+  std::vector<symbols::LateName> names;
+  for (const std::shared_ptr<Module>& module : loaded_) {
+    if (!is_wanted()) break;
+    for (const symbols::LateName& name : module->ask_debuginfod()) names.push_back(name);
+  }
+  return names;
+}
+
+std::string debuginfod_cache() {
+  if (text::trim(os::environment("DEBUGINFOD_URLS").value_or("")).empty())
+    throw Error("--debuginfod needs a server; set DEBUGINFOD_URLS to your distribution's");
+  const std::string caches =
+      os::environment("XDG_CACHE_HOME").value_or(os::environment("HOME").value_or("") + "/.cache");
+  return os::environment("DEBUGINFOD_CACHE_PATH").value_or(caches + "/debuginfod_client");
 }
 
 bool unwind_if_known(const AddressSpace& space, const sample::Sample& sample, Stack& stack) {

@@ -1,12 +1,14 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "sample/event.hpp"
-#include "symbols/location.hpp"
+#include "symbols/kernel_symbols.hpp"
 #include "unwind/address_space.hpp"
 
 namespace joules::unwind {
@@ -26,6 +28,11 @@ class Unwinder {
 
   /// Valid until the next call. Its locations live as long as the unwinder.
   const Stack& unwind(const AddressSpace& space, const sample::Sample& sample);
+  /// The same for the kernel's addresses, the leaf first. It is empty if the kernel hides its names.
+  const Stack& name_kernel_stack(std::span<const std::uint64_t> addresses);
+  /// For each module with unnamed functions, while `is_wanted`. It uses the network, so nothing may be
+  /// measured.
+  std::vector<symbols::LateName> ask_debuginfod(const std::function<bool()>& is_wanted);
 
  private:
   Module& module_of(const MappedFile& file);
@@ -35,9 +42,14 @@ class Unwinder {
   /// By name, they stand in for the files that could not be opened.
   std::map<std::string, std::shared_ptr<Module>> missing_;
   Stack stack_;
+  std::optional<symbols::KernelSymbols> kernel_symbols_;
+  Stack kernel_stack_;
 };
 
-/// The same on any thread and without reading a file. False if an Unwinder has yet to see one of the
+/// The folder in which debuginfod keeps its downloads. Throws Error if no server is set.
+std::string debuginfod_cache();
+
+/// Unwinds on any thread and without reading a file. False if an Unwinder has yet to see one of the
 /// addresses.
 bool unwind_if_known(const AddressSpace& space, const sample::Sample& sample, Stack& stack);
 

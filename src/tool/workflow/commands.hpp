@@ -3,6 +3,7 @@
 
 #include "compare/analysis.hpp"
 #include "import/joularjx_config.hpp"
+#include "profile/selection.hpp"
 #include "profile/view.hpp"
 #include "record/preparation.hpp"
 #include "record/profile_options.hpp"
@@ -25,9 +26,10 @@ int execute(const RunRequest& request);
 struct ProfileRequest {
   record::ProfileOptions options;
   record::MeasureOptions measure;
-  std::string parent_folder = "joules-results";
+  std::string parent_folder = store::default_parent_folder;
   std::string config_path;
   std::string json_path;
+  bool opens_page = false;
   /// These fields override a configuration file only if they were given.
   std::optional<double> frequency_hz;
   std::optional<store::FolderContents> contents;
@@ -35,12 +37,23 @@ struct ProfileRequest {
 };
 int execute(ProfileRequest request);
 
+enum class Rows { function, process, thread, module, line };
+inline constexpr std::array row_names = {"function", "process", "thread", "module", "line"};
+
 struct ReportRequest {
   std::vector<std::string> paths;
   std::string against_path;
   std::vector<std::string> filters;
   std::optional<profile::Scope> scope;
   std::size_t row_count = 30;
+  std::optional<Rows> by;
+  /// The function whose source is shown.
+  std::string source_name;
+  profile::Selection selection;
+  /// They replace the stored amounts of work, unless they are NaN.
+  double work = NAN;
+  double against_work = NAN;
+  bool opens_page = false;
   bool as_tree = false;
   double least_share = 0.01;
   std::vector<std::string> output_paths;

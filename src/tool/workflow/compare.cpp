@@ -35,7 +35,11 @@ TrialResult run_live(const CompareRequest& request) {
   }
   if (request.inner && request.analysis.metric == compare::Metric::program)
     throw Error("--inner has no program's share, as a meter covers the whole machine; use --metric total");
-  const record::Setup setup = record::prepare(request.measure);
+  if (request.inner && !request.measure.pids.empty())
+    throw Error(
+        "--inner compares the commands' own meters, and --pid other processes; leave out one of them");
+  record::Setup setup = record::prepare(request.measure);
+  setup.options.names_processes = false;
   const auto measure = [&](process::Launch launch, record::Sink& progress) {
     std::optional<InnerReports> inner;
     if (request.inner) inner.emplace(launch);

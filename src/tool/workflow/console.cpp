@@ -3,6 +3,7 @@
 #include "joules/joules.hpp"
 #include "os/output.hpp"
 #include "os/system.hpp"
+#include "report/terminal/terminal.hpp"
 #include "text/encoding.hpp"
 
 namespace joules::workflow {
@@ -12,8 +13,12 @@ constexpr std::string_view erase_line = "\r\x1b[K";
 
 }  // namespace
 
+os::Stream result_stream(const std::string& export_path) {
+  return export_path == "/dev/stdout" ? os::Stream::error : os::Stream::out;
+}
+
 void print_result(const std::string& export_path, std::string_view text) {
-  os::print(export_path == "/dev/stdout" ? os::Stream::error : os::Stream::out, text);
+  os::print(result_stream(export_path), text);
 }
 
 void print_err(std::string_view text) { os::print(os::Stream::error, text); }
@@ -34,7 +39,10 @@ void print_urgent_warnings(domain::Warnings warnings) {
   print_warnings(warnings);
 }
 
-std::size_t report_columns() { return terminal_columns() > 0 ? terminal_columns() : 120; }
+std::size_t report_columns(os::Stream stream) {
+  const int columns = terminal_columns(stream);
+  return columns > 0 ? static_cast<std::size_t>(columns) : report::unlimited_columns;
+}
 
 void ProgressLine::show(const std::string& text) {
   const int columns = terminal_columns();

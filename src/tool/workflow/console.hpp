@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "domain/warning.hpp"
+#include "os/output.hpp"
 
 namespace joules::workflow {
 
@@ -23,10 +24,12 @@ void print_warnings(const domain::Warnings& warnings);
 /// For -q. What they say of the estimate is left out, since every row of a result carries that label.
 void print_urgent_warnings(domain::Warnings warnings);
 
-/// The width of the terminal on standard error; 0 if that is no terminal, or this is a background job.
-int terminal_columns();
-/// The width to which a report is laid out, with or without a terminal.
-std::size_t report_columns();
+/// The width of the terminal on that stream; 0 if that is no terminal, or this is a background job.
+int terminal_columns(os::Stream stream = os::Stream::error);
+/// The width to which a report on that stream is laid out.
+std::size_t report_columns(os::Stream stream);
+/// Where print_result() prints.
+os::Stream result_stream(const std::string& export_path);
 
 /// A line on standard error that is rewritten in place and erased at the end. Silent without a terminal.
 class ProgressLine {

@@ -1,6 +1,7 @@
 #include "record/profiler.hpp"
 #include "report/terminal/terminal.hpp"
 #include "store/result_json.hpp"
+#include "workflow/browser.hpp"
 #include "workflow/commands.hpp"
 #include "workflow/console.hpp"
 #include "workflow/rank_output.hpp"
@@ -55,10 +56,11 @@ class ProgressSink final : public record::Sink {
 }  // namespace
 
 int execute(ProfileRequest request) {
-  if (request.options.command.empty() == (request.options.pid == 0))
-    throw Error(
-        "give either a command or a process: `joules profile -- ./program`, or `joules profile --pid 1234`");
+  if (request.options.command.empty() && request.measure.pids.empty())
+    throw Error("give a command or a process: `joules profile -- ./program`, or `joules profile --pid 1234`");
   RankOutput output;
+  if (request.opens_page && output.rank())
+    throw Error("a rank has no page; leave out --open, and use `joules report --open` after the job");
   apply_configuration(request, output.rank());
   const Verbosity verbosity = *request.verbosity;
   const record::Setup setup = record::prepare(request.measure);
@@ -89,7 +91,7 @@ int execute(ProfileRequest request) {
     output.gather(request.parent_folder, log.folder(), !request.json_path.empty(), result.run);
   const cluster::Result& shown = output.job() ? *output.job() : result;
   if (verbosity == Verbosity::everything) {
-    print_err("\n" + report::profile_text(shown, top_function_count, report_columns()));
+    print_err("\n" + report::profile_text(shown, top_function_count, report_columns(os::Stream::error)));
     print_warnings(shown.run.warnings);
   }
   if (verbosity == Verbosity::warnings) print_urgent_warnings(shown.run.warnings);
@@ -100,6 +102,12 @@ int execute(ProfileRequest request) {
     exports.fail("the profile is not complete: " + failure);
   } else if (verbosity == Verbosity::everything) {
     print_err(output.next_step());
+  }
+  if (request.opens_page && failure.empty()) {
+    if (const std::string error =
+            failure_of([&] { open_in_browser(log.folder() + "/" + store::page_name, request.measure.user); });
+        !error.empty())
+      say(error);
   }
   if (!request.options.command.empty() && !result.run.exit_status && verbosity == Verbosity::everything)
     say("the program runs on, unprofiled; Ctrl-C ends it");

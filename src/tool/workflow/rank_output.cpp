@@ -6,6 +6,7 @@
 #include "process/signals.hpp"
 #include "report/terminal/terminal.hpp"
 #include "store/profile_log.hpp"
+#include "text/encoding.hpp"
 #include "text/strings.hpp"
 #include "workflow/saved_jobs.hpp"
 
@@ -43,7 +44,8 @@ std::string RankOutput::job_file(const std::string& pattern) const {
 }
 
 std::string RankOutput::next_step() const {
-  return "\nNext: " + text::shell_command({"joules", "report", report_path_}) + "\n";
+  return "\nNext: " + text::shell_command({"joules", "report", report_path_}) +
+         (rank_ ? "" : "  # or open " + text::printable(report_path_) + "/" + store::page_name) + "\n";
 }
 
 void RankOutput::gather(const std::string& parent, const std::string& folder, bool is_exported,

@@ -5,25 +5,38 @@
 #include "store/comparison_json.hpp"
 #include "store/result_json.hpp"
 #include "text/encoding.hpp"
+#include "workflow/browser.hpp"
 #include "workflow/commands.hpp"
 #include "workflow/console.hpp"
 #include "workflow/csv_files.hpp"
+#include "workflow/profile_warnings.hpp"
 #include "workflow/report_file.hpp"
+#include "workflow/report_view.hpp"
 
 namespace joules::workflow {
 namespace {
 
 using profile::Scope;
 
-SavedResult open(const std::string& path, const ReportRequest& request) {
-  SavedResult result(path);
+SavedResult open(const std::string& path, double work, const ReportRequest& request,
+                 const std::string& taken = "") {
+  SavedResult result(path, taken);
+  if (result.choice_count() > 1) {
+    say("opened " + text::printable(text::shell_command({result.path()})) + ", the newest " +
+        (taken.empty() ? "" : "other ") + "of the " + std::to_string(result.choice_count()) + " results in " +
+        text::quoted(path));
+  }
+  if (!std::isnan(work)) {
+    if (result.comparison)
+      throw Error("--work is for a run or a profile; use `joules compare --from` with it");
+    result.run.work = work;
+  }
+  if (!request.selection.is_empty()) result.narrow_to(request.selection);
   if (!request.filters.empty()) {
     if (!result.profile) require_function_energy(result, "--filter");
     result.profile->filters = request.filters;
   }
-  if (!result.profile) return result;
-  domain::append(result.run.warnings, profile::filter_warnings(*result.profile));
-  domain::append(result.run.warnings, profile::doubt_warnings(*result.profile));
+  if (result.profile) domain::append(result.run.warnings, profile_warnings(*result.profile));
   return result;
 }
 
@@ -36,12 +49,27 @@ void attempt(Exports& exports, const std::function<std::string()>& write) {
   }
 }
 
-template <typename Subject>
-Exports write_files(const ReportRequest& request, Subject& subject) {
-  Exports exports;
+// The page that -o names, or else a new one. It stays, since the browser reads it after Joules has ended.
+// Browsers in a sandbox see no temporary folder, so it goes into the result's own if it can.
+std::string page_to_open(const ReportRequest& request, const std::string& folder) {
   for (const std::string& path : request.output_paths) {
+    if (report_format_of(path) == ReportFormat::html) return path;
+  }
+  std::string in_folder = folder + "/view.html";
+  if (!folder.empty() && failure_of([&] { os::check_replaceable(in_folder); }).empty()) return in_folder;
+  return os::TemporaryFile().path() + ".html";
+}
+
+template <typename Subject>
+Exports write_files(const ReportRequest& request, Subject& subject, const std::string& folder) {
+  std::vector<std::string> paths = request.output_paths;
+  const std::string page = request.opens_page ? page_to_open(request, folder) : "";
+  if (!page.empty() && std::count(paths.begin(), paths.end(), page) == 0) paths.push_back(page);
+  Exports exports;
+  for (const std::string& path : paths) {
     attempt(exports, [&] {
       write_report(path, subject, request.scope.value_or(Scope::all));
+      if (path == page) open_in_browser(path);
       return path;
     });
   }
@@ -54,6 +82,10 @@ std::string write_csv_files(const ReportRequest& request, const SavedResult& res
     throw Error("--write needs the profile.joules of one profile or one rank; name its folder");
   if (!request.filters.empty())
     throw Error("--write fills the profile's own folder, whose `app` has its own filter; leave out --filter");
+  if (result.narrowing)
+    throw Error(
+        "--write fills the profile's own folder, which is for the whole program; leave out --process and "
+        "--thread");
   TotalFiles files(result, result.folder(), *request.contents);
   const std::int64_t last_second_ns = os::to_ns(result.run.measurement.seconds()) - os::second_ns;
   record::Recent last_second;
@@ -75,47 +107,44 @@ std::string write_csv_files(const ReportRequest& request, const SavedResult& res
 int report_change(const ReportRequest& request, const SavedResult& after) {
   if (request.as_tree || !request.joularjx_folder.empty() || request.contents)
     throw Error("--tree, --write and --export-joularjx are for one profile; leave them out with --against");
-  const SavedResult before = open(request.against_path, request);
+  if (request.by.value_or(Rows::function) != Rows::function || !request.source_name.empty())
+    throw Error(
+        "--against compares functions; leave out --by and --source, or narrow both with --process or "
+        "--thread");
+  const SavedResult before = open(request.against_path, request.against_work, request, after.path());
   require_function_energy(before, "--against");
   require_function_energy(after, "--against");
   const compare::ProfileChange change = compare::compare_profiles(before, after);
   const auto scopes = request.scope ? std::vector{*request.scope} : std::vector{Scope::app, Scope::all};
-  if (request.output_paths.empty())
-    print_result(request.json_path, report::change_text(change, scopes, request.row_count, report_columns()));
+  if (request.output_paths.empty() && !request.opens_page)
+    print_result(request.json_path, report::change_text(change, scopes, request.row_count,
+                                                        report_columns(result_stream(request.json_path))));
   print_warnings(change.warnings);
-  Exports exports = write_files(request, change);
+  Exports exports = write_files(request, change, after.folder());
   exports.write(request.json_path, [&] { return store::change_json(change); });
   return exports.exit_status(0);
-}
-
-std::string terminal_view(const ReportRequest& request, const SavedResult& result) {
-  if (request.as_tree) {
-    require_function_energy(result, "--tree");
-    const Scope scope = request.scope.value_or(request.filters.empty() ? Scope::all : Scope::app);
-    return "Call tree (" + std::string(to_string(scope)) + ") of " + report::command_title(result.run) +
-           ": " + report::provenance(result) + "\n" +
-           report::call_tree_text(profile::make_flame(*result.profile, scope), request.least_share,
-                                  report_columns(), report::digits_of(result.run));
-  }
-  if (!request.output_paths.empty() || !request.joularjx_folder.empty() || request.contents) return "";
-  if (!result.comparison) return report::profile_text(result, request.row_count, report_columns());
-  std::string out = report::comparison_text(*result.comparison, {});
-  for (const std::string& line : report::gate_lines(*result.comparison)) out += line + "\n";
-  return out;
 }
 
 }  // namespace
 
 int execute(const ReportRequest& request) {
-  if (request.paths.size() != 1)
+  if (request.paths.size() > 1 ||
+      (request.paths.empty() && !os::is_directory(store::default_parent_folder))) {
+    throw Error(std::string(request.paths.empty() ? "there is no joules-results here; " : "") +
+                "name one saved result: `joules report PATH`, or `joules report NEW --against OLD`");
+  }
+  if (int{request.as_tree} + int{request.by.has_value()} + int{!request.source_name.empty()} > 1)
+    throw Error("--tree, --by and --source are views of their own; give one of them");
+  if (request.against_path.empty() && !std::isnan(request.against_work))
     throw Error(
-        "name one saved result: `joules report joules-results`, or `joules report NEW --against OLD`");
-  SavedResult result = open(request.paths.front(), request);
+        "--against-work is the work of the profile that --against names; give that too, or use --work");
+  SavedResult result = open(request.paths.empty() ? store::default_parent_folder : request.paths.front(),
+                            request.work, request);
   if (!request.against_path.empty()) return report_change(request, result);
 
   print_result(request.json_path, terminal_view(request, result));
   print_warnings(result.comparison ? result.comparison->warnings : result.run.warnings);
-  Exports exports = write_files(request, result);
+  Exports exports = write_files(request, result, result.folder());
   exports.write(request.json_path, [&] {
     return result.comparison ? store::comparison_json(*result.comparison, {}) : store::result_json(result);
   });

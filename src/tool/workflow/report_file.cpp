@@ -54,8 +54,9 @@ void write_report(const std::string& path, const SavedResult& result, profile::S
   } else if (format == ReportFormat::svg) {
     os::replace_file(path, report::flame_svg(result, flame));
   } else {
-    os::replace_file(path, format == ReportFormat::pprof ? report::pprof(result, flame)
-                                                         : report::callgrind(result, flame));
+    os::replace_file(path, format == ReportFormat::pprof
+                               ? report::pprof(result, flame, result.costs_by_thread())
+                               : report::callgrind(result, flame));
   }
 }
 

@@ -8,6 +8,7 @@
 #include "store/result_json.hpp"
 #include "text/encoding.hpp"
 #include "text/strings.hpp"
+#include "workflow/profile_warnings.hpp"
 
 namespace joules::workflow {
 namespace {
@@ -66,8 +67,7 @@ std::string complete_folder(LogSink& log, cluster::Result& result, const store::
   files.finish(is_replayed);
 
   domain::Warnings& warnings = result.run.warnings;
-  domain::append(warnings, profile::filter_warnings(*result.profile));
-  domain::append(warnings, profile::doubt_warnings(*result.profile));
+  domain::append(warnings, profile_warnings(*result.profile));
   if (files.has_folded() || has_folded_live_files) {
     warnings.push_back(
         {"bounded_files",
@@ -79,7 +79,7 @@ std::string complete_folder(LogSink& log, cluster::Result& result, const store::
       [&] { os::replace_file(log.folder() + "/" + store::summary_name, store::result_json(result)); });
   if (is_replayed && !result.run.rank) {
     files.attempt([&] {
-      os::replace_file(log.folder() + "/report.html", report::profile_page(result, timeline.take()));
+      os::replace_file(log.folder() + "/" + store::page_name, report::profile_page(result, timeline.take()));
     });
   }
   return log.failure().empty() ? files.failure() : log.failure();

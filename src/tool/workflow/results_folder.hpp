@@ -19,6 +19,10 @@ class LogSink final : public record::Sink {
     log_->add(recording, window);
   }
   void checkpoint(const profile::Recording& recording, const record::Recent& recent) override;
+  void rename(const profile::Recording& recording,
+              const std::map<std::uint32_t, profile::Function>& functions) override {
+    log_->add_late_names(recording, functions);
+  }
 
   /// Stores the final weights, and divides every window by them, as a report on the file will. False if the
   /// log is lost: the recording then keeps the costs that it was given while it ran.

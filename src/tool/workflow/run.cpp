@@ -11,7 +11,7 @@
 namespace joules::workflow {
 namespace {
 
-constexpr std::size_t job_row_count = 10;
+constexpr std::size_t top_row_count = 10;
 
 class TimelineSink final : public record::Sink {
  public:
@@ -35,7 +35,8 @@ class TimelineSink final : public record::Sink {
 }  // namespace
 
 int execute(const RunRequest& request) {
-  if (request.command.empty()) throw Error("there is no command to measure; try `joules run -- ./program`");
+  if (request.command.empty() && request.measure.pids.empty())
+    throw Error("there is no command to measure; try `joules run -- ./program`, or `joules run --pid 1234`");
   RankOutput output;
   const record::Setup setup = record::prepare(request.measure);
 
@@ -47,14 +48,14 @@ int execute(const RunRequest& request) {
   if (!request.parent_folder.empty()) sinks.push_back(&log.emplace(request.parent_folder, output.rank()));
 
   const process::SignalScope keep_results;
-  profile::Recording recording = record::run_command(setup, {.arguments = request.command}, sinks);
+  cluster::Result recording{record::run_command(setup, {.arguments = request.command}, sinks)};
   profile::Run& result = recording.run;
   result.rank = output.rank();
   if (timeline) timeline->finish();
   if (log) {
     log->replay(recording);
     log->attempt(
-        [&] { os::replace_file(log->folder() + "/" + store::summary_name, store::run_json(result)); });
+        [&] { os::replace_file(log->folder() + "/" + store::summary_name, store::result_json(recording)); });
   }
   const bool is_saved = log && log->failure().empty();
   output.gather(is_saved ? request.parent_folder : "", is_saved ? log->folder() : "",
@@ -65,7 +66,7 @@ int execute(const RunRequest& request) {
     print_urgent_warnings(job ? job->run.warnings : result.warnings);
   } else if (output.reports()) {
     print_err("\n" +
-              (job ? report::profile_text(*job, job_row_count, report_columns()) : report::run_text(result)));
+              report::profile_text(job ? *job : recording, top_row_count, report_columns(os::Stream::error)));
     print_warnings(job ? job->run.warnings : result.warnings);
     if (is_saved && output.rank()) print_err(output.next_step());
   }
@@ -73,7 +74,7 @@ int execute(const RunRequest& request) {
   for (const record::Sink* sink : sinks) {
     if (!sink->failure().empty()) exports.fail(sink->failure());
   }
-  exports.write(output.own_file(request.json_path), [&] { return store::run_json(result); });
+  exports.write(output.own_file(request.json_path), [&] { return store::result_json(recording); });
   exports.write(output.own_file(request.csv_path), [&] { return store::run_csv(result); });
   exports.write(output.job_file(request.json_path), [&] { return store::result_json(*job); });
   exports.write(output.job_file(request.csv_path), [&] { return store::run_csv(job->run); });

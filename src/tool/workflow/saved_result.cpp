@@ -4,11 +4,13 @@
 #include <tuple>
 
 #include "import/joularjx_reader.hpp"
+#include "os/path.hpp"
 #include "os/system.hpp"
 #include "store/comparison_json.hpp"
 #include "store/input_limits.hpp"
 #include "store/run_json.hpp"
 #include "text/encoding.hpp"
+#include "text/number.hpp"
 #include "text/strings.hpp"
 
 namespace joules::workflow {
@@ -20,49 +22,72 @@ bool has_log(const std::string& folder) {
   return os::status(folder + "/" + store::profile_log_name).has_value();
 }
 
-// A result's name ends in the time of its start, in milliseconds.
-Error choice_needed(const std::string& folder, const FolderSurvey& survey) {
-  std::vector<std::pair<std::string, std::string>> choices;
+struct Choice {
+  std::string path;
+  std::int64_t unix_ms = 0;
+  std::optional<SavedJob> job;
+};
+
+// A result's name ends in the time of its start, in milliseconds, unless somebody has renamed it.
+std::int64_t start_unix_ms(const std::string& folder) {
+  constexpr std::size_t time_digits = 13;
+  const std::string ending = folder.substr(folder.rfind('-') + 1);
+  if (const auto ms = text::parse_unsigned(ending); ms && ending.size() == time_digits)
+    return static_cast<std::int64_t>(*ms);
+  const auto status = os::status(has_log(folder) ? folder + "/" + store::profile_log_name : folder);
+  return status.value_or(os::FileStatus{}).modified_unix_ns / 1'000'000;
+}
+
+// The results in a folder, the newest first.
+std::vector<Choice> choices_in(const std::string& folder) {
+  FolderSurvey survey = survey_folder(folder);
+  std::vector<Choice> choices;
   choices.reserve(survey.results.size() + survey.jobs.size());
-  for (const std::string& path : survey.results)
-    choices.emplace_back(path.substr(path.rfind('-') + 1), text::shell_command({path}));
-  for (auto job = survey.jobs.rbegin(); job != survey.jobs.rend(); ++job) {
-    const domain::Rank& rank = job->first_rank();
-    choices.emplace_back(std::to_string(rank.unix_ns / 1'000'000),
-                         text::shell_command({folder + "@" + job->name}) + "  # a job of " +
-                             std::to_string(std::max<std::int64_t>(rank.count, std::ssize(job->logs))) +
-                             ", " + os::format_utc(rank.unix_ns));
+  for (const std::string& path : survey.results) choices.push_back({path, start_unix_ms(path)});
+  for (auto job = survey.jobs.rbegin(); job != survey.jobs.rend(); ++job)
+    choices.push_back({folder + "@" + job->name, job->first_rank().unix_ns / 1'000'000, std::move(*job)});
+  if (choices.empty()) {
+    throw Error(text::quoted(folder) +
+                " holds no result; name a folder that `joules profile`, `joules run -o` or JoularJX wrote, "
+                "or one with the region tables of a job's ranks");
   }
   std::stable_sort(choices.begin(), choices.end(),
-                   [](const auto& a, const auto& b) { return a.first > b.first; });
-  std::string message = text::quoted(folder) + " holds " + std::to_string(choices.size()) +
-                        " results; name one (the newest is first):";
-  for (std::size_t index = 0; index < std::min(choices.size(), max_listed); ++index)
-    message += "\n  " + text::printable(choices[index].second);
+                   [](const Choice& a, const Choice& b) { return a.unix_ms > b.unix_ms; });
+  return choices;
+}
+
+Error no_such_job(const std::string& name, const std::string& folder, const std::vector<Choice>& choices) {
+  std::string message = "there is no job " + text::quoted(name) + ": " + text::quoted(folder) + " holds " +
+                        text::counted(choices.size(), "result") + "; name one (the newest is first):";
+  for (const Choice& choice : std::span(choices).first(std::min(choices.size(), max_listed))) {
+    message += "\n  " + text::printable(text::shell_command({choice.path}));
+    if (!choice.job) continue;
+    const domain::Rank& rank = choice.job->first_rank();
+    message += "  # a job of " +
+               std::to_string(std::max<std::int64_t>(rank.count, std::ssize(choice.job->logs))) + ", " +
+               os::format_utc(rank.unix_ns);
+  }
   if (choices.size() > max_listed)
     message += "\n  and " + std::to_string(choices.size() - max_listed) + " older ones";
   return Error(message);
 }
 
-// Surveys a folder with one result in it, or FOLDER@JOB. Any other path is taken to be a result.
-FolderSurvey only_result_at(const std::string& path) {
+// The results that a folder or FOLDER@JOB may mean. Any other path is taken to be a result.
+std::vector<Choice> choices_at(const std::string& path) {
   const std::size_t at = os::status(path) ? std::string::npos : path.rfind('@');
   const std::string folder = path.substr(0, at);
-  if (!os::is_directory(folder)) return {.results = {path}};
-  FolderSurvey survey = survey_folder(folder);
-  const std::size_t count = survey.jobs.size() + survey.results.size();
-  if (count == 0) {
-    throw Error(text::quoted(folder) +
-                " holds no result; name a folder that `joules profile`, `joules run -o` or JoularJX wrote, "
-                "or one with the region tables of a job's ranks");
+  if (!os::is_directory(folder)) return {{path}};
+  std::vector<Choice> choices = choices_in(folder);
+  if (at == std::string::npos) return choices;
+  for (Choice& choice : choices) {
+    if (choice.job && choice.path == path) return {std::move(choice)};
   }
-  if (at == std::string::npos && count == 1) return survey;
-  if (at == std::string::npos) throw choice_needed(folder, survey);
-  for (SavedJob& job : survey.jobs) {
-    if (job.name == path.substr(at + 1)) return {.jobs = {std::move(job)}};
-  }
-  throw Error("there is no job " + text::quoted(path.substr(at + 1)) + ": " +
-              choice_needed(folder, survey).what());
+  throw no_such_job(path.substr(at + 1), folder, choices);
+}
+
+bool is_same_path(const std::string& a, const std::string& b) {
+  std::error_code ignored;
+  return a == b || std::filesystem::equivalent(os::to_path(a), os::to_path(b), ignored);
 }
 
 bool looks_like_json(const std::string& path) {
@@ -74,14 +99,17 @@ bool looks_like_json(const std::string& path) {
 
 }  // namespace
 
-SavedResult::SavedResult(const std::string& path) {
-  FolderSurvey found = only_result_at(path);
-  if (!found.jobs.empty()) {
-    static_cast<cluster::Result&>(*this) = merge_job(files_.emplace(std::move(found.jobs.front())));
+SavedResult::SavedResult(const std::string& path, const std::string& taken) {
+  std::vector<Choice> choices = choices_at(path);
+  choice_count_ = choices.size();
+  Choice& chosen = choices[choices.size() > 1 && is_same_path(choices.front().path, taken) ? 1 : 0];
+  path_ = chosen.path;
+  if (chosen.job) {
+    static_cast<cluster::Result&>(*this) = merge_job(files_.emplace(std::move(*chosen.job)));
     return;
   }
   profile::Recording& recording = *this;
-  const std::string& result = found.results.front();
+  const std::string& result = path_;
   if (os::is_directory(result) && !has_log(result)) {
     if (os::status(result + "/" + store::summary_name))
       throw Error(text::quoted(result) + " has lost its " + store::profile_log_name +
@@ -92,6 +120,7 @@ SavedResult::SavedResult(const std::string& path) {
   } else {
     cluster::RankRecording loaded = store::load_log(result);
     read_windows_ = std::move(loaded.read_windows);
+    has_pooled_threads_ = loaded.has_pooled_threads;
     recording = std::move(loaded);
     folder_ = os::is_directory(result)
                   ? result
@@ -109,8 +138,50 @@ void SavedResult::read_json(const std::string& path) {
       {"totals_only", "JSON holds only the totals; name the result's folder to see all of it"});
 }
 
-double SavedResult::replay(attribute::Visitor visit) const {
-  return profile::replay(*this, store::feed_of(*this, read_windows_), std::move(visit)).program;
+std::string lack_of_table(const SavedResult& result, const std::string& plural) {
+  const std::string lack = " has no table of " + plural;
+  if (result.comparison) return "a comparison" + lack + "; name a folder that `joules profile` wrote";
+  if (result.job) return "a merged job" + lack + "; name the folder of one rank";
+  if (result.folder().empty() && !result.profile)
+    return "this JSON file" + lack + " to use; name the result's folder";
+  if (!result.profile && !result.tasks.is_empty())
+    return "a run" + lack + "; record it with `joules profile`";
+  return std::string(result.profile ? "this profile" : "this run") + lack +
+         ": the version or the system that recorded it kept none; record it anew, on Linux";
+}
+
+void SavedResult::narrow_to(const profile::Selection& selection) {
+  if (tasks.is_empty())
+    throw Error(lack_of_table(*this, selection.processes.empty() ? "threads" : "processes"));
+  if (!profile && !selection.threads.empty()) throw Error(lack_of_table(*this, "threads"));
+  profile::narrow(*this, selection, store::feed_of(*this, read_windows_));
+  run.warnings.push_back({"narrowed", "this is only " + narrowing.value().title +
+                                          "; the rest of the program counts as other processes"});
+  if (has_pooled_threads_) {
+    run.warnings.push_back(
+        {"pooled_threads",
+         "to keep this long recording small, threads of one name were pooled: each has its own time, "
+         "but the functions of them all"});
+  }
+}
+
+std::vector<report::ThreadCost> SavedResult::costs_by_thread() const {
+  if (tasks.is_empty()) return {};
+  std::map<std::pair<std::uint32_t, std::uint32_t>, profile::Cost> sums;
+  replay([&](const attribute::Window& window, const attribute::WindowShares& shares) {
+    for (std::size_t i = 0; i < window.activities.size(); ++i) {
+      const attribute::Activity& activity = window.activities[i];
+      sums[{activity.site, activity.task}] += {shares.activity_joules[i], activity.cpu_seconds};
+    }
+  });
+  std::vector<report::ThreadCost> costs;
+  costs.reserve(sums.size());
+  for (const auto& [key, cost] : sums) costs.push_back({key.first, key.second, cost});
+  return costs;
+}
+
+double SavedResult::replay(const attribute::Visitor& visit) const {
+  return profile::replay(*this, store::feed_of(*this, read_windows_), visit).program;
 }
 
 profile::Timeline SavedResult::timeline(std::size_t span_count) const {

@@ -14,8 +14,8 @@ struct ModeKeeper {
 
 }  // namespace
 
-int terminal_columns() {
-  HANDLE console = ::GetStdHandle(STD_ERROR_HANDLE);
+int terminal_columns(os::Stream stream) {
+  HANDLE console = ::GetStdHandle(stream == os::Stream::out ? STD_OUTPUT_HANDLE : STD_ERROR_HANDLE);
   DWORD mode = 0;
   CONSOLE_SCREEN_BUFFER_INFO screen{};
   if (!::GetConsoleMode(console, &mode) || !::GetConsoleScreenBufferInfo(console, &screen)) return 0;

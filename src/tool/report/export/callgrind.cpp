@@ -13,7 +13,8 @@ using profile::WholeCost;
 
 struct Block {
   std::map<std::uint32_t, WholeCost> by_line;
-  std::map<std::uint32_t, WholeCost> by_callee;
+  /// By the line of the call, and its callee.
+  std::map<std::pair<std::uint32_t, std::uint32_t>, WholeCost> by_call;
 };
 
 // "(id) name" the first time, and "(id)" afterwards.
@@ -24,23 +25,28 @@ std::string compressed(std::set<std::uint32_t>& seen, std::uint32_t index, std::
 }
 
 std::map<std::uint32_t, Block> blocks_of(
-    const profile::Flame& flame, const std::function<profile::SourceLine(std::uint32_t)>& definition) {
+    const profile::Profile& profile, const profile::Flame& flame,
+    const std::function<profile::SourceLine(std::uint32_t)>& definition) {
+  const auto line_of = [&](const profile::PlacedFrame& frame) {
+    const profile::SourceLine first = definition(frame.function);
+    return frame.line.line != 0 && frame.line.file == first.file ? frame.line.line : first.line;
+  };
+  profile::View view(profile, flame.scope);
   std::map<std::uint32_t, Block> blocks;
-  for (const profile::SiteInFlame& site : flame.sites) {
+  std::vector<const profile::SiteInFlame*> last_met(flame.names.size());
+  for (std::uint32_t index = 0; index < flame.sites.size(); ++index) {
+    const profile::SiteInFlame& site = flame.sites[index];
     if (site.frame == 0) continue;
-    const std::uint32_t name = flame.frames[site.frame].name;
-    const bool is_in_its_file = site.line.line != 0 && site.line.file == definition(name).file;
-    blocks[name].by_line[is_in_its_file ? site.line.line : definition(name).line] += site.cost;
-  }
-  // Viewers add up the calls into a function, so a recursive call carries no cost a second time.
-  std::vector<std::uint32_t> path;
-  std::vector<std::uint32_t> times_on_path(flame.names.size());
-  for (std::size_t index = 1; index < flame.frames.size(); ++index) {
-    const profile::Frame& frame = flame.frames[index];
-    for (; path.size() >= frame.depth; path.pop_back()) --times_on_path[path.back()];
-    const bool is_recursive = times_on_path[frame.name]++ > 0;
-    if (!path.empty()) blocks[path.back()].by_callee[frame.name] += is_recursive ? WholeCost{} : frame.total;
-    path.push_back(frame.name);
+    const std::uint32_t leaf = flame.frames[site.frame].name;
+    blocks[leaf].by_line[line_of({leaf, site.line})] += site.cost;
+    const std::vector<profile::PlacedFrame> frames = view.frames_of_site(index);
+    for (std::size_t at = frames.size(); at-- > 1;) {
+      const std::uint32_t callee = frames[at - 1].function;
+      last_met[frames[at].function] = &site;
+      // Viewers add up the calls into a function, so a recursive call carries no cost a second time.
+      blocks[frames[at].function].by_call[{line_of(frames[at]), callee}] +=
+          last_met[callee] == &site ? WholeCost{} : site.cost;
+    }
   }
   return blocks;
 }
@@ -69,15 +75,16 @@ std::string callgrind(const Result& result, const profile::Flame& flame) {
                     "\ndesc: Energy: " + provenance(result) +
                     "\npositions: line\nevent: uJ : Energy (microjoules)\nevents: uJ" +
                     (has_samples ? " Samples" : "") + "\nsummary:" + costs(flame.total());
-  for (const auto& [name, block] : blocks_of(flame, definition)) {
+  for (const auto& [name, block] : blocks_of(*result.profile, flame, definition)) {
     out += "\n" + place("", name);
     for (const auto& [line, cost] : block.by_line) out += std::to_string(line) + costs(cost);
-    for (const auto& [callee, cost] : block.by_callee) {
+    for (const auto& [call, cost] : block.by_call) {
+      const auto [line, callee] = call;
       // With calls=0, callgrind_annotate counts the callee's cost as the caller's own.
       const std::int64_t calls = std::max<std::int64_t>(1, sample_count(*result.profile, cost.cpu_seconds));
       out += place("c", callee);
       out += "calls=" + std::to_string(calls) + " " + std::to_string(definition(callee).line) + "\n" +
-             std::to_string(definition(name).line) + costs(cost);
+             std::to_string(line) + costs(cost);
     }
   }
   return out;

@@ -17,7 +17,15 @@ void write_folded(const profile::Flame& flame, const os::WritePiece& write);
 /// `stack before after`.
 void write_folded(const profile::Difference& difference, const os::WritePiece& write);
 
-std::string pprof(const Result& result, const profile::Flame& flame);
+/// The cost of one site in one thread.
+struct ThreadCost {
+  std::uint32_t site = 0;
+  std::uint32_t task = 0;
+  profile::Cost cost;
+};
+/// With the costs by thread, samples get labels.
+std::string pprof(const Result& result, const profile::Flame& flame,
+                  std::span<const ThreadCost> by_thread = {});
 std::string callgrind(const Result& result, const profile::Flame& flame);
 
 inline constexpr std::size_t trace_span_count = 20'000;

@@ -33,7 +33,7 @@ class PprofWriter {
  public:
   PprofWriter(const Result& result, const profile::Flame& flame) : result_(result), flame_(flame) {}
 
-  std::string write() {
+  std::string write(std::span<const ThreadCost> by_thread) {
     string("");
     const bool has_time = result_.profile->sampling.period_ns > 0;
     if (has_time) {
@@ -51,9 +51,11 @@ class PprofWriter {
     for (const profile::Function& function : result_.profile->calls.functions()) {
       if (function.is_application && mappings_.empty()) mapping(function.module);
     }
-    for (const profile::SiteInFlame& site : flame_.sites) {
-      if (site.frame != 0) add_sample(site, has_time);
-    }
+    for (std::uint32_t site = 0; by_thread.empty() && site < flame_.sites.size(); ++site)
+      add_sample(site, flame_.sites[site].cost, nullptr);
+    profile::MillionthsRounder rounder;
+    for (const auto& [site, task, cost] : by_thread)
+      add_sample(site, {rounder.next(cost.joules), cost.cpu_seconds}, &result_.tasks.threads[task]);
     return gzip(bytes_);
   }
 
@@ -108,23 +110,39 @@ class PprofWriter {
     return entry->second;
   }
 
-  void add_sample(const profile::SiteInFlame& site, bool has_time) {
+  // Ids are strings too, since pprof would scale a number as if it were a size.
+  std::vector<std::string> labels_of(const profile::Thread& thread) {
+    const profile::Process& process = result_.tasks.processes[thread.process];
+    std::vector<std::string> labels = {message_of({string("process"), string(process.name)}),
+                                       message_of({string("thread"), string(thread.name)})};
+    for (const auto& [key, id] : {std::pair("pid", process.pid), std::pair("tid", thread.tid)}) {
+      if (id != 0) labels.push_back(message_of({string(key), string(std::to_string(id))}));
+    }
+    return labels;
+  }
+
+  void add_sample(std::uint32_t site, const profile::WholeCost& cost, const profile::Thread* thread) {
+    const std::uint32_t leaf = flame_.sites[site].frame;
+    if (leaf == 0) return;
     std::vector<std::int64_t> leaf_first;
-    for (std::uint32_t frame = site.frame; frame != 0; frame = flame_.frames[frame].parent)
-      leaf_first.push_back(
-          location(flame_.frames[frame].name, frame == site.frame ? site.line : profile::SourceLine{}));
+    for (const profile::PlacedFrame& frame : view_.frames_of_site(site))
+      leaf_first.push_back(location(frame.function, frame.line));
+    if (leaf_first.empty()) leaf_first.push_back(location(flame_.frames[leaf].name, {}));
     std::vector<std::int64_t> values;
-    if (has_time)
-      values = {sample_count(*result_.profile, site.cost.cpu_seconds),
-                std::llround(site.cost.cpu_seconds * 1e9)};
-    values.push_back(site.cost.microjoules);
+    if (result_.profile->sampling.period_ns > 0)
+      values = {sample_count(*result_.profile, cost.cpu_seconds), std::llround(cost.cpu_seconds * 1e9)};
+    values.push_back(cost.microjoules);
+    const std::vector<std::string> labels =
+        thread != nullptr ? labels_of(*thread) : std::vector<std::string>{};
     pbf_writer sample(out_, field::sample);
     sample.add_packed_int64(1, leaf_first.begin(), leaf_first.end());
     sample.add_packed_int64(2, values.begin(), values.end());
+    for (const std::string& label : labels) sample.add_message(3, label);
   }
 
   const Result& result_;
   const profile::Flame& flame_;
+  profile::View view_{*result_.profile, flame_.scope};
   std::string bytes_;
   pbf_writer out_{bytes_};
   std::map<std::string, std::int64_t> strings_;
@@ -135,8 +153,8 @@ class PprofWriter {
 
 }  // namespace
 
-std::string pprof(const Result& result, const profile::Flame& flame) {
-  return PprofWriter(result, flame).write();
+std::string pprof(const Result& result, const profile::Flame& flame, std::span<const ThreadCost> by_thread) {
+  return PprofWriter(result, flame).write(by_thread);
 }
 
 }  // namespace joules::report

@@ -121,7 +121,9 @@ std::string flame_svg(const Result& before, const Result& after, const profile::
   constexpr std::array<const char*, 4> colours = {grey, "#7db7e8", "#f59a56", grey};
   const Legend legend{"Less, noise or unjudged, more. Width is energy after: " + provenance(after) + ".",
                       {colours[1], grey, colours[2]}};
-  const std::string title = text::joules(before.run.ledger.program) + " before, " +
+  const bool is_scaled = std::abs(before.run.work - after.run.work) > 0;
+  const std::string title = text::joules(difference.before.total().joules()) +
+                            (is_scaled ? " before, scaled to the same work, " : " before, ") +
                             text::joules(after.run.ledger.program) + " after, in " + command_title(after.run);
   return draw(difference.after, title, legend, [&](std::size_t index) {
     const profile::Change change = difference.frame_changes[index];

@@ -85,7 +85,9 @@ function changePage(data) {
     flame.search(query);
     show();
   });
-  const gain = after.program_joules - before.program_joules;
+  const beforeJoules = before.program_joules * data.before_scale;
+  const gain = after.program_joules - beforeJoules;
+  const scaling = data.before_scale !== 1 && `all energy before is scaled to the ${after.work} units of work after`;
   const figures = html(
     "div",
     { class: "figures" },
@@ -93,12 +95,12 @@ function changePage(data) {
       "Change in the program's energy",
       signed(scaled(gain, "J")),
       badge(CHANGES[data.all.change[0]][0]),
-      ` ${signed(percent(gain / before.program_joules))}`,
+      ` ${signed(percent(gain / beforeJoules))}`,
     ),
     figure(
       "Before",
-      scaled(before.program_joules, "J"),
-      ...shareRemarks(before),
+      scaled(beforeJoules, "J"),
+      ...shareRemarks({ ...before, program_margin_joules: before.program_margin_joules * data.before_scale }),
       ` in ${scaled(before.seconds, "s")}`,
     ),
     figure(
@@ -117,7 +119,7 @@ function changePage(data) {
   );
   const caveat = html("span", { class: "note" }, "One run of each; joules compare repeats them");
   return [
-    pageHeader("what changed", after.command, [`against ${before.command}`, after.provenance]),
+    pageHeader("what changed", after.subject, [`against ${before.subject}`, after.provenance, scaling]),
     notices(data.warnings),
     html("section", { id: "headline", class: "card" }, figures),
     html("div", { class: "toolbar" }, scopes, search, flame.found),

@@ -71,7 +71,11 @@ function ledger(run) {
     const share = Number.isFinite(joules) && ` ${percent(joules / run.joules)}`;
     legend.append(html("span", {}, swatch(colour), `${label} `, html("b", {}, scaled(joules, "J")), share));
   }
-  return html("div", {}, bar, legend);
+  const others = run.other_processes
+    .filter((other) => other.joules >= 0.01 * run.joules)
+    .map((other) => `${other.name} (pid ${other.pid}) ${scaled(other.joules, "J")}`);
+  const note = others.length > 0 && html("p", { class: "note" }, `Other processes, by time share: ${others.join(", ")}`);
+  return html("div", {}, bar, legend, note);
 }
 
 /** @param {Run} run */

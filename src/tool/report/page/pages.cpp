@@ -24,6 +24,7 @@ constexpr std::size_t plain_text_width = 120;
 void write_summary(text::JsonWriter& json, std::string_view key, const Result& result) {
   domain::begin_document(json.key(key), "run", result.run.warnings, result.run.context());
   store::write_run(json, result.run);
+  json.key("subject").string(subject_of(result.run));
   json.key("provenance").string(provenance(result));
   json.key("digits").integer(digits_of(result.run));
   json.key("likely_range")
@@ -189,6 +190,7 @@ void write_metric(text::JsonWriter& json, const compare::Comparison& comparison,
 std::string profile_page(const Result& result, const profile::Timeline& timeline) {
   PageData page("profile");
   write_summary(page.json, "run", result);
+  store::write_parts(page.json, result);
   write_timeline(page.json, result, timeline);
   if (result.job) write_nodes(page, *result.job, timeline);
   if (result.profile) write_functions(page, result, timeline);
@@ -201,6 +203,7 @@ std::string change_page(const compare::ProfileChange& change) {
   write_summary(page.json, "before", change.before);
   write_summary(page.json, "after", change.after);
   page.json.key("warnings").strings(domain::texts_of(change.warnings));
+  page.json.key("before_scale").number(change.before_scale);
   write_names(page.json, change.all.after.names);
   write_difference(page, change.all);
   write_difference(page, change.app);

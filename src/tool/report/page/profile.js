@@ -127,8 +127,6 @@ class FunctionViews {
       this.hasEnergy && row.seconds > 0 && this.sums.view.name_is_time_share[row.name] === 1;
     const watts = (/** @type {{name: number, self: number, seconds: number}} */ row) =>
       this.hasEnergy && row.seconds > 0 && !isTimeShare(row) ? row.self / row.seconds : NaN;
-    const marginText = (/** @type {number} */ margin) =>
-      !Number.isFinite(margin) ? "" : margin >= 2 ? "noise" : `${Math.round(100 * margin)}\u00a0%`;
     return [
       {
         title: "Function",
@@ -315,7 +313,7 @@ function profilePage(profile) {
   energyFormat.digits = run.digits;
   const views = functions && new FunctionViews(profile, functions);
   const kind = job ? "energy of a job" : functions ? "energy profile" : "energy of a run";
-  const header = pageHeader(kind, run.command, [
+  const header = pageHeader(kind, run.subject, [
     job ? `${job.launcher} ${job.job}` : "",
     run.provenance,
     ...runFacts(run),
@@ -340,5 +338,5 @@ function profilePage(profile) {
     );
     sections.push(card("power", "Power over time", [hint, chart.clear], chart.node, chart.legend));
   }
-  return [...sections, html("div", {}, ...(views?.sections() ?? []))];
+  return [...sections, html("div", {}, ...(views?.sections() ?? [])), ...partCards(profile)];
 }

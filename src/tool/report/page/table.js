@@ -53,6 +53,11 @@ class SortedTable {
   }
 }
 
+/** @param {number} margin As a fraction of the energy. */
+function marginText(margin) {
+  return !Number.isFinite(margin) ? "" : margin >= 2 ? "noise" : `${Math.round(100 * margin)}\u00a0%`;
+}
+
 /** @param {number} fraction */
 function shareCell(fraction) {
   return html("span", { class: "share", style: `--share:${100 * fraction || 0}%` }, percent(fraction));

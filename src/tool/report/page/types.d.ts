@@ -13,8 +13,23 @@ interface Domain {
   in_total: boolean;
 }
 
+/** A process, a thread or a module. An id is NaN in a row for several. */
+interface Part {
+  name: string;
+  joules: number;
+  margin_joules: number;
+  cpu_seconds: number;
+  power_resolved: boolean | number;
+  pid?: number;
+  tid?: number;
+  count?: number;
+  arguments?: string[];
+}
+
 interface Run {
-  command: string;
+  subject: string;
+  work: number;
+  other_processes: { pid: number; name: string; joules: number }[];
   exit_status: number;
   seconds: number;
   joules: number;
@@ -118,6 +133,10 @@ interface ProfileData {
   run: Run;
   timeline: TimelineData;
   functions?: Functions;
+  /** NaN where they were not told apart. */
+  processes: Part[] | number;
+  threads?: Part[] | number;
+  modules?: Part[];
   job?: Job;
 }
 
@@ -141,6 +160,8 @@ interface ChangeData extends Names, Record<Scope, DifferenceData> {
   kind: "change";
   before: Run;
   after: Run;
+  /** What the energy before was multiplied by, to make up for unequal work. */
+  before_scale: number;
   warnings: string[];
 }
 

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <optional>
 
+#include "report/terminal/names.hpp"
 #include "report/terminal/terminal.hpp"
-#include "text/cpp_name.hpp"
 #include "text/table.hpp"
 #include "text/units.hpp"
 
@@ -11,6 +11,7 @@ namespace {
 
 constexpr std::size_t tree_numbers_width = 42;
 constexpr std::size_t least_name_width = 28;
+constexpr std::size_t deepest_indent = 100;
 
 struct Callees {
   std::vector<std::uint32_t> shown;
@@ -39,23 +40,23 @@ std::string call_tree_text(const profile::Flame& flame, double least_share, std:
   const std::size_t room = std::max(columns, tree_numbers_width + least_name_width) - tree_numbers_width;
   text::Table table("rrrrl");
   table.add_row({"total", "share", "self", "mean", "function"});
+  // Past the terminal's width the depth is written as a number.
+  const auto indent_of = [most = std::min(deepest_indent, room - least_name_width)](std::size_t depth) {
+    return std::string(std::min(depth, most), ' ') + (depth > most ? std::to_string(depth) + ": " : "");
+  };
   const auto add_row = [&](const profile::WholeCost& total, std::optional<profile::Power> power,
                            const std::string& self, std::size_t depth, const std::string& name) {
-    // Past the terminal's width the depth is written as a number.
-    const std::size_t most = room - least_name_width;
-    const std::string indent =
-        std::string(std::min(depth, most), ' ') + (depth > most ? std::to_string(depth) + ": " : "");
     table.add_row({text::joules(total.joules(), digits),
                    text::percent(total.joules() / flame.total().joules()), self,
-                   power ? power_text(total.watts(), *power, digits) : "",
-                   indent + text::short_name(name, room - indent.size())});
+                   power ? power_text(total.watts(), *power, digits) : "", indent_of(depth) + name});
   };
   std::vector<Callees> callees = callees_of(flame, least_share);
   struct Step {
     std::uint32_t frame;
     bool is_small_callees;
+    std::string name;
   };
-  for (std::vector<Step> steps = {{0, false}}; !steps.empty();) {
+  for (std::vector<Step> steps = {{0, false, "program"}}; !steps.empty();) {
     const Step step = steps.back();
     steps.pop_back();
     const profile::Frame& frame = flame.frames[step.frame];
@@ -67,12 +68,16 @@ std::string call_tree_text(const profile::Flame& flame, double least_share, std:
     }
     add_row(frame.total, frame.power,
             frame.self.microjoules > 0 ? text::joules(frame.self.joules(), digits) : "", frame.depth,
-            step.frame == 0 ? "program" : flame.names[frame.name]);
+            step.name);
     if (below.small_count > 0) steps.push_back({step.frame, true});
     std::sort(below.shown.begin(), below.shown.end(), [&](std::uint32_t a, std::uint32_t b) {
       return flame.frames[a].total.microjoules < flame.frames[b].total.microjoules;
     });
-    for (const std::uint32_t callee : below.shown) steps.push_back({callee, false});
+    std::vector<std::string> names;
+    names.reserve(below.shown.size());
+    for (const std::uint32_t callee : below.shown) names.push_back(flame.names[flame.frames[callee].name]);
+    names = fit_names(names, room - indent_of(frame.depth + 1).size());
+    for (std::size_t i = 0; i < names.size(); ++i) steps.push_back({below.shown[i], false, names[i]});
   }
   return table.render("  ");
 }

@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "report/caption.hpp"
+#include "report/terminal/names.hpp"
 #include "report/terminal/terminal.hpp"
-#include "text/cpp_name.hpp"
 #include "text/number.hpp"
 #include "text/table.hpp"
 #include "text/units.hpp"
@@ -18,23 +18,28 @@ constexpr std::size_t change_numbers_width = 68;
 
 std::string signed_joules(double joules) { return (joules > 0 ? "+" : "") + text::joules(joules); }
 
-std::string table_of(const Difference& difference, std::size_t row_count, std::size_t columns) {
+// Energy is divided by `work`.
+std::string table_of(const Difference& difference, double work, std::size_t row_count, std::size_t columns) {
+  std::vector<std::string> names;
+  for (const FunctionChange& row :
+       std::span(difference.functions).first(std::min(difference.functions.size(), row_count)))
+    names.push_back(difference.after.names[row.name]);
+  names = fit_names(names, room_beside(columns, change_numbers_width));
   text::Table table("rrrrll");
   table.add_row({"before", "after", "change", "noise", "verdict", "function"});
   FunctionChange rest;
   for (std::size_t index = 0; index < difference.functions.size(); ++index) {
-    const FunctionChange& row = difference.functions[index];
+    FunctionChange row = difference.functions[index];
+    for (double* joules : {&row.before_joules, &row.after_joules, &row.noise_joules}) *joules /= work;
     if (index >= row_count) {
       rest.before_joules += row.before_joules;
       rest.after_joules += row.after_joules;
       continue;
     }
-    table.add_row({text::joules(row.before_joules), text::joules(row.after_joules),
-                   signed_joules(row.gain_joules()),
-                   (std::isnan(row.noise_joules) ? "" : "±") + text::joules(row.noise_joules),
-                   std::string(name_of(row.change)) + (row.is_time_share ? ", time share" : ""),
-                   text::short_name(difference.after.names[row.name],
-                                    std::max(columns, change_numbers_width + 22) - change_numbers_width)});
+    table.add_row(
+        {text::joules(row.before_joules), text::joules(row.after_joules), signed_joules(row.gain_joules()),
+         (std::isnan(row.noise_joules) ? "" : "±") + text::joules(row.noise_joules),
+         std::string(name_of(row.change)) + (row.is_time_share ? ", time share" : ""), names[index]});
   }
   if (difference.functions.size() > row_count) {
     table.add_row({text::joules(rest.before_joules), text::joules(rest.after_joules),
@@ -48,19 +53,22 @@ std::string table_of(const Difference& difference, std::size_t row_count, std::s
 
 std::string change_text(const compare::ProfileChange& change, std::span<const Scope> scopes,
                         std::size_t row_count, std::size_t columns) {
+  const auto joules_of = [&](const Result& side) {
+    return side.run.ledger.program / (change.per_work ? side.run.work : 1);
+  };
   text::Table sides("lrl");
   for (const auto& [name, side] : {std::pair("before", &change.before), std::pair("after", &change.after)})
-    sides.add_row({name, text::joules(side->run.ledger.program),
-                   command_title(side->run) + " (" + provenance(*side) + ")"});
-  const double gain_joules = change.after.run.ledger.program - change.before.run.ledger.program;
+    sides.add_row(
+        {name, text::joules(joules_of(*side)), command_title(side->run) + " (" + provenance(*side) + ")"});
+  const double gain_joules = joules_of(change.after) - joules_of(change.before);
   sides.add_row({"change", signed_joules(gain_joules),
-                 (gain_joules > 0 ? "+" : "") +
-                     text::percent(gain_joules / change.before.run.ledger.program) + ": " +
+                 (gain_joules > 0 ? "+" : "") + text::percent(gain_joules / joules_of(change.before)) + ": " +
                      name_of(change.all.frame_changes.front())});
-  std::string out = "The program's energy\n" + sides.render("  ");
+  const std::string unit = change.per_work ? " per unit of work" : "";
+  std::string out = "The program's energy" + unit + "\n" + sides.render("  ");
   for (const Scope scope : scopes)
-    out += std::string("\nSelf energy by function (") + to_string(scope) + ")\n" +
-           table_of(change.of(scope), row_count, columns);
+    out += "\nSelf energy" + unit + " by function (" + to_string(scope) + ")\n" +
+           table_of(change.of(scope), change.per_work ? change.after.run.work : 1, row_count, columns);
   return out + "\nThis is one run of each. `joules compare` repeats them, and tests the totals.\n";
 }
 

@@ -8,6 +8,8 @@
 namespace joules::report {
 namespace {
 
+constexpr double least_named_share = 0.01;
+
 std::string headline(const profile::Run& run) {
   std::string line = "Energy of " + command_title(run);
   if (run.exit_status.value_or(0) != 0) line += " (exit status " + std::to_string(*run.exit_status) + ")";
@@ -17,7 +19,7 @@ std::string headline(const profile::Run& run) {
 std::string ledger_table(const profile::Run& run) {
   const int digits = digits_of(run);
   text::Table table("lrrl");
-  const auto add = [&](const char* name, double joules, const std::string& note) {
+  const auto add = [&](const std::string& name, double joules, const std::string& note) {
     table.add_row(
         {name, text::joules(joules, digits), text::percent(joules / run.measurement.joules()), note});
   };
@@ -27,6 +29,12 @@ std::string ledger_table(const profile::Run& run) {
   const bool is_crowded =
       ledger.other > 0.25 * ledger.program && ledger.other > 0.1 * run.measurement.joules();
   add("other processes", ledger.other, is_crowded ? "a busy machine makes this division less sure" : "");
+  for (const profile::NamedProcess& other : run.other_processes) {
+    if (!(other.joules >= least_named_share * run.measurement.joules())) continue;
+    add("  " + other.name, other.joules,
+        "pid " + std::to_string(other.pid) + ", a time share, in " + text::seconds(other.cpu_seconds) +
+            " of CPU time");
+  }
   add("joules itself", ledger.profiler, "");
   add("idle", ledger.idle, run.baseline ? "the baseline, and the time in which nothing ran" : "");
   if (ledger.gpu != 0) add("GPUs", ledger.gpu, "not divided among programs");

@@ -10,14 +10,30 @@
 
 namespace joules::report {
 
+/// For output that is no terminal's. Nothing is cut to fit it.
+inline constexpr std::size_t unlimited_columns = SIZE_MAX / 2;
+
 /// The command, the domains and the ledger.
 std::string run_text(const profile::Run& run);
 /// The domains and the ledger, without the command.
 std::string run_tables(const profile::Run& run);
 /// The headline, the totals, and the tables by node, rank and region.
 std::string job_text(const Result& result, std::size_t row_count);
-/// The run or the job, then the top functions of `app` and `all`.
+/// The run or the job, its parts, and the top functions.
 std::string profile_text(const Result& result, std::size_t row_count, std::size_t columns);
+/// The tables by process, thread and module, each only if it has several rows.
+std::string parts_text(const Result& result, std::size_t row_count, std::size_t columns);
+/// For these, the result must have what they list.
+std::string processes_text(const Result& result, std::size_t row_count, std::size_t columns);
+std::string threads_text(const Result& result, std::size_t row_count, std::size_t columns);
+std::string modules_text(const Result& result, std::size_t row_count);
+std::string functions_text(const Result& result, std::size_t row_count, std::size_t columns);
+/// Those of `app`, unless it has none or another scope is asked for.
+std::string lines_text(const Result& result, std::optional<profile::Scope> asked, std::size_t row_count,
+                       std::size_t columns);
+/// The source and the callers of the functions of that name. Throws Error if there is none.
+std::string source_text(const Result& result, const std::string& name, std::optional<profile::Scope> scope,
+                        std::size_t columns);
 /// One line on the last `seconds` of a profile that is still growing.
 std::string progress_text(const profile::Recording& recording, std::span<const profile::SiteCost> recent,
                           double seconds);

@@ -1,0 +1,28 @@
+// A profile's energy by source line.
+#pragma once
+
+#include "profile/view.hpp"
+
+namespace joules::profile {
+
+/// The doubt is that of `total`.
+struct LineRow : Doubt {
+  SourceLine line;
+  /// The outermost function on the line.
+  std::uint32_t function = 0;
+  Cost self;
+  /// With the calls that are made on it. A line that is on a stack several times counts once.
+  Cost total;
+};
+
+/// By falling total. Given functions, only their frames count.
+std::vector<LineRow> line_rows(const Profile& profile, Scope scope,
+                               const std::vector<bool>& of_functions = {});
+
+/// The lines that call any of these functions from outside them. Each total is the cost of those calls.
+std::vector<LineRow> caller_rows(const Profile& profile, Scope scope, const std::vector<bool>& of_functions);
+
+/// The share of the CPU time whose stacks do not say on which lines their calls were made.
+double share_without_call_lines(const Profile& profile);
+
+}  // namespace joules::profile

@@ -1,0 +1,100 @@
+#include "report/terminal/names.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "text/cpp_name.hpp"
+#include "text/encoding.hpp"
+#include "text/strings.hpp"
+
+namespace joules::report {
+namespace {
+
+constexpr std::size_t narrowest_name = 28;
+// Even where there is room, a longer command line would bury the file that it names.
+constexpr std::size_t longest_whole_command_line = 100;
+
+std::size_t common_bytes(std::string_view a, std::string_view b) {
+  return std::mismatch(a.begin(), a.end(), b.begin(), b.end()).first - a.begin();
+}
+
+// The start of the name, and then the word in which it leaves the others.
+std::string around_difference(const std::string& name, std::size_t differs_at, std::size_t width) {
+  const std::size_t word = differs_at > 0 ? name.find_last_of(" ,:<(", differs_at - 1) + 1 : 0;
+  std::size_t from = std::max(word, differs_at - std::min(differs_at, width / 4));
+  while (from > word && (static_cast<unsigned char>(name[from]) & 0xC0U) == 0x80U) --from;
+  const std::string tail = name.substr(from);
+  const std::size_t opener = name.find_first_of("<(");
+  const std::string start = name.substr(0, opener < from ? opener + 1 : from);
+  const std::size_t tail_width = std::min(text::count_characters(tail), width / 2);
+  std::string head = text::shorten(start, width - tail_width - 1);
+  if (head.size() < from && !head.ends_with("…")) head += "…";
+  return text::shorten(head + tail, width);
+}
+
+}  // namespace
+
+std::size_t room_beside(std::size_t columns, std::size_t taken_columns) {
+  return std::max(columns, taken_columns + narrowest_name) - taken_columns;
+}
+
+std::vector<std::string> fit_names(const std::vector<std::string>& names, std::size_t width) {
+  std::map<std::string, std::set<std::string>> lookalikes;
+  for (const std::string& name : names)
+    lookalikes[text::short_name(name, width)].insert(text::short_name(name, SIZE_MAX));
+  std::vector<std::string> fitted;
+  std::map<std::string, std::map<std::string, std::size_t>> numbers;
+  for (const std::string& name : names) {
+    std::string& shown = fitted.emplace_back(text::short_name(name, width));
+    if (const std::set<std::string>& alike = lookalikes[shown]; alike.size() > 1) {
+      // In their order, the most similar name is a neighbour.
+      const auto own = alike.find(text::short_name(name, SIZE_MAX));
+      const std::size_t before = own != alike.begin() ? common_bytes(*own, *std::prev(own)) : 0;
+      const std::size_t after = std::next(own) != alike.end() ? common_bytes(*own, *std::next(own)) : 0;
+      shown = around_difference(*own, std::max(before, after), width);
+    }
+    auto& of_shown = numbers[shown];
+    of_shown.try_emplace(name, of_shown.size() + 1);
+  }
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    const auto& of_shown = numbers[fitted[i]];
+    if (of_shown.size() > 1)
+      fitted[i] = text::shorten(fitted[i], width - 4) + " #" + std::to_string(of_shown.at(names[i]));
+  }
+  return fitted;
+}
+
+std::vector<std::string> fit_arguments(const std::vector<std::vector<std::string>>& lines,
+                                       std::size_t width) {
+  std::map<std::string_view, std::size_t> lines_with;
+  for (const std::vector<std::string>& line : lines) {
+    for (const std::string_view word : std::set<std::string_view>(line.begin(), line.end()))
+      ++lines_with[word];
+  }
+  std::vector<std::string> fitted;
+  for (const std::vector<std::string>& line : lines) {
+    std::string& shown = fitted.emplace_back(text::printable(text::join(line, " ")));
+    if (text::count_characters(shown) <= std::min(width, longest_whole_command_line)) continue;
+    // A compiler names its file twice, by its path and by the last part of that.
+    std::vector<std::string> telling;
+    for (const std::string& word : line) {
+      const bool is_repeated = std::any_of(telling.begin(), telling.end(),
+                                           [&](const std::string& kept) { return kept.ends_with(word); });
+      const bool is_shared = lines.size() > 1 && 2 * lines_with[word] > lines.size();
+      if (!is_shared && !is_repeated && !word.starts_with('-')) telling.push_back(word);
+    }
+    std::stable_sort(telling.begin(), telling.end(), [&](const std::string& a, const std::string& b) {
+      return lines_with[a] < lines_with[b];
+    });
+    if (!telling.empty() && lines.size() > 1) shown = text::printable("… " + text::join(telling, " … "));
+    if (text::count_characters(shown) > width && !telling.empty()) {
+      for (std::string& word : telling) word = text::base_name(word);
+      shown = text::printable("… " + text::join(telling, " … "));
+    }
+    shown = text::shorten(shown, width);
+  }
+  return fitted;
+}
+
+}  // namespace joules::report

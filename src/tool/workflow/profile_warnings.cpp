@@ -1,0 +1,57 @@
+#include "workflow/profile_warnings.hpp"
+
+#include "os/file.hpp"
+#include "profile/modules.hpp"
+#include "profile/view.hpp"
+#include "text/strings.hpp"
+#include "text/units.hpp"
+
+namespace joules::workflow {
+namespace {
+
+constexpr double least_unnamed_share = 0.1;
+constexpr std::size_t most_unnamed_modules = 2;
+constexpr const char* dpkg_lists = "/var/lib/dpkg/info/";
+
+// Empty unless dpkg installed the file. Its lists may name /lib where that is a link to /usr/lib.
+std::string debian_package_of(const std::string& path) {
+  const std::string line = "\n" + path + "\n";
+  const std::string unmerged = path.starts_with("/usr/") ? "\n" + path.substr(4) + "\n" : line;
+  for (const std::string& name : os::list_directory(dpkg_lists)) {
+    if (!name.ends_with(".list")) continue;
+    const std::string list = os::read_file(dpkg_lists + name).value_or("");
+    if (text::contains(list, line) || text::contains(list, unmerged))
+      return name.substr(0, std::min(name.find(':'), name.rfind('.')));
+  }
+  return "";
+}
+
+std::string way_to_names(const std::string& path) {
+  const bool is_the_systems =
+      (path.starts_with("/usr/") && !path.starts_with("/usr/local/")) || path.starts_with("/lib");
+  const std::string package = is_the_systems || path.starts_with("/opt/") ? debian_package_of(path) : "";
+  const std::string server = ", or profile with --debuginfod";
+  if (package == "libc6") return "install libc6-dbg" + server;
+  if (!package.empty())
+    return "install " + package + "-dbgsym from your distribution's debug archive" + server;
+  if (is_the_systems) return "install its debug package, as `dnf debuginfo-install` does" + server;
+  return "build it with -g and without -s or strip, or name the folder of its debug file with --debug-dir";
+}
+
+}  // namespace
+
+domain::Warnings profile_warnings(const profile::Profile& profile) {
+  domain::Warnings warnings = profile::filter_warnings(profile);
+  domain::append(warnings, profile::doubt_warnings(profile));
+  std::size_t count = 0;
+  for (const profile::ModuleRow& row : profile::module_rows(profile)) {
+    const double share = row.unnamed.joules / profile.total.joules;
+    if (!(share >= least_unnamed_share) || ++count > most_unnamed_modules) continue;
+    warnings.push_back({"unnamed_code:" + row.name, text::percent(share) +
+                                                        " of the energy is in functions of " + row.name +
+                                                        " that have no names; " + way_to_names(row.path)});
+  }
+  return warnings;
+}
+
+}  // namespace joules::workflow
