@@ -24,7 +24,9 @@ void TreeAccount::hand_up(const std::unordered_map<int, Member>& ended, double e
     const auto heir = members_.find(ancestor);
     if (heir == members_.end() || heir->second.latest.ignores_children) continue;
     heir->second.counted_children_seconds += member.latest.own_seconds + member.counted_children_seconds;
-    heir->second.tails.push_back({pid, member.busy_cpus * elapsed_seconds});
+    // One that was young when it was seen may be just one of many short ones, whose time it must not get.
+    heir->second.tails.push_back(
+        {pid, std::min(member.busy_cpus * elapsed_seconds, member.latest.own_seconds)});
   }
 }
 

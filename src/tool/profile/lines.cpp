@@ -17,6 +17,8 @@ class LineSums {
     if (is_leaf) sum.row.self += part.cost;
     if (std::exchange(sum.last_charged, &part) == &part) return;
     sum.row.total += part.cost;
+    const double seconds = sum.seconds_by_function[frame.function] += part.cost.cpu_seconds;
+    if (seconds > sum.seconds_by_function[sum.row.function]) sum.row.function = frame.function;
     add_errors(profile_, part, sum.errors_joules);
   }
 
@@ -34,6 +36,7 @@ class LineSums {
   struct Sum {
     LineRow row;
     attribute::PowerErrors errors_joules;
+    std::map<std::uint32_t, double> seconds_by_function;
     const SiteCost* last_charged = nullptr;
   };
 

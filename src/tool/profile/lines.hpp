@@ -8,7 +8,7 @@ namespace joules::profile {
 /// The doubt is that of `total`.
 struct LineRow : Doubt {
   SourceLine line;
-  /// The outermost function on the line.
+  /// Of the functions that have code on the line, the one with the most time.
   std::uint32_t function = 0;
   Cost self;
   /// With the calls that are made on it. A line that is on a stack several times counts once.

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "text/cpp_name.hpp"
 #include "text/strings.hpp"
 
 namespace joules::profile {
@@ -17,7 +16,6 @@ std::vector<ModuleRow> module_rows(const Profile& profile) {
     if (path.empty()) path = leaf.name.starts_with('[') ? std::string_view(leaf.name) : "[unknown]";
     auto& [row, errors_joules] = by_path[path];
     row.cost += part.cost;
-    if (text::module_of_unnamed(leaf.name)) row.unnamed += part.cost;
     add_errors(profile, part, errors_joules);
   }
   std::vector<ModuleRow> rows;

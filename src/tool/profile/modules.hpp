@@ -12,8 +12,6 @@ struct ModuleRow : Doubt {
   std::string path;
   /// That of the samples whose leaf is in the module.
   Cost cost;
-  /// The part of it in functions without a name.
-  Cost unnamed;
 };
 
 /// By falling energy. They add up to the program's.

@@ -139,8 +139,8 @@ std::uint32_t TaskTracker::group_of_processes(const std::string& name) {
 }
 
 std::uint32_t TaskTracker::group_of_threads(std::uint32_t process, const std::string& name) {
-  const bool has_room = thread_groups_.size() < most_group_names + table_.processes.size() ||
-                        thread_groups_.contains({process, name});
+  const bool has_room =
+      thread_groups_.size() < 2 * most_group_names || thread_groups_.contains({process, name});
   const auto [group, is_new] =
       thread_groups_.try_emplace({process, has_room ? name : others_name}, table_.threads.size());
   if (is_new) table_.threads.push_back({process, 0, group->first.second, 0, ++table_.revision});

@@ -49,6 +49,12 @@ void write_tasks(text::JsonWriter& json, const std::optional<profile::TaskRows>&
 
 void write_functions(text::JsonWriter& json, const profile::Profile& profile, profile::Scope scope) {
   std::vector<profile::FunctionCost> rows = profile::View(profile, scope).functions();
+  // Where the kernel's functions are known, its own row has hardly any self energy.
+  const auto kernel = std::find_if(rows.begin(), rows.end(), [&](const profile::FunctionCost& row) {
+    return profile.calls.functions()[row.function].name == profile::kernel_name;
+  });
+  if (kernel != rows.end() && static_cast<std::size_t>(kernel - rows.begin()) >= max_functions)
+    rows[max_functions - 1] = *kernel;
   rows.resize(std::min(rows.size(), max_functions));
   json.key(to_string(scope)).begin_array();
   for (const profile::FunctionCost& row : rows) {

@@ -63,19 +63,21 @@ std::unique_ptr<ElfFile> unpack_mini_debug_info(const ElfFile& stripped) {
   return nullptr;
 }
 
-std::unique_ptr<ElfFile> download_debug_file(const ElfFile& stripped, const std::string& path) {
+std::unique_ptr<ElfFile> download_debug_file(const ElfFile& stripped) {
   const void* id = nullptr;
   const ssize_t id_bytes = dwelf_elf_gnu_build_id(stripped.handle(), &id);
-  static const Dwfl_Callbacks callbacks{};
+  // libdw gets no folder and no file name to search. It would take the stripped file for its own debug file.
+  std::string no_folder = "/dev/null";
+  char* search_path = no_folder.data();
+  const Dwfl_Callbacks callbacks{.debuginfo_path = &search_path};
   const std::unique_ptr<Dwfl, void (*)(Dwfl*)> session(dwfl_begin(&callbacks), dwfl_end);
-  Dwfl_Module* module =
-      session && id_bytes > 0 ? dwfl_report_module(session.get(), path.c_str(), 0, 1) : nullptr;
+  Dwfl_Module* module = session && id_bytes > 0 ? dwfl_report_module(session.get(), "", 0, 1) : nullptr;
   if (module == nullptr ||
       dwfl_module_report_build_id(module, static_cast<const unsigned char*>(id), id_bytes, 0) != 0)
     return nullptr;
   char* found_path = nullptr;
   const os::File file(
-      dwfl_standard_find_debuginfo(module, nullptr, nullptr, 0, path.c_str(), nullptr, 0, &found_path));
+      dwfl_standard_find_debuginfo(module, nullptr, nullptr, 0, nullptr, nullptr, 0, &found_path));
   std::free(found_path);
   auto debug_file = file ? ElfFile::open("/proc/self/fd/" + std::to_string(file.descriptor()), "") : nullptr;
   return debug_file && debug_file->build_id() == stripped.build_id() ? std::move(debug_file) : nullptr;

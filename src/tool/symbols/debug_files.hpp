@@ -12,6 +12,6 @@ std::unique_ptr<ElfFile> find_debug_file(const ElfFile& stripped, const std::str
 /// MiniDebugInfo: the symbols that the file holds in compressed form.
 std::unique_ptr<ElfFile> unpack_mini_debug_info(const ElfFile& stripped);
 /// Has libdw ask the servers of DEBUGINFOD_URLS, which can take minutes.
-std::unique_ptr<ElfFile> download_debug_file(const ElfFile& stripped, const std::string& path);
+std::unique_ptr<ElfFile> download_debug_file(const ElfFile& stripped);
 
 }  // namespace joules::symbols

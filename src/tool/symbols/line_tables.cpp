@@ -3,12 +3,23 @@
 #include <dwarf.h>
 
 #include <algorithm>
+#include <filesystem>
 
 namespace joules::symbols {
 namespace {
 
 // About 15 MB.
 constexpr std::size_t most_rows_in_reader = 300'000;
+
+// A path is relative to the folder in which the compiler ran, unless a prefix map has hidden that too.
+std::string whole_path(Dwarf_Die unit, Dwarf_Files* files, std::size_t number) {
+  const char* file = dwarf_filesrc(files, number, nullptr, nullptr);
+  if (file == nullptr) return "";
+  Dwarf_Attribute attribute;
+  const char* folder = dwarf_formstring(dwarf_attr_integrate(&unit, DW_AT_comp_dir, &attribute));
+  if (*file == '/' || folder == nullptr || *folder != '/') return file;
+  return (std::filesystem::path(folder) / file).lexically_normal();
+}
 
 }  // namespace
 
@@ -30,8 +41,8 @@ const char* LineTables::file_of(Dwarf_CU* unit, std::uint64_t number) {
   }
   // A unit of types, or one in a split or a shared file, lists files but no lines.
   Dwarf_Files* files = nullptr;
-  return dwarf_getsrcfiles(&entry, &files, nullptr) == 0 ? dwarf_filesrc(files, number, nullptr, nullptr)
-                                                         : nullptr;
+  if (dwarf_getsrcfiles(&entry, &files, nullptr) != 0) return nullptr;
+  return other_files_.insert(whole_path(entry, files, number)).first->c_str();
 }
 
 const LineTables::Table& LineTables::table_of(Dwarf_Die unit) {
@@ -50,10 +61,7 @@ void LineTables::read(Dwarf_Die unit, Table& table) {
   Dwarf_Lines* lines = nullptr;
   std::size_t count = 0;
   if (dwarf_getsrcfiles(&unit, &files, &count) != 0) return;
-  for (std::size_t index = 0; index < count; ++index) {
-    const char* file = dwarf_filesrc(files, index, nullptr, nullptr);
-    table.files.emplace_back(file != nullptr ? file : "");
-  }
+  for (std::size_t index = 0; index < count; ++index) table.files.push_back(whole_path(unit, files, index));
   if (dwarf_getsrclines(&unit, &lines, &count) != 0) return;
   rows_in_reader_ += count;
   for (std::size_t index = 0; index < count; ++index) {

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <set>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -45,6 +46,7 @@ class LineTables {
   std::unique_ptr<Dwarf, int (*)(Dwarf*)> reader_{nullptr, dwarf_end};
   std::size_t rows_in_reader_ = 0;
   std::unordered_map<Dwarf_Off, Table> tables_;
+  std::set<std::string> other_files_;
 };
 
 }  // namespace joules::symbols

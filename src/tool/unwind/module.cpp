@@ -155,7 +155,7 @@ std::vector<symbols::LateName> Module::ask_debuginfod() {
   }
   const symbols::CutFileGuard guard;
   const auto debug_file =
-      !unnamed.empty() && symbols_ && !debug_file_ ? symbols::download_debug_file(*file_, name_) : nullptr;
+      !unnamed.empty() && symbols_ && !debug_file_ ? symbols::download_debug_file(*file_) : nullptr;
   if (!debug_file) return {};
   const symbols::Symbols table(*file_, debug_file.get());
   std::vector<symbols::LateName> names;

@@ -1,8 +1,8 @@
 #include "workflow/profile_warnings.hpp"
 
 #include "os/file.hpp"
-#include "profile/modules.hpp"
 #include "profile/view.hpp"
+#include "text/cpp_name.hpp"
 #include "text/strings.hpp"
 #include "text/units.hpp"
 
@@ -10,7 +10,6 @@ namespace joules::workflow {
 namespace {
 
 constexpr double least_unnamed_share = 0.1;
-constexpr std::size_t most_unnamed_modules = 2;
 constexpr const char* dpkg_lists = "/var/lib/dpkg/info/";
 
 // Empty unless dpkg installed the file. Its lists may name /lib where that is a link to /usr/lib.
@@ -38,18 +37,32 @@ std::string way_to_names(const std::string& path) {
   return "build it with -g and without -s or strip, or name the folder of its debug file with --debug-dir";
 }
 
+// By the path of each module, in whichever view shows more of it.
+std::map<std::uint32_t, double> unnamed_joules(const profile::Profile& profile) {
+  std::map<std::uint32_t, double> most;
+  for (const profile::Scope scope : {profile::Scope::all, profile::Scope::app}) {
+    std::map<std::uint32_t, double> sums;
+    for (const profile::FunctionCost& row : profile::View(profile, scope).functions()) {
+      const profile::Function& function = profile.calls.functions()[row.function];
+      if (text::module_of_unnamed(function.name)) sums[function.module] += row.self.joules;
+    }
+    for (const auto& [module, joules] : sums) most[module] = std::fmax(most[module], joules);
+  }
+  return most;
+}
+
 }  // namespace
 
 domain::Warnings profile_warnings(const profile::Profile& profile) {
   domain::Warnings warnings = profile::filter_warnings(profile);
   domain::append(warnings, profile::doubt_warnings(profile));
-  std::size_t count = 0;
-  for (const profile::ModuleRow& row : profile::module_rows(profile)) {
-    const double share = row.unnamed.joules / profile.total.joules;
-    if (!(share >= least_unnamed_share) || ++count > most_unnamed_modules) continue;
-    warnings.push_back({"unnamed_code:" + row.name, text::percent(share) +
-                                                        " of the energy is in functions of " + row.name +
-                                                        " that have no names; " + way_to_names(row.path)});
+  for (const auto& [module, joules] : unnamed_joules(profile)) {
+    const double share = joules / profile.total.joules;
+    if (!(share >= least_unnamed_share)) continue;
+    const std::string& path = profile.calls.paths()[module];
+    const std::string name(text::base_name(path));
+    warnings.push_back({"unnamed_code:" + name, text::percent(share) + " of the energy is in functions of " +
+                                                    name + " that have no names; " + way_to_names(path)});
   }
   return warnings;
 }

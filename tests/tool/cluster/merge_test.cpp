@@ -222,10 +222,10 @@ TEST_F(Merge, EachNodesBaselineIsTakenOffOnce) {
 TEST_F(Merge, TwoJobsInOneFolderAreKeptApart) {
   plant(two_nodes);
   plant({{"a", 10, {steady(0, 1, 100, 1), steady(1, 1, 100, 1)}}}, {.name = "8.0"});
-  EXPECT_THAT(refusal(), ContainsRegex("holds 2 results.*results@8.0 .*results@7.0 "));
+  EXPECT_NEAR(merged()["joules"].number(), 12, 1e-6);
   EXPECT_NEAR(merged("@7.0")["joules"].number(), two_nodes_joules, 1e-6);
   EXPECT_NEAR(merged("@8.0")["joules"].number(), 12, 1e-6);
-  EXPECT_THAT(refusal("@9"), ContainsRegex("no job '9'.*results@8.0"));
+  EXPECT_THAT(refusal("@9"), ContainsRegex("no job '9'.*results@8.0 .*results@7.0 "));
 }
 
 TEST_F(Merge, JobsOfOneNameAreKeptApartThoughClocksDisagree) {

@@ -10,5 +10,11 @@ foreach(name sim-namesakes sim-namesakes-without-dwarf)
   add_dependencies(profile_tests ${name})
 endforeach()
 
-add_dependencies(profile_tests sim-kernels)
+add_executable(sim-twins ../../sim/twins.cpp)
+joules_warnings(sim-twins)
+target_compile_options(sim-twins PRIVATE -O2 -g)
+target_link_options(sim-twins PRIVATE -Wl,--build-id)
+add_dependencies(profile_tests sim-kernels sim-twins)
+target_compile_definitions(profile_tests PRIVATE TWINS_SOURCE="${PROJECT_SOURCE_DIR}/tests/sim/twins.cpp"
+                                                 COMPILER="${CMAKE_CXX_COMPILER}")
 target_compile_definitions(profile_tests PRIVATE OWN_FILES="${CMAKE_INSTALL_LIBDIR}/joules")

@@ -158,7 +158,7 @@ TEST_F(Profiling, AFullDiskIsAClearErrorAndTheProgramFinishes) {
 TEST_F(Profiling, WhatCannotWorkIsRefusedBeforeTheProgramStarts) {
   const std::map<Arguments, std::string> causes = {
       {{"-o", "/dev/null/results"}, "cannot write"}, {{"-F", "0.1"}, "from 1 to 10000"},
-      {{"--duration", "soon"}, "expected a time"},   {{"--pid", "1"}, "either a command or a process"},
+      {{"--duration", "soon"}, "expected a time"},   {{"--pid", "1,x"}, "expected process ids"},
       {{"--config", path("none")}, "cannot read"},   {{"--write", "graphs"}, "calltree"}};
   for (const auto& [flags, cause] : causes) {
     outcome = run(command(flags + Arguments{"echo", "started"}));

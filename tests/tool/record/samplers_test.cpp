@@ -54,7 +54,7 @@ TEST_P(Sampled, AStackThatIsCutShortKeepsItsLeafAndIsCounted) {
 TEST_P(Sampled, KernelTimeIsNotLost) {
   const Json result = profile({target, "kernel"});
   EXPECT_GT(result["program_cpu_seconds"].number(), 0.4);
-  EXPECT_GT(methods()["[kernel]"], 0.7 * result["program_joules"].number());
+  EXPECT_GT(sum(call_trees(), "[kernel]"), 0.7 * result["program_joules"].number());
   if (is_fallback()) {
     EXPECT_GT(sum(call_trees(), "read_zeros()"), 0.8 * result["program_joules"].number());
   }
@@ -62,7 +62,7 @@ TEST_P(Sampled, KernelTimeIsNotLost) {
 
 TEST_P(Sampled, OneLongSystemCallKeepsItsEnergy) {
   const Json result = profile({target, "long-call"});
-  EXPECT_NEAR(methods()["[kernel]"] / result["program_cpu_seconds"].number(), 5, 2);
+  EXPECT_NEAR(sum(call_trees(), "[kernel]") / result["program_cpu_seconds"].number(), 5, 2);
   EXPECT_LT(result["program_cpu_seconds"].number(), 1.1 * result["seconds"].number());
 }
 
@@ -84,7 +84,7 @@ TEST_P(Sampled, ThreadsTooShortForASampleKeepTheirEnergy) {
   EXPECT_GT(result["program_joules"].number(), 0.7 * machine.account_joules(0));
   for (const auto& [name, joules] : methods()) EXPECT_GE(joules, 0) << name;
   if (is_fallback()) return;  // which goes by the kernel's own, tick-counted, system time
-  EXPECT_LT(methods()["[kernel]"], 0.5 * result["program_joules"].number());
+  EXPECT_LT(sum(call_trees(), "[kernel]"), 0.5 * result["program_joules"].number());
   EXPECT_THAT(result["warnings"].strings(), Contains(HasSubstr("short threads and processes escape")));
 }
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { planted, report, run } from "./support.mjs";
+import { planted, recorded, report, run } from "./support.mjs";
 
 const annotate = (...args) => run("callgrind_annotate", "--auto=no", "--threshold=100", "--show=uJ", ...args);
 const functionRows = (table) => [...table.matchAll(/^ *([\d,]+) \(.*?\) +\/.*$/gm)];
@@ -20,5 +20,19 @@ test("callgrind_annotate keeps awkward names apart, and they add up", () => {
   assert.equal(
     rows.reduce((sum, row) => sum + Number(row[1].replaceAll(",", "")), 0),
     12_000_000,
+  );
+});
+
+test("callgrind_annotate has each call on its own line", () => {
+  const source = run(
+    "callgrind_annotate",
+    "--inclusive=yes",
+    "--show=uJ",
+    report(recorded("lines", "lines"), "lines.callgrind"),
+  );
+  const shares = [...source.matchAll(/the (?:dear|cheap) call\n *[\d,]+ \( *([\d.]+)%\) +=> .*helper/g)];
+  assert.deepEqual(
+    shares.map((row) => Math.round(row[1] / 25)),
+    [3, 1],
   );
 });

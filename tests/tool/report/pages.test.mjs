@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
-import { built, folder, launchChromium, planted, report, run, visit } from "./support.mjs";
+import { built, folder, launchChromium, planted, recorded, report, run, visit } from "./support.mjs";
 
 const { browser, page: tab } = await launchChromium();
 after(() => browser.close());
@@ -258,5 +258,12 @@ test("a job's page has its nodes, its ranks and one flame graph", async () => {
       /highest node 270.0 W median node 150.0 W lowest node 30.00 W$/,
     );
     assert.equal(await page.locator("#nodes .spark").count(), 8);
+  });
+});
+
+test("threads have a table, but a lone process has none", async () => {
+  await open(report(recorded("team", "threads", "0.2"), "team.html"), async (page) => {
+    assert.deepEqual((await column(page, "threads", 1)).slice(0, 2), ["hungry", "frugal"]);
+    assert.equal(await page.locator("#processes").count(), 0);
   });
 });

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { planted, report, run } from "./support.mjs";
+import { planted, recorded, report, run } from "./support.mjs";
 
 const pprof = (...args) => run("go", "tool", "pprof", "-symbolize=none", ...args);
 
@@ -18,4 +18,12 @@ test("pprof keeps awkward names apart", () => {
   assert.match(top, / of 12000000uJ total/);
   for (const name of ["</script><script>", "semi;colon", "line\\nbreak", "g(char**)"])
     assert.ok(top.includes(name), name);
+});
+
+test("pprof has a label for each thread, and each call on its own line", () => {
+  const threads = report(recorded("threads", "threads", "0.2"), "threads.pb.gz");
+  assert.match(pprof("-tags", threads), /thread: Total[\s\S]*: hungry[\s\S]*: frugal/);
+  const lines = pprof("-top", "-cum", "-lines", report(recorded("lines", "lines"), "lines.pb.gz"));
+  const shares = [...lines.matchAll(/([\d.]+)% +caller\(\) /g)].map((row) => Math.round(row[1] / 25));
+  assert.deepEqual(shares, [3, 1]);
 });

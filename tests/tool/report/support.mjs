@@ -21,6 +21,17 @@ export function planted(scene) {
   return `${scene}.joules`;
 }
 
+/** A real profile of sim-team, on the simulated machine. */
+export function recorded(name, ...args) {
+  run(
+    built("sim-shell"),
+    [built("joules"), "profile -o", name, built("sim-team"), ...args]
+      .map((word) => (word.startsWith("/") ? `'${word}'` : word))
+      .join(" "),
+  );
+  return name;
+}
+
 export function report(input, output, ...flags) {
   run(built("joules"), "report", input, "-o", output, ...flags);
   return join(folder, output);

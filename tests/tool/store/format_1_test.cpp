@@ -36,6 +36,20 @@ TEST_F(Format1, AProfileOpensWhole) {
   EXPECT_THAT(lost("profile.json", reported("profile-after.joules")), Contains("/program_joules"));
 }
 
+TEST_F(Format1, WhatItDidNotStoreIsSaidToBeMissing) {
+  const auto report = [](const std::string& name, const Arguments& flags) {
+    return run_joules(Arguments{"report", kept(name)} + flags).err;
+  };
+  EXPECT_THAT(report("profile.joules", {"--by", "process"}),
+              HasSubstr("this profile has no table of processes"));
+  EXPECT_THAT(report("profile.joules", {"--thread", "1"}), HasSubstr("this profile has no table of threads"));
+  EXPECT_THAT(report("run.joules", {"--by", "process"}), HasSubstr("this run has no table of processes"));
+  EXPECT_THAT(report("profile.joules", {"--by", "line"}), HasSubstr("on which lines its calls were made"));
+  const Json profile = reported("profile.joules");
+  EXPECT_TRUE(profile["processes"].is_null() && profile["threads"].is_null());
+  EXPECT_GT(profile["modules"].at(0)["joules"].number(), 0.9 * profile["program_joules"].number());
+}
+
 TEST_F(Format1, ARunOpensWhole) {
   EXPECT_THAT(lost("run.json", reported("run.joules")), IsEmpty());
   EXPECT_THAT(lost("run.json", reported("run.json")), IsEmpty());

@@ -93,5 +93,29 @@ TEST_F(LongLog, DamageInADeflatedChunkIsRefusedAndACutOneIsLeftOut) {
               HasSubstr("corrupt"));
 }
 
+TEST(WindowJoiner, PooledThreadsKeepTheirTimeAndTheirKindsSites) {
+  profile::TaskTable tasks{.processes = {{1, 0, "server"}}};
+  attribute::Window window{0, 1'000'000'000};
+  for (std::uint32_t task = 0; task < 9; ++task) {
+    tasks.threads.push_back({0, 1, task < 8 ? "worker" + std::to_string(task) : "io"});
+    for (std::uint32_t site = 0; site < 50; ++site)
+      window.activities.push_back({0, 1e-5 * (1 + task) * (1 + site), task < 8 ? site : 50, task});
+  }
+  store::WindowJoiner joiner;
+  while (!joiner.is_pooling()) joiner.adapt(1e6);
+  joiner.add(window);
+  const attribute::Window pooled = joiner.take(tasks).value_or(attribute::Window{});
+  EXPECT_LE(pooled.activities.size(), 50U + 9);
+  std::array<attribute::Ledger, 2> ledgers;
+  ledgers[0].add(window, {std::vector<double>(window.activities.size())});
+  ledgers[1].add(pooled, {std::vector<double>(pooled.activities.size())});
+  for (const auto by : {&attribute::Ledger::by_site, &attribute::Ledger::by_task}) {
+    for (std::size_t index = 0; index < (ledgers[0].*by).size(); ++index)
+      EXPECT_NEAR((ledgers[1].*by).at(index).cpu_seconds, (ledgers[0].*by)[index].cpu_seconds, 1e-9);
+  }
+  for (const attribute::Activity& activity : pooled.activities)
+    EXPECT_EQ(activity.site == 50, activity.task == 8);
+}
+
 }  // namespace
 }  // namespace test

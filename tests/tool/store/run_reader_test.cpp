@@ -1,5 +1,6 @@
 #include "store/comparison_json.hpp"
 
+#include "store/result_json.hpp"
 #include "store/run_json.hpp"
 #include "support/process.hpp"
 #include "support/support.hpp"
@@ -21,13 +22,13 @@ TEST_F(RunReader, AMeasuredRunIsWrittenAgainByteForByte) {
   machine.add_package(0, {.watts = 20});
   machine.add_gpu(100);
   const std::string saved = saved_run();
-  EXPECT_EQ(joules::store::run_json(read_run(saved, "run.json")), saved);
+  EXPECT_EQ(joules::store::result_json({{.run = read_run(saved, "run.json")}}), saved);
 }
 
 TEST_F(RunReader, AnEstimatedRunIsWrittenAgainByteForByte) {
   const std::string saved = saved_run();
   EXPECT_THAT(saved, HasSubstr("\"curve\""));
-  EXPECT_EQ(joules::store::run_json(read_run(saved, "run.json")), saved);
+  EXPECT_EQ(joules::store::result_json({{.run = read_run(saved, "run.json")}}), saved);
 }
 
 TEST(RunReaderErrors, NameTheFileAndTheCause) {

@@ -4,6 +4,8 @@
 #include <map>
 
 #include "profile/timeline.hpp"
+#include "report/terminal/names.hpp"
+#include "report/terminal/terminal.hpp"
 #include "support/json.hpp"
 #include "support/process.hpp"
 #include "support/support.hpp"
@@ -206,13 +208,69 @@ TEST_F(Report, ACutProfileOpensAndABadOneIsRefused) {
   EXPECT_THAT(refusal({path("plain"), "-o", path("a.png")}), HasSubstr("end it in .html"));
 }
 
-TEST_F(Report, AParentFolderOpensItsOnlyResultAndListsSeveral) {
+TEST_F(Report, ProfilesThatBothKnowTheirWorkAreComparedPerUnit) {
+  const Arguments same = {planted("plain"), "--against", path("plain")};
+  EXPECT_NEAR(json_of({path("plain"), "--work", "11"})["program_joules_per_work"].number(), 5, exactly);
+  const Arguments twice_the_work = same + Arguments{"--work", "20", "--against-work", "10"};
+  const Json change = json_of(twice_the_work);
+  const Json solve = change["functions"]["all"].named("app::solve");
+  EXPECT_EQ(solve["verdict"].string(), "less");
+  EXPECT_NEAR(solve["before_joules"].number(), 40, 1e-5);
+  EXPECT_NEAR(solve["before_joules_per_work"].number(), 4, 1e-5);
+  EXPECT_NEAR(solve["after_joules_per_work"].number(), 2, 1e-5);
+  EXPECT_THAT(report(twice_the_work).out,
+              ContainsRegex("per unit of work\n +before +5.500 J.*-50.0 %: less"));
+  EXPECT_EQ(json_of(same + Arguments{"--work", "20"})["verdict"].string(), "noise");
+  EXPECT_THAT(report(same + Arguments{"--work", "20"}).err, HasSubstr("--against-work"));
+}
+
+TEST_F(Report, OpenGivesThePageToTheBrowserAsOneArgument) {
+  const std::string folder = planted("plain", "a; b");
+  const auto open_with = [&](const std::string& browser) {
+    return run({"env", "BROWSER=" + browser, program("joules"), "report", folder, "--open"});
+  };
+  EXPECT_THAT(open_with("head -c 15").out, testing::StrCaseEq("<!doctype html>"));
+  EXPECT_THAT(open_with("false").err, ContainsRegex("cannot show the page.*view.html"));
+}
+
+TEST_F(Report, OtherToolsWordsLeadToOurs) {
+  EXPECT_THAT(run_joules({"record", "ls"}).err, HasSubstr("`joules profile`"));
+  EXPECT_THAT(run_joules({"stat", "ls"}).err, HasSubstr("`joules run`"));
+  EXPECT_THAT(run_joules({"diff"}).err, HasSubstr("--against"));
+  EXPECT_EQ(run_joules({"help"}).out, run_joules({"--help"}).out);
+  EXPECT_EQ(run_joules({"help", "report"}).out, run_joules({"report", "--help"}).out);
+}
+
+TEST(TerminalNames, ThoseThatAreCutKeepThePartInWhichTheyDiffer) {
+  const std::string common = "solver::step<std::vector<double, std::allocator<double> >, policy::";
+  const std::vector<std::string> names = {common + "Exact>(int)", common + "Rough>(int)", "main"};
+  const std::vector<std::string> fitted = joules::report::fit_names(names, 32);
+  EXPECT_THAT(fitted, testing::ElementsAre("solver::step<…Exact>(int)", "solver::step<…Rough>(int)", "main"));
+  EXPECT_EQ(joules::report::fit_names(names, joules::report::unlimited_columns), names);
+
+  const auto compile = [](const std::string& file) {
+    return Arguments{"cc1plus", "-quiet", "-I", std::string(90, 'i'), "src/" + file, "-dumpbase", file};
+  };
+  EXPECT_THAT(joules::report::fit_arguments({compile("a.cpp"), compile("b.cpp")}, 40),
+              testing::ElementsAre("… src/a.cpp", "… src/b.cpp"));
+}
+
+TEST_F(Report, AParentFolderOpensItsNewestResultAndSaysSo) {
   fs::create_directory(path("results"));
   EXPECT_THAT(refusal({path("results")}), HasSubstr("holds no result"));
   planted("plain", "results/b-1-1000");
   EXPECT_NEAR(json_of({path("results")})["program_joules"].number(), 55, exactly);
-  planted("changed", "results/c-2-2000");
-  EXPECT_THAT(refusal({path("results")}), ContainsRegex("holds 2 results.*c-2-2000\n.*b-1-1000\n"));
+  planted("changed", "results/a-2-4000000000000");
+  const auto here = [&](const Arguments& flags) {
+    return Process(Arguments{program("joules"), "report"} + flags, "", machine.root()).wait();
+  };
+  EXPECT_THAT(here({}).err, HasSubstr("no joules-results here"));
+  fs::rename(path("results"), path("joules-results"));
+  EXPECT_THAT(here({}).err,
+              HasSubstr("opened joules-results/a-2-4000000000000, the newest of the 2 results"));
+  const Json change = Json::parse(here({"--against", "joules-results", "--export-json", "-"}).out);
+  EXPECT_NEAR(change["before"]["program_joules"].number(), 55, exactly);
+  EXPECT_GT(std::abs(change["after"]["program_joules"].number() - 55), 1);
 }
 
 TEST_F(Report, ASavedComparisonReadsAsItDidAtFirst) {

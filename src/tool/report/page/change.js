@@ -87,7 +87,8 @@ function changePage(data) {
   });
   const beforeJoules = before.program_joules * data.before_scale;
   const gain = after.program_joules - beforeJoules;
-  const scaling = data.before_scale !== 1 && `all energy before is scaled to the ${after.work} units of work after`;
+  const scaling =
+    data.before_scale !== 1 && `all energy before is scaled to the ${after.work} units of work after`;
   const figures = html(
     "div",
     { class: "figures" },

@@ -74,7 +74,8 @@ function ledger(run) {
   const others = run.other_processes
     .filter((other) => other.joules >= 0.01 * run.joules)
     .map((other) => `${other.name} (pid ${other.pid}) ${scaled(other.joules, "J")}`);
-  const note = others.length > 0 && html("p", { class: "note" }, `Other processes, by time share: ${others.join(", ")}`);
+  const note =
+    others.length > 0 && html("p", { class: "note" }, `Other processes, by time share: ${others.join(", ")}`);
   return html("div", {}, bar, legend, note);
 }
 

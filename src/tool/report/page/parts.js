@@ -4,7 +4,9 @@ const PART_ROW_COUNT = 6;
 function partName(part) {
   const name = html("code", {}, part.name, (part.count ?? 1) > 1 && ` × ${part.count}`);
   const words = part.arguments?.slice(1).join(" ");
-  return words ? html("details", {}, html("summary", {}, name, " ", partOperands(part)), html("code", {}, words)) : name;
+  return words
+    ? html("details", {}, html("summary", {}, name, " ", partOperands(part)), html("code", {}, words))
+    : name;
 }
 
 /** The files among a process's arguments, which tell a build's processes apart. @param {Part} part */
@@ -16,7 +18,8 @@ function partOperands(part) {
 
 /** @param {Run} run @param {string} title @param {"pid" | "tid"} [id] @returns {TableColumn<Part>[]} */
 function partColumns(run, title, id) {
-  const watts = (/** @type {Part} */ part) => (part.power_resolved === false ? NaN : part.joules / part.cpu_seconds);
+  const watts = (/** @type {Part} */ part) =>
+    part.power_resolved === false ? NaN : part.joules / part.cpu_seconds;
   /** @type {(TableColumn<Part> | false | undefined)[]} */
   const columns = [
     { title, style: "text", key: (part) => part.name, cell: partName },
@@ -28,11 +31,26 @@ function partColumns(run, title, id) {
       key: (part) => part.margin_joules / part.joules,
       cell: (part) => marginText(part.margin_joules / part.joules),
     },
-    { title: "Share", style: "wide", key: (part) => part.joules, cell: (part) => shareCell(part.joules / run.program_joules) },
-    run.work > 0 && quantityColumn("Per unit", (/** @type {Part} */ part) => part.joules / run.work, "J", "wide"),
-    { title: "Power", key: watts, cell: (part) => (part.power_resolved === false ? "time share" : scaled(watts(part), "W")) },
+    {
+      title: "Share",
+      style: "wide",
+      key: (part) => part.joules,
+      cell: (part) => shareCell(part.joules / run.program_joules),
+    },
+    run.work > 0 &&
+      quantityColumn("Per unit", (/** @type {Part} */ part) => part.joules / run.work, "J", "wide"),
+    {
+      title: "Power",
+      key: watts,
+      cell: (part) => (part.power_resolved === false ? "time share" : scaled(watts(part), "W")),
+    },
     quantityColumn("CPU", (/** @type {Part} */ part) => part.cpu_seconds, "s", "wide"),
-    id && { title: id, style: "wide", key: (part) => part[id] ?? NaN, cell: (part) => String(part[id] || "") },
+    id && {
+      title: id,
+      style: "wide",
+      key: (part) => part[id] ?? NaN,
+      cell: (part) => String(part[id] || ""),
+    },
   ];
   return columns.flatMap((column) => column || []);
 }
@@ -51,6 +69,11 @@ function partCards({ run, processes, threads, modules }) {
     .map(([title, heading, rows, id]) => {
       const table = new SortedTable(partColumns(run, heading, id), 1, PART_ROW_COUNT);
       table.show(rows);
-      return card(title.toLowerCase(), title, [html("span", { class: "note" }, "in the whole run")], table.node);
+      return card(
+        title.toLowerCase(),
+        title,
+        [html("span", { class: "note" }, "in the whole run")],
+        table.node,
+      );
     });
 }

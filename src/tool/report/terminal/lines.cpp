@@ -89,21 +89,22 @@ std::vector<profile::FunctionCost> find_functions(const profile::Profile& profil
   throw Error("no sampled function is named " + text::quoted(word) + "; `--by function` lists them");
 }
 
-// The lambdas that are written inside the function count too, since they are shown with it.
+// The lambdas that are written inside the function count too, since they are shown with it. GCC does not say
+// where a lambda is defined.
 std::map<std::uint32_t, LineRow> rows_by_line(const profile::Profile& profile, Scope scope,
                                               std::vector<bool> is_shown, profile::SourceLine definition) {
-  const std::vector<profile::Function>& functions = profile.calls.functions();
-  std::uint32_t last_line = definition.line;
-  for (const LineRow& row : profile::line_rows(profile, scope, is_shown))
-    last_line = std::max(last_line, row.line.file == definition.file ? row.line.line : 0);
-  for (std::uint32_t other = 0; other < functions.size(); ++other) {
-    const profile::SourceLine place = functions[other].definition;
-    if (place.file == definition.file && definition.line < place.line && place.line <= last_line)
-      is_shown[profile.calls.namesake_of(other)] = true;
-  }
   std::map<std::uint32_t, LineRow> rows;
   for (const LineRow& row : profile::line_rows(profile, scope, is_shown)) {
     if (row.line.file == definition.file) rows[row.line.line] = row;
+  }
+  const profile::SourceLine last{definition.file, rows.empty() ? 0 : rows.rbegin()->first};
+  const auto is_inside = [&](profile::SourceLine place) { return definition < place && place <= last; };
+  for (std::uint32_t other = 0; other < is_shown.size(); ++other) {
+    const profile::SourceLine place = profile.calls.functions()[other].definition;
+    if (place.line == 0 || is_inside(place)) is_shown[profile.calls.namesake_of(other)] = true;
+  }
+  for (const LineRow& row : profile::line_rows(profile, scope, is_shown)) {
+    if (is_inside(row.line)) rows[row.line.line] = row;
   }
   return rows;
 }
@@ -138,11 +139,15 @@ std::string annotated(const Result& result, const std::map<std::uint32_t, LineRo
 std::string function_source(const Result& result, const profile::FunctionCost& function,
                             std::optional<Scope> asked, std::size_t columns) {
   const profile::Profile& profile = result.profile.value();
-  const profile::SourceLine definition = profile.calls.functions()[function.function].definition;
+  profile::SourceLine definition = profile.calls.functions()[function.function].definition;
   const bool is_in_app = profile::View(profile, Scope::app).keeps(function.function);
   const Scope scope = is_in_app ? asked.value_or(Scope::app) : Scope::all;
   std::vector<bool> is_shown(profile.calls.functions().size());
   is_shown[function.function] = true;
+  if (definition.line == 0) {
+    const std::vector<LineRow> rows = profile::line_rows(profile, scope, is_shown);
+    if (!rows.empty()) definition = rows.front().line;
+  }
 
   std::string out = text::short_name(profile.calls.label_of(function.function), SIZE_MAX) + ": " +
                     text::joules(function.total.joules, digits_of(result.run)) + " with its callees, " +

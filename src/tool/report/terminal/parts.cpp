@@ -134,13 +134,14 @@ std::string parts_text(const Result& result, std::size_t row_count, std::size_t 
   constexpr double least_module_share = 0.01;
   const auto count = [](const std::optional<TaskRows>& rows) {
     std::uint64_t sum = 0;
-    for (const TaskRow& row : rows.value_or(TaskRows{})) sum += std::max<std::uint64_t>(row.count, 1);
+    for (const TaskRow& row : rows.value_or(TaskRows{})) sum += row.count;
     return sum;
   };
-  const std::uint64_t process_count = count(result.run.processes);
-  std::string out = process_count > 1 ? "\n" + processes_text(result, row_count, columns) : "";
+  const std::optional<TaskRows>& processes = result.run.processes;
+  const bool has_several = processes && (processes->size() > 1 || count(processes) > 1);
+  std::string out = has_several ? "\n" + processes_text(result, row_count, columns) : "";
   if (!result.profile) return out;
-  if (count(result.profile->threads) > std::max<std::uint64_t>(process_count, 1))
+  if (count(result.profile->threads) > count(processes))
     out += "\n" + threads_text(result, row_count, columns);
   const std::vector<profile::ModuleRow> modules = profile::module_rows(*result.profile);
   const auto large_count = std::count_if(modules.begin(), modules.end(), [&](const profile::ModuleRow& row) {
