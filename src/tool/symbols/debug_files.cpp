@@ -5,6 +5,7 @@
 #include <lzma.h>
 #include <zlib.h>
 
+#include <cerrno>
 #include <cstdlib>
 
 namespace joules::symbols {
@@ -67,7 +68,7 @@ std::unique_ptr<ElfFile> download_debug_file(const ElfFile& stripped) {
   const void* id = nullptr;
   const ssize_t id_bytes = dwelf_elf_gnu_build_id(stripped.handle(), &id);
   // libdw gets no folder and no file name to search. It would take the stripped file for its own debug file.
-  std::string no_folder = "/dev/null";
+  std::string no_folder;
   char* search_path = no_folder.data();
   const Dwfl_Callbacks callbacks{.debuginfo_path = &search_path};
   const std::unique_ptr<Dwfl, void (*)(Dwfl*)> session(dwfl_begin(&callbacks), dwfl_end);
@@ -76,6 +77,7 @@ std::unique_ptr<ElfFile> download_debug_file(const ElfFile& stripped) {
       dwfl_module_report_build_id(module, static_cast<const unsigned char*>(id), id_bytes, 0) != 0)
     return nullptr;
   char* found_path = nullptr;
+  errno = 0;  // or libdw takes its search of no folder for one that failed
   const os::File file(
       dwfl_standard_find_debuginfo(module, nullptr, nullptr, 0, nullptr, nullptr, 0, &found_path));
   std::free(found_path);

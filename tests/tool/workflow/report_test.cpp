@@ -252,7 +252,7 @@ TEST(TerminalNames, ThoseThatAreCutKeepThePartInWhichTheyDiffer) {
     return Arguments{"cc1plus", "-quiet", "-I", std::string(90, 'i'), "src/" + file, "-dumpbase", file};
   };
   EXPECT_THAT(joules::report::fit_arguments({compile("a.cpp"), compile("b.cpp")}, 40),
-              testing::ElementsAre("… src/a.cpp", "… src/b.cpp"));
+              testing::ElementsAre("cc1plus … src/a.cpp", "cc1plus … src/b.cpp"));
 }
 
 TEST_F(Report, AParentFolderOpensItsNewestResultAndSaysSo) {

@@ -43,6 +43,8 @@ std::map<std::uint32_t, Block> blocks_of(
     for (std::size_t at = frames.size(); at-- > 1;) {
       const std::uint32_t callee = frames[at - 1].function;
       last_met[frames[at].function] = &site;
+      // callgrind_annotate shows the calls only on lines that have a cost of their own, even if that is 0.
+      blocks[frames[at].function].by_line.try_emplace(line_of(frames[at]));
       // Viewers add up the calls into a function, so a recursive call carries no cost a second time.
       blocks[frames[at].function].by_call[{line_of(frames[at]), callee}] +=
           last_met[callee] == &site ? WholeCost{} : site.cost;

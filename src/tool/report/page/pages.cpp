@@ -5,6 +5,7 @@
 #include "compare/metric_sample.hpp"
 #include "domain/measurement.hpp"
 #include "report/page/page_data.hpp"
+#include "report/terminal/names.hpp"
 #include "report/terminal/terminal.hpp"
 #include "store/result_json.hpp"
 #include "store/run_json.hpp"
@@ -191,6 +192,10 @@ std::string profile_page(const Result& result, const profile::Timeline& timeline
   PageData page("profile");
   write_summary(page.json, "run", result);
   store::write_parts(page.json, result);
+  page.json.key("process_labels").begin_array();
+  for (const profile::TaskRow& row : result.run.processes.value_or(profile::TaskRows{}))
+    page.json.string(fit_arguments({named_command_line(row.name, row.arguments)}, label_characters).front());
+  page.json.end();
   write_timeline(page.json, result, timeline);
   if (result.job) write_nodes(page, *result.job, timeline);
   if (result.profile) write_functions(page, result, timeline);

@@ -3,17 +3,8 @@ const PART_ROW_COUNT = 6;
 /** @param {Part} part */
 function partName(part) {
   const name = html("code", {}, part.name, (part.count ?? 1) > 1 && ` × ${part.count}`);
-  const words = part.arguments?.slice(1).join(" ");
-  return words
-    ? html("details", {}, html("summary", {}, name, " ", partOperands(part)), html("code", {}, words))
-    : name;
-}
-
-/** The files among a process's arguments, which tell a build's processes apart. @param {Part} part */
-function partOperands(part) {
-  const words = (part.arguments ?? []).slice(1).filter((word) => !word.startsWith("-"));
-  const names = new Set(words.map((word) => word.slice(word.lastIndexOf("/") + 1)));
-  return html("span", { class: "note" }, [...names].join(" ").slice(0, 100));
+  const line = part.arguments?.join(" ");
+  return line ? html("details", {}, html("summary", {}, name), html("code", {}, line)) : name;
 }
 
 /** @param {Run} run @param {string} title @param {"pid" | "tid"} [id] @returns {TableColumn<Part>[]} */
@@ -56,11 +47,16 @@ function partColumns(run, title, id) {
 }
 
 /** A card for each of the tables that has more than one row. @param {ProfileData} profile */
-function partCards({ run, processes, threads, modules }) {
+function partCards({ run, processes, process_labels, threads, modules }) {
   const rowsOf = (/** @type {Part[] | number | undefined} */ rows) => (Array.isArray(rows) ? rows : []);
   /** @type {[string, string, Part[], ("pid" | "tid")?][]} */
   const tables = [
-    ["Processes", "Process", rowsOf(processes), "pid"],
+    [
+      "Processes",
+      "Process",
+      rowsOf(processes).map((row, index) => ({ ...row, name: process_labels[index] })),
+      "pid",
+    ],
     ["Threads", "Thread", rowsOf(threads).length > rowsOf(processes).length ? rowsOf(threads) : [], "tid"],
     ["Modules", "Program or library", rowsOf(modules)],
   ];

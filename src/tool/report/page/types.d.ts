@@ -135,6 +135,7 @@ interface ProfileData {
   functions?: Functions;
   /** NaN where they were not told apart. */
   processes: Part[] | number;
+  process_labels: string[];
   threads?: Part[] | number;
   modules?: Part[];
   job?: Job;

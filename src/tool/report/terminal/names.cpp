@@ -1,8 +1,10 @@
 #include "report/terminal/names.hpp"
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <set>
+#include <span>
 
 #include "text/cpp_name.hpp"
 #include "text/encoding.hpp"
@@ -31,6 +33,30 @@ std::string around_difference(const std::string& name, std::size_t differs_at, s
   std::string head = text::shorten(start, width - tail_width - 1);
   if (head.size() < from && !head.ends_with("…")) head += "…";
   return text::shorten(head + tail, width);
+}
+
+bool is_source_file(std::string_view word) {
+  constexpr std::array endings = {".c",   ".cc", ".cpp", ".cxx", ".c++", ".cu",
+                                  ".hip", ".m",  ".mm",  ".f",   ".f90", ".rs"};
+  const std::string lower = text::to_lower(word);
+  return !word.starts_with('-') && std::any_of(endings.begin(), endings.end(),
+                                               [&](const char* ending) { return lower.ends_with(ending); });
+}
+
+// A compiler's source file, or else the arguments that are no options and that few of the other lines have.
+std::vector<std::string> telling_words(const std::vector<std::string>& line, std::size_t line_count,
+                                       const std::map<std::string_view, std::size_t>& lines_with) {
+  std::vector<std::string> words;
+  for (const std::string& word : std::span(line).subspan(std::min<std::size_t>(line.size(), 1))) {
+    if (!word.starts_with('-') && (line_count == 1 || 2 * lines_with.at(word) <= line_count))
+      words.push_back(word);
+  }
+  if (const auto source = std::find_if(words.begin(), words.end(), is_source_file); source != words.end())
+    return {*source};
+  std::stable_sort(words.begin(), words.end(), [&](const std::string& a, const std::string& b) {
+    return lines_with.at(a) < lines_with.at(b);
+  });
+  return words;
 }
 
 }  // namespace
@@ -76,25 +102,25 @@ std::vector<std::string> fit_arguments(const std::vector<std::vector<std::string
   for (const std::vector<std::string>& line : lines) {
     std::string& shown = fitted.emplace_back(text::printable(text::join(line, " ")));
     if (text::count_characters(shown) <= std::min(width, longest_whole_command_line)) continue;
-    // A compiler names its file twice, by its path and by the last part of that.
-    std::vector<std::string> telling;
-    for (const std::string& word : line) {
-      const bool is_repeated = std::any_of(telling.begin(), telling.end(),
-                                           [&](const std::string& kept) { return kept.ends_with(word); });
-      const bool is_shared = lines.size() > 1 && 2 * lines_with[word] > lines.size();
-      if (!is_shared && !is_repeated && !word.starts_with('-')) telling.push_back(word);
+    std::vector<std::string> words = telling_words(line, lines.size(), lines_with);
+    const auto joined = [&] {
+      return text::printable(std::string(text::base_name(line.front())) + " … " + text::join(words, " … "));
+    };
+    if (!words.empty() && text::count_characters(joined()) > width) {
+      for (std::string& word : words)
+        word = text::contains(word, " ") ? word : std::string(text::base_name(word));
     }
-    std::stable_sort(telling.begin(), telling.end(), [&](const std::string& a, const std::string& b) {
-      return lines_with[a] < lines_with[b];
-    });
-    if (!telling.empty() && lines.size() > 1) shown = text::printable("… " + text::join(telling, " … "));
-    if (text::count_characters(shown) > width && !telling.empty()) {
-      for (std::string& word : telling) word = text::base_name(word);
-      shown = text::printable("… " + text::join(telling, " … "));
-    }
+    if (!words.empty()) shown = joined();
     shown = text::shorten(shown, width);
   }
   return fitted;
+}
+
+std::vector<std::string> named_command_line(const std::string& name, std::vector<std::string> arguments) {
+  if (arguments.empty()) return {name};
+  if (text::base_name(arguments.front()) == name) arguments.front() = name;
+  if (!text::contains(arguments.front(), name)) arguments.insert(arguments.begin(), name + ":");
+  return arguments;
 }
 
 }  // namespace joules::report

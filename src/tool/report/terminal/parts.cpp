@@ -5,8 +5,6 @@
 #include "profile/modules.hpp"
 #include "report/terminal/names.hpp"
 #include "report/terminal/terminal.hpp"
-#include "text/encoding.hpp"
-#include "text/strings.hpp"
 #include "text/table.hpp"
 #include "text/units.hpp"
 
@@ -57,23 +55,6 @@ class PartTable {
 
 int id_of(const TaskRow& row, bool is_thread) { return is_thread ? row.tid : row.pid; }
 
-// A process is shown by its command line, unless that hides its name.
-std::string process_label(const TaskRow& row, std::size_t width) {
-  std::vector<std::string> line = row.arguments;
-  if (line.empty() || text::base_name(line.front()) != row.name) {
-    if (line.empty() || !text::contains(line.front(), row.name))
-      line.insert(line.begin(), row.name + (line.empty() ? "" : ":"));
-  } else {
-    line.front() = row.name;
-  }
-  const std::string whole = text::printable(text::join(line, " "));
-  if (text::count_characters(whole) <= width) return whole;
-  // Its files say more than its options.
-  std::erase_if(line, [](const std::string& word) { return word.starts_with('-'); });
-  for (std::size_t index = 1; index < line.size(); ++index) line[index] = text::base_name(line[index]);
-  return text::shorten(text::printable(text::join(line, " … ")), width);
-}
-
 std::string task_table(const Result& result, const TaskRows& rows, bool are_threads, std::size_t row_count,
                        std::size_t columns) {
   PartTable table(result.run, are_threads ? "tid" : "pid", are_threads ? "thread" : "process");
@@ -84,7 +65,10 @@ std::string task_table(const Result& result, const TaskRows& rows, bool are_thre
     const std::string owner =
         names_processes && group.process_name != group.name ? " of " + group.process_name : "";
     if (const int id = id_of(group, are_threads); id != 0) {
-      table.add(group.cost, &group, id, are_threads ? group.name + owner : process_label(group, width));
+      table.add(group.cost, &group, id,
+                are_threads
+                    ? group.name + owner
+                    : fit_arguments({named_command_line(group.name, group.arguments)}, width).front());
       continue;
     }
     table.add(group.cost, &group, 0,
@@ -95,9 +79,7 @@ std::string task_table(const Result& result, const TaskRows& rows, bool are_thre
       if (row.name != group.name || row.process_name != group.process_name || id_of(row, are_threads) == 0)
         continue;
       members.push_back(&row);
-      std::vector<std::string>& line =
-          lines.emplace_back(row.arguments.empty() ? std::vector{row.name} : row.arguments);
-      if (text::base_name(line.front()) == row.name) line.front() = row.name;
+      lines.push_back(named_command_line(row.name, row.arguments));
     }
     const std::vector<std::string> labels = fit_arguments(lines, width - 2);
     for (std::size_t i = 0;
