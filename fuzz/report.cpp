@@ -4,6 +4,8 @@
 #include "compare/analysis.hpp"
 #include "import/joularjx_reader.hpp"
 #include "import/saved_runs.hpp"
+#include "profile/lines.hpp"
+#include "profile/modules.hpp"
 #include "profile/view.hpp"
 #include "report/export/exports.hpp"
 #include "report/page/pages.hpp"
@@ -47,7 +49,21 @@ void check_sums(const cluster::Result& result) {
   check(!(std::abs(joules - program_joules) > 1e-9 * program_joules), "functions add up to the program");
 }
 
-void export_functions(const cluster::Result& result, const profile::Timeline& timeline) {
+void report_parts(const workflow::SavedResult& result) {
+  const auto check_rows = [&](const auto& rows) {
+    double joules = 0;
+    for (const auto& row : rows) joules += row.cost.joules;
+    check(!(std::abs(joules - result.run.ledger.program) > 1e-9 * joules), "parts add up to the program");
+  };
+  if (!result.tasks.is_empty()) check_rows(result.run.processes.value());
+  if (!result.profile) return;
+  if (result.profile->threads) check_rows(*result.profile->threads);
+  if (!result.profile->costs.empty()) check_rows(profile::module_rows(*result.profile));
+  for (const profile::LineRow& row : profile::line_rows(*result.profile, profile::Scope::all))
+    check(!(row.total.joules > (1 + 1e-9) * result.run.ledger.program), "no line has more than the program");
+}
+
+void export_functions(const workflow::SavedResult& result, const profile::Timeline& timeline) {
   for (const profile::Scope scope : {profile::Scope::all, profile::Scope::app}) {
     const profile::Flame flame = profile::make_flame(*result.profile, scope);
     check(
@@ -57,7 +73,7 @@ void export_functions(const cluster::Result& result, const profile::Timeline& ti
     report::write_folded(flame, [](std::string_view /*piece*/) {});
     report::call_tree_text(flame, 0, 100, 4);
     report::flame_svg(result, flame);
-    report::pprof(result, flame);
+    report::pprof(result, flame, result.costs_by_thread());
     report::callgrind(result, flame);
     if (!timeline.spans.empty()) check_json(report::trace_json(result, flame, timeline));
   }
@@ -75,11 +91,16 @@ void check_json(const std::string& text) { test::Json::parse(text); }
 void report_all(workflow::SavedResult& result) {
   if (result.comparison) return report_comparison(*result.comparison);
   if (result.profile && !result.profile->costs.empty()) check_sums(result);
+  report_parts(result);
   check_json(store::result_json(result));
   report::profile_text(result, 30, 100);
   const profile::Timeline timeline = result.timeline(8);
   report::profile_page(result, timeline);
   if (result.profile && !std::isnan(result.run.ledger.program)) export_functions(result, timeline);
+  if (result.tasks.is_empty() || result.narrowing) return;
+  result.narrow_to({.processes = {result.tasks.processes[result.tasks.threads.back().process].name}});
+  report_parts(result);
+  report::profile_page(result, result.timeline(8));
 }
 
 void run_table(std::string_view input) { compare_file(write_scratch("runs.csv", input)); }

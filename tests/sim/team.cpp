@@ -2,11 +2,13 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <random>
-#include <string_view>
+#include <string>
 #include <thread>
+#include <vector>
 
 #include "sim/workload.hpp"
 
@@ -50,8 +52,8 @@ void serve() {
 // NOLINTNEXTLINE(misc-no-recursion)
 FRAME void descend(int depth) {
   if (depth == 0) return workload.burn(20, 2e-5);
-  descend(depth - 1);
-  descend(depth - 1);
+  descend(depth - 1);  // the first way
+  descend(depth - 1);  // the second way
   KEEP_FRAME();
 }
 
@@ -63,6 +65,17 @@ typedef struct {
 [[gnu::always_inline]] inline void step(const point_t* point) { workload.burn(20, point->seconds); }
 
 }  // namespace
+
+struct Row {
+  std::string name;
+  std::vector<int> cells;
+};
+
+FRAME void sort_by_value() {
+  std::vector<Row> rows(60'000, {std::string(40, 'x'), std::vector<int>(40)});
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): the copies are what is to be found
+  std::sort(rows.begin(), rows.end(), [](Row a, Row b) { return a.name < b.name; });
+}
 
 FRAME void helper(double seconds) {
   const point_t point{seconds};
@@ -82,11 +95,12 @@ int main(int argc, char** argv) {
   if (name == "hungry") member("sim-team", 50, number, 1);
   if (name == "frugal") member("sim-team", 10, number, 2);
   if (name == "serve") serve();
+  if (name == "exec") {
+    helper(0.3);
+    ::execlp("sleep", "sleep", "0.2", nullptr);
+  }
+  if (name == "copies") sort_by_value();
   if (name == "lines") caller();
   if (name == "recursion") descend(14);
-  if (name == "crowd") {
-    for (int count = 0; count < static_cast<int>(number); ++count) std::thread([] {}).join();
-    std::thread(member, "late", 20, 0.2, 1).join();
-  }
   KEEP_FRAME();
 }

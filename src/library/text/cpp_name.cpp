@@ -106,6 +106,15 @@ std::string without_anonymous_namespaces(std::string_view name) {
   return replace_all(name, anonymous_namespace, "");
 }
 
+bool is_special_member(std::string_view name) {
+  const std::string bare = bare_name(name);
+  const std::size_t last = bare.rfind("::");
+  if (last == std::string::npos) return false;
+  const std::string member = bare.substr(last + 2);
+  return member.starts_with('~') || member == "operator=" ||
+         ("::" + bare.substr(0, last)).ends_with("::" + member);
+}
+
 std::optional<std::string_view> module_of_unnamed(std::string_view name) {
   const std::size_t address = name.rfind("+0x");
   if (address == std::string_view::npos ||

@@ -19,6 +19,9 @@ std::string without_lambda_numbers(std::string_view name);
 /// Removes each "(anonymous namespace)::", which nobody types.
 std::string without_anonymous_namespaces(std::string_view name);
 
+/// Whether it is that of a constructor, a destructor or an assignment.
+bool is_special_member(std::string_view name);
+
 /// Of a function that is named by its address, such as "libz.so+0x1a2b0".
 std::optional<std::string_view> module_of_unnamed(std::string_view name);
 

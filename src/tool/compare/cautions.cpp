@@ -27,7 +27,12 @@ constexpr double baseline_tolerance = 0.05;
 constexpr std::size_t most_run_warnings = 5;
 
 bool is_busy(const Run& run) {
-  return run.ledger.other > busy_share * (run.measurement.joules() - run.ledger.gpu) ||
+  // The command that drives a server is one of the other processes, and the only one that a comparison names.
+  const double other_joules =
+      run.ledger.other -
+      (run.is_driven && run.other_processes.size() == 1 ? run.other_processes[0].joules : 0);
+
+  return other_joules > busy_share * (run.measurement.joules() - run.ledger.gpu) ||
          std::any_of(run.warnings.begin(), run.warnings.end(), [](const domain::Warning& warning) {
            return warning.code == domain::busy_machine_code;
          });

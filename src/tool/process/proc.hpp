@@ -21,6 +21,8 @@ struct CpuClocks {
 };
 std::optional<CpuClocks> read_cpu_clocks(int pid);
 
+/// CPU-time timers fire, and running processes' clocks move, only this often.
+std::int64_t kernel_tick_ns();
 std::optional<std::int64_t> read_cpu_ns(int pid);
 /// Nothing if it is gone, or if the id is only a thread's.
 std::optional<ProcessReading> read_process(int pid);

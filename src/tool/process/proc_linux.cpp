@@ -66,6 +66,12 @@ std::string read_proc(int pid, const std::string& file) {
   return os::read_file("/proc/" + std::to_string(pid) + "/" + file).value_or("");
 }
 
+std::int64_t kernel_tick_ns() {
+  timespec tick{};
+  ::clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
+  return tick.tv_nsec;
+}
+
 std::optional<std::int64_t> read_cpu_ns(int pid) { return read_clock_ns(pid, Clock::exact); }
 
 std::optional<CpuClocks> read_cpu_clocks(int pid) {

@@ -36,7 +36,7 @@ struct ProcessTreeClock::State {
   std::vector<int> roots;
   /// Orphans of earlier runs.
   std::vector<int> strangers;
-  TreeAccount account;
+  TreeAccount account{os::to_seconds(kernel_tick_ns())};
   std::int64_t looked_ns = os::monotonic_ns();
   bool loses_children = false;
 };

@@ -16,6 +16,8 @@ struct Stranger {
   std::vector<std::string> arguments;
   /// In the time for which it was watched.
   double cpu_seconds = 0;
+  /// It descends from Joules, as a command that drives the program does.
+  bool is_launched = false;
 };
 
 /// Linux keeps 15 bytes of a name. The rest may be in the program's or the script's path.
@@ -29,7 +31,7 @@ bool is_gone(int pid);
 /// Finds who else runs on the machine. One that starts and ends between two looks is missed.
 class NeighbourWatch {
  public:
-  /// These processes, Joules, and the descendants of both are no neighbours. It takes a first look.
+  /// These processes and their descendants are no neighbours, and nor is Joules. It takes a first look.
   explicit NeighbourWatch(const std::vector<int>& program_pids);
   NeighbourWatch(const NeighbourWatch&) = delete;
   NeighbourWatch& operator=(const NeighbourWatch&) = delete;

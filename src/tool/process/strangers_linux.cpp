@@ -45,6 +45,8 @@ struct NeighbourWatch::State {
     if (!reading) return;
     each.process.name = whole_name(reading->name, read_command_line(reading->pid));
     for (int steps = 0; reading && steps < most_ancestors && !each.is_ours; ++steps) {
+      each.process.is_launched = reading->pid == ::getpid();
+      if (each.process.is_launched) break;
       each.is_ours = std::count(own_pids.begin(), own_pids.end(), reading->pid) > 0;
       reading = reading->parent > 0 ? read_process(reading->parent) : std::nullopt;
     }
@@ -57,7 +59,7 @@ struct NeighbourWatch::State {
     std::map<int, Watched> gone = std::exchange(watched, {});
     for (const std::string& entry : os::list_directory("/proc")) {
       const auto pid = static_cast<int>(text::parse_unsigned(entry).value_or(0));
-      const auto cpu_ns = pid > 0 ? read_cpu_ns(pid) : std::nullopt;
+      const auto cpu_ns = pid > 0 && pid != ::getpid() ? read_cpu_ns(pid) : std::nullopt;
       if (!cpu_ns) continue;
       // A clock that runs back is that of a new process.
       if (const auto known = gone.find(pid); known != gone.end() && known->second.cpu_ns <= *cpu_ns)
@@ -86,7 +88,6 @@ struct NeighbourWatch::State {
 
 NeighbourWatch::NeighbourWatch(const std::vector<int>& program_pids)
     : state_(std::make_unique<State>(State{program_pids})) {
-  state_->own_pids.push_back(::getpid());
   state_->look(true);
 }
 

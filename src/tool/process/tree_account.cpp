@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <utility>
 
 namespace joules::process {
@@ -64,6 +65,8 @@ std::vector<ProcessUse> TreeAccount::advance(std::span<const ProcessReading> tre
     const ProcessReading before = std::exchange(member.latest, reading);
     const double cpu_seconds = std::max(0.0, reading.own_seconds - before.own_seconds);
     member.busy_cpus = std::max(cpu_seconds / std::max(elapsed_seconds, 1e-3), reading.wants_a_cpu ? 1.0 : 0);
+    const double lag_seconds = std::uniform_real_distribution(-tick_seconds_, tick_seconds_)(random_) *
+                               std::sqrt(cpu_seconds / std::max(elapsed_seconds, 1e-3));
     // A server's process may change its arguments, and keep its name.
     member.looks = reading.name == before.name ? member.looks + 1 : 1;
     of_living.push_back({.pid = reading.pid,
@@ -71,7 +74,8 @@ std::vector<ProcessUse> TreeAccount::advance(std::span<const ProcessReading> tre
                          .cpu_seconds = cpu_seconds,
                          .unseen_children_seconds = settle_children(member, uses),
                          .is_new = is_new,
-                         .name = std::has_single_bit(member.looks) ? reading.name : ""});
+                         .name = std::has_single_bit(member.looks) ? reading.name : "",
+                         .noise_seconds = lag_seconds - std::exchange(member.lag_seconds, lag_seconds)});
   }
   for (const auto& [pid, member] : ended) uses.push_back({.pid = pid, .has_ended = true});
   uses.insert(uses.end(), of_living.begin(), of_living.end());

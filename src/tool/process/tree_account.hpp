@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <random>
 #include <span>
 #include <string>
 #include <unordered_map>
@@ -35,12 +36,17 @@ struct ProcessUse {
   /// These two are set now and then, and whenever the name has changed.
   std::string name;
   std::vector<std::string> arguments;
+  /// A draw of the error in `cpu_seconds`.
+  double noise_seconds = 0;
 };
 
 /// A process's last moments show only in its parent's time, once that has waited for it. They go back to the
 /// process as far as it can have run since it was last seen.
 class TreeAccount {
  public:
+  /// The clock of a process that is on a CPU moves only at each of the kernel's ticks.
+  explicit TreeAccount(double tick_seconds = 0) : tick_seconds_(tick_seconds) {}
+
   /// A parent must have been read before its children. Those that are missing have ended.
   std::vector<ProcessUse> advance(std::span<const ProcessReading> tree, double elapsed_seconds);
   /// The latest reading of each process, in the order in which they were found.
@@ -56,6 +62,8 @@ class TreeAccount {
     std::uint64_t order = 0;
     std::uint64_t looks = 0;
     double busy_cpus = 0;
+    /// A draw of how far its clock was off at the latest look.
+    double lag_seconds = 0;
     /// The part of its children's time that has been counted.
     double counted_children_seconds = 0;
     std::vector<Tail> tails;
@@ -64,6 +72,8 @@ class TreeAccount {
   void hand_up(const std::unordered_map<int, Member>& ended, double elapsed_seconds);
   static double settle_children(Member& member, std::vector<ProcessUse>& uses);
 
+  double tick_seconds_;
+  std::minstd_rand random_;
   std::unordered_map<int, Member> members_;
   std::uint64_t found_count_ = 0;
 };

@@ -92,7 +92,7 @@ std::vector<std::uint32_t> CallTable::add_all(const CallTable& other) {
   for (const Function& function : other.functions_) {
     function_here.push_back(
         add_function({function.name, path_here[function.module], line_here(function.definition),
-                      function.is_application, function.is_local}));
+                      function.is_application, function.is_local, function.is_implicit}));
   }
   std::vector<std::uint32_t> stack_here = {Trie::root};
   for (std::uint32_t stack = 1; stack < other.stacks_.size(); ++stack) {

@@ -36,6 +36,8 @@ struct Function {
   bool is_application = false;
   /// `static`, or in an anonymous namespace, so that another file may have one of the same name.
   bool is_local = false;
+  /// A constructor, destructor or assignment that the compiler wrote. Its lines are those of its class.
+  bool is_implicit = false;
 
   std::uint32_t local_file() const { return is_local ? definition.file : 0; }
 };

@@ -87,10 +87,17 @@ struct Side {
       : profile(source), flame(std::move(own)), scale(factor) {
     MillionthsRounder rounder;
     for (Frame& frame : flame.frames) frame.self.microjoules = rounder.next(scale * frame.self.joules());
-    for (const std::string& name : flame.names) shared_name.push_back(names.add(lasting_name(name)));
+    // Only one of the profiles may know the kernel's functions, so the kernel is compared as a whole.
+    const auto is_in_kernel = [&](std::uint32_t name) {
+      return name + 1 < flame.names.size() && profile.calls.is_in_kernel(name);
+    };
+    for (std::uint32_t name = 0; name < flame.names.size(); ++name)
+      shared_name.push_back(names.add(is_in_kernel(name) ? kernel_name : lasting_name(flame.names[name])));
     for (std::size_t index = 1; index < flame.frames.size(); ++index) {
       const Frame& frame = flame.frames[index];
-      node_of_frame.push_back(tree.child(node_of_frame[frame.parent], shared_name[frame.name]));
+      const std::uint32_t caller = node_of_frame[frame.parent];
+      node_of_frame.push_back(is_in_kernel(frame.name) ? caller
+                                                       : tree.child(caller, shared_name[frame.name]));
     }
   }
 

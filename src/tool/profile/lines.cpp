@@ -51,7 +51,11 @@ std::vector<LineRow> line_rows(const Profile& profile, Scope scope, const std::v
   LineSums sums(profile);
   for (const SiteCost& part : profile.costs) {
     if (part.cost.cpu_seconds == 0) continue;
-    const std::vector<PlacedFrame> frames = view.frames_of_site(part.site);
+    std::vector<PlacedFrame> frames = view.frames_of_site(part.site);
+    std::erase_if(frames, [&](const PlacedFrame& frame) {
+      return profile.calls.functions()[frame.function].is_implicit &&
+             (of_functions.empty() || !of_functions[frame.function]);
+    });
     for (std::size_t at = frames.size(); at-- > 0;) {
       if (frames[at].line.line != 0 && (of_functions.empty() || of_functions[frames[at].function]))
         sums.add(part, frames[at], at == 0);

@@ -15,7 +15,8 @@ struct LineRow : Doubt {
   Cost total;
 };
 
-/// By falling total. Given functions, only their frames count.
+/// By falling total. Given functions, only their frames count. What the compiler wrote, such as a copy
+/// constructor, has no line that could be changed, and so belongs to the line that called it.
 std::vector<LineRow> line_rows(const Profile& profile, Scope scope,
                                const std::vector<bool>& of_functions = {});
 

@@ -34,7 +34,10 @@ void judge_tasks(const Recording& recording, TaskRows& rows) {
     whole.attribution = profile->attribution;
   }
   recording.set_totals_of(whole);
-  for (TaskRow& row : rows) static_cast<Doubt&>(row) = doubt_of(whole, row.cost, row.errors_joules);
+  // Threads that share a CPU get its samples as if at random, which no thread's own draws show.
+  for (TaskRow& row : rows)
+    static_cast<Doubt&>(row) =
+        doubt_of(whole, {row.cost.joules, row.cost.cpu_seconds, INFINITY}, row.errors_joules);
 }
 
 void sort_tasks(TaskRows& rows) {

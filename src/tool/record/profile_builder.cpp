@@ -73,6 +73,7 @@ void ProfileBuilder::add(const sample::TaskNews& news) {
   if (news.kind == Kind::start && is_process)
     tasks.start_process(news.pid, news.parent_pid, news.parent_thread);
   if (news.kind == Kind::start && !is_process) tasks.start_thread(news.pid, news.thread, news.parent_thread);
+  if (news.kind == Kind::exec) tasks.exec(news.pid);
   if (news.kind == Kind::identity && is_process) tasks.describe(news.pid, news.parent_pid, news.words);
   if (news.kind == Kind::identity && !is_process) tasks.set_name(news.pid, news.thread, news.words.at(0));
   if (news.kind == Kind::end && is_process) tasks.end_process(news.pid);

@@ -68,11 +68,15 @@ bool Recorder::is_still_attached() const {
 }
 
 // Nothing tells their powers apart, so they share the others' energy by time.
-void Recorder::name_others(std::vector<process::Stranger> others, profile::Recording& recording) const {
+void Recorder::name_others(std::vector<process::Stranger> others, bool has_seen_all,
+                           profile::Recording& recording) const {
   profile::Run& run = recording.run;
   for (const profile::Process& own : recording.tasks.processes)
     std::erase_if(others, [&](const process::Stranger& other) { return other.pid == own.pid; });
-  if (run.is_driven && end_ && child_)
+  // The command's own count of its time is exact, where the watch misses its last second.
+  if (!run.is_driven || has_seen_all)
+    std::erase_if(others, [](const process::Stranger& other) { return other.is_launched; });
+  if (run.is_driven && has_seen_all && end_ && child_)
     others.push_back(
         {child_->pid(), 0, std::string(text::base_name(run.command.front())), {}, end_->cpu_seconds});
   double cpu_seconds = 0;
@@ -87,9 +91,16 @@ void Recorder::name_others(std::vector<process::Stranger> others, profile::Recor
   }
 }
 
-void Recorder::complete(profile::Run& run) const {
+void Recorder::complete(profile::Run& run, bool has_seen_all) const {
   if (end_) std::tie(run.exit_status, run.was_killed) = std::tie(end_->exit_status, end_->was_killed);
   if (work_file_ && std::isnan(run.work)) run.work = work_file_->read(run.warnings);
+  if (child_ && !has_seen_all && !std::isnan(run.work)) {
+    run.warnings.push_back(
+        {"partial_work",
+         "only a part of the command's run was measured, so the energy per unit is too low unless the "
+         "work is that of this part; leave out --delay and --duration, or give that with `joules report "
+         "--work`"});
+  }
   for (const profile::NamedProcess& named : run.attached) {
     if (!run.is_driven || !process::is_gone(named.pid)) continue;
     run.warnings.push_back(
@@ -154,9 +165,10 @@ profile::Recording Recorder::record(const Schedule& schedule) {
   end_window(true, true);
 
   profile::Recording recording = std::move(builder_->recording());
-  name_others(std::move(others), recording);
+  const bool has_seen_all = end_ && schedule.delay_seconds == 0;
+  name_others(std::move(others), has_seen_all, recording);
   profile::Run& run = recording.run;
-  complete(run);
+  complete(run, has_seen_all);
   if (ended_during_delay)
     run.warnings.push_back({"ended_before_delay", "the program ended before --delay did"});
   return recording;

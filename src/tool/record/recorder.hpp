@@ -58,8 +58,9 @@ class Recorder {
   Sinks sinks_;
 
  private:
-  void name_others(std::vector<process::Stranger> others, profile::Recording& recording) const;
-  void complete(profile::Run& run) const;
+  void name_others(std::vector<process::Stranger> others, bool has_seen_all,
+                   profile::Recording& recording) const;
+  void complete(profile::Run& run, bool has_seen_all) const;
 };
 
 /// Records each process as one activity, to the end of the command or, without one, of the processes. Throws

@@ -55,10 +55,7 @@ class CommandRecorder final : public Recorder {
     TaskTracker& tasks = builder_->tasks();
     if (use.is_new && may_be_new) tasks.start_process(use.pid, use.parent);
     if (use.has_ended) tasks.end_process(use.pid);
-    if (use.name.empty()) return;
-    // A process that has ended no longer has arguments to read.
-    if (tasks.set_name(use.pid, use.pid, use.name) || !use.arguments.empty())
-      tasks.describe(use.pid, use.parent, use.arguments);
+    if (!use.name.empty()) tasks.see(use.pid, use.parent, use.name, use.arguments);
   }
 
   void add(Reading reading) override {
@@ -72,8 +69,9 @@ class CommandRecorder final : public Recorder {
       }
       note_identity(use, true);
       if (use.cpu_seconds > 0)
-        window.add_activity(
-            {.cpu_seconds = use.cpu_seconds, .task = tasks.charge(use.pid, use.pid, use.cpu_seconds)});
+        window.add_activity({.cpu_seconds = use.cpu_seconds,
+                             .task = tasks.charge(use.pid, use.pid, use.cpu_seconds),
+                             .noise_seconds = static_cast<float>(use.noise_seconds)});
       if (use.unseen_children_seconds > 0)
         window.add_activity(
             {.cpu_seconds = use.unseen_children_seconds, .task = tasks.task_of_unseen_children(use.pid)});

@@ -28,7 +28,8 @@ profile::Function to_profile_function(const symbols::Function& function, profile
           calls.add_path(function.module),
           {calls.add_path(function.file), static_cast<std::uint32_t>(function.line)},
           function.is_application,
-          function.is_local};
+          function.is_local,
+          function.is_implicit};
 }
 
 StackRecorder::StackRecorder(profile::CallTable& calls)
@@ -71,8 +72,16 @@ std::size_t StackRecorder::distance_to_same_call(std::uint32_t stack) {
   return same_call_distances_[stack];
 }
 
-// A recursion with two calls of itself would have 2^depth ways down. So a call that is on the stack already
-// takes the line that it had there.
+bool StackRecorder::is_among_callers(profile::SourceLine line, std::uint32_t callers) const {
+  for (std::size_t steps = 0; callers != profile::Trie::root && steps < 2 * longest_recursion_cycle;
+       ++steps) {
+    if (calls_.call_line_of(std::exchange(callers, calls_.call_lines().parent(callers))) == line) return true;
+  }
+  return false;
+}
+
+// A recursion with two calls of itself would have 2^depth ways down. A line's total needs it on the stack
+// only once, so a call from a line that is there already takes the line of the same call further out.
 void StackRecorder::enter(profile::Site& site, const profile::PlacedFrame& frame, bool is_inlined) {
   const bool has_caller = site.stack != profile::Trie::root;
   site.stack = calls_.add_frame(site.stack, frame.function, is_inlined);
@@ -81,7 +90,8 @@ void StackRecorder::enter(profile::Site& site, const profile::PlacedFrame& frame
     site.callers = profile::Trie::root;
     return;
   }
-  if (std::size_t distance = distance_to_same_call(site.stack); distance > 0) {
+  if (std::size_t distance = distance_to_same_call(site.stack);
+      distance > 0 && is_among_callers(line, site.callers)) {
     std::uint32_t same_call = site.callers;
     while (--distance > 0) same_call = calls_.call_lines().parent(same_call);
     line = calls_.call_line_of(same_call);

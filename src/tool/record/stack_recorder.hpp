@@ -46,6 +46,7 @@ class StackRecorder {
   profile::Site pseudo_frame(profile::Site caller, const char* name);
   void enter(profile::Site& site, const profile::PlacedFrame& frame, bool is_inlined);
   std::size_t distance_to_same_call(std::uint32_t stack);
+  bool is_among_callers(profile::SourceLine line, std::uint32_t callers) const;
   bool is_crowded() const;
 
   profile::CallTable& calls_;

@@ -19,6 +19,8 @@ constexpr std::size_t most_remembered_threads = 20'000;
 constexpr std::size_t roomy_argument_bytes = 16 << 10;
 constexpr std::size_t tight_argument_bytes = 512;
 constexpr std::size_t all_roomy_argument_bytes = 4 << 20;
+// Less is a shell's or a launcher's way to the program.
+constexpr double least_seconds_before_exec = 0.02;
 constexpr const char* unknown_name = "[unknown]";
 constexpr const char* others_name = "[others]";
 
@@ -70,6 +72,21 @@ void TaskTracker::start_process(int pid, int parent, int parent_thread) {
 
 void TaskTracker::start_thread(int pid, int thread, int parent_thread) {
   process_of(pid).threads[thread] = {name_of(pid, parent_thread)};
+}
+
+void TaskTracker::exec(int pid) {
+  LiveProcess& process = process_of(pid);
+  if (process.place.cpu_seconds < least_seconds_before_exec) return;
+  process.earlier_seconds += std::exchange(process.place, {}).cpu_seconds;
+  process.threads.clear();
+}
+
+void TaskTracker::see(int pid, int parent, const std::string& name,
+                      const std::vector<std::string>& arguments) {
+  const profile::Process& known = process_of(pid).identity;
+  if (!known.name.starts_with(name) && known.arguments != arguments) exec(pid);
+  // A process that has ended no longer has arguments to read.
+  if (set_name(pid, pid, name) || !arguments.empty()) describe(pid, parent, arguments);
 }
 
 void TaskTracker::end_thread(int pid, int thread) {
@@ -205,7 +222,9 @@ std::uint32_t TaskTracker::task_of_unseen_children(int pid) {
 
 std::optional<double> TaskTracker::charged_seconds(int pid) const {
   const auto process = processes_.find(pid);
-  return process != processes_.end() ? std::optional(process->second.place.cpu_seconds) : std::nullopt;
+  return process != processes_.end()
+             ? std::optional(process->second.earlier_seconds + process->second.place.cpu_seconds)
+             : std::nullopt;
 }
 
 void TaskTracker::add_warnings(domain::Warnings& warnings) const {

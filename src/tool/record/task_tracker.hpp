@@ -18,6 +18,11 @@ class TaskTracker {
   /// Each inherits from the thread that made it, and replaces an earlier one of its id.
   void start_process(int pid, int parent, int parent_thread = 0);
   void start_thread(int pid, int thread, int parent_thread);
+  /// Call it before the new name. A program that has run for a while keeps its entry, and the next gets
+  /// another.
+  void exec(int pid);
+  /// For a look from outside, where a new name with new arguments is all that tells of an exec.
+  void see(int pid, int parent, const std::string& name, const std::vector<std::string>& arguments);
   /// The first thread's name is the process's. True if it has changed.
   bool set_name(int pid, int thread, const std::string& name);
   /// A parent of 0 is not known. Without arguments, the present ones stay only if they go with the name.
@@ -48,6 +53,8 @@ class TaskTracker {
     profile::Process identity;
     Place place;
     std::unordered_map<int, LiveThread> threads;
+    /// That of the programs which it ran before.
+    double earlier_seconds = 0;
   };
 
   double least_own_seconds() const;

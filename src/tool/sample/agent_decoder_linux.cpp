@@ -66,6 +66,7 @@ void AgentDecoder::decode(const Message& message, std::int64_t now_ns, Batch& ba
     process = {};
   } else if (message.kind == AGENT_EXEC) {
     batch.events.emplace_back(ImageEnd{message.pid});
+    batch.events.emplace_back(TaskNews{TaskNews::Kind::exec, message.pid});
     identify(message.pid, process, slot, true, batch);
     process.mappings.clear();
     process.code_kib = 0;

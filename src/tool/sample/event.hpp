@@ -56,7 +56,7 @@ struct Unsampled {
 
 /// Who is who. It is about a whole process if `thread` is 0.
 struct TaskNews {
-  enum class Kind { start, identity, end };
+  enum class Kind { start, exec, identity, end };
   Kind kind = Kind::identity;
   int pid = 0;
   int thread = 0;

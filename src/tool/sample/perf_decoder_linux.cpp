@@ -235,10 +235,12 @@ void PerfDecoder::decode(Cpu& cpu, std::int64_t time_ns, Batch& batch) {
 void PerfDecoder::decode_name(Cpu& cpu, std::int64_t time_ns, Batch& batch) {
   const PerfRing& ring = cpu.ring;
   const int pid = low_half(field(ring, 1));
+  const bool is_exec = (ring.peek().misc & PERF_RECORD_MISC_COMM_EXEC) != 0;
+  if (is_exec) batch.events.emplace_back(TaskNews{TaskNews::Kind::exec, pid});
   const std::span<const char> name = ring.bytes(2 * word_bytes, ring.peek().size - 2 * word_bytes, batch);
   batch.events.emplace_back(TaskNews::of_name(pid, high_half(field(ring, 1)),
                                               {name.begin(), std::find(name.begin(), name.end(), '\0')}));
-  if ((ring.peek().misc & PERF_RECORD_MISC_COMM_EXEC) == 0) return;
+  if (!is_exec) return;
   processes_[pid] = {.thread_count = 1, .followed_since_ns = time_ns};
   threads_[cpu.thread].is_counted = true;
   batch.events.emplace_back(ImageEnd{pid});

@@ -26,19 +26,12 @@ constexpr std::int64_t clock_period_ns = 40'000'000;
 constexpr std::int64_t unexplained_allowance_ns = 30'000'000;
 constexpr std::int64_t sweep_period_ns = 1'000'000'000;
 
-// CPU-time timers fire only on the kernel's tick.
-std::int64_t tick_ns() {
-  timespec tick{};
-  ::clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
-  return tick.tv_nsec;
-}
-
 class SignalSampler final : public Sampler {
  public:
   explicit SignalSampler(std::int64_t period_ns)
       : slot_count_(256 + 16 * static_cast<std::uint32_t>(process::read_allowed_cpus(::getpid()).size())),
         size_bytes_(sizeof(agent_channel) + slot_count_ * sizeof(agent_slot)),
-        period_ns_(std::max(period_ns, tick_ns())),
+        period_ns_(std::max(period_ns, process::kernel_tick_ns())),
         file_(::memfd_create("joules-agent", MFD_CLOEXEC | MFD_ALLOW_SEALING)) {
     const bool is_sized =
         file_ && ::ftruncate(file_.descriptor(), static_cast<off_t>(size_bytes_)) == 0 &&
@@ -50,7 +43,7 @@ class SignalSampler final : public Sampler {
       throw Error("cannot share memory with the program: " + os::describe_error(errno) +
                   "; check `ulimit -a`");
     channel_ = static_cast<agent_channel*>(memory);
-    *channel_ = {.period_ns = period_ns, .slot_count = slot_count_, .tick_ns = tick_ns()};
+    *channel_ = {.period_ns = period_ns, .slot_count = slot_count_, .tick_ns = process::kernel_tick_ns()};
     decoder_.emplace(std::span(agent_slots(channel_), slot_count_), period_ns_, os::monotonic_ns());
   }
   SignalSampler(const SignalSampler&) = delete;

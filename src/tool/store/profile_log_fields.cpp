@@ -77,7 +77,8 @@ profile::Function read_function(const Fields<Function>& fields, const profile::C
       fields.integer<std::uint32_t>(Function::module),
       {fields.integer<std::uint32_t>(Function::file), fields.integer<std::uint32_t>(Function::line)},
       fields.integer<bool>(Function::is_application),
-      fields.integer<bool>(Function::is_local)};
+      fields.integer<bool>(Function::is_local),
+      fields.integer<bool>(Function::is_implicit)};
   require(std::max(function.module, function.definition.file) < calls.paths().size(),
           "a function names an unknown file");
   return function;

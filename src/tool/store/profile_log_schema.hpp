@@ -67,6 +67,7 @@ enum class Function : std::uint32_t {
   is_application = 5,
   is_local = 6,
   number = 7,  ///< only in a late name
+  is_implicit = 8,
 };
 
 enum class Window : std::uint32_t {

@@ -83,6 +83,7 @@ void add_function(Builder<schema::Function>& message, const profile::Function& f
   message.add_uint32(Field::line, function.definition.line);
   message.add_bool(Field::is_application, function.is_application);
   if (function.is_local) message.add_bool(Field::is_local, true);
+  if (function.is_implicit) message.add_bool(Field::is_implicit, true);
 }
 
 void add_task(Builder<schema::Task>& message, std::uint32_t number, int id, std::uint32_t owner,

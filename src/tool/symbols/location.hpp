@@ -18,6 +18,8 @@ struct Function {
   bool is_application = false;
   /// `static`, or in an anonymous namespace.
   bool is_local = false;
+  /// The compiler wrote it, as it does a copy constructor.
+  bool is_implicit = false;
 };
 
 /// A function that was named by its address, and the one that it turned out to be.

@@ -193,6 +193,9 @@ const symbols::Function* Module::intern(std::string name, const symbols::SourceF
     function.file = keep(or_empty(definition.file));
     function.line = definition.line;
     function.is_local = dwarf_hasattr_integrate(&entry, DW_AT_external) == 0;
+    // A lambda's body and an outlined loop are artificial too, but somebody wrote their lines.
+    function.is_implicit =
+        dwarf_hasattr_integrate(&entry, DW_AT_artificial) != 0 && text::is_special_member(function.name);
   }
   // A static program holds libc too, which is told apart by having no debug information.
   const bool is_linked_in = is_executable_ && source == nullptr && debug_info_ && !file_->has_interpreter();

@@ -1,5 +1,7 @@
 #include "workflow/profile_warnings.hpp"
 
+#include <set>
+
 #include "os/file.hpp"
 #include "profile/view.hpp"
 #include "text/cpp_name.hpp"
@@ -37,18 +39,14 @@ std::string way_to_names(const std::string& path) {
   return "build it with -g and without -s or strip, or name the folder of its debug file with --debug-dir";
 }
 
-// By the path of each module, in whichever view shows more of it.
-std::map<std::uint32_t, double> unnamed_joules(const profile::Profile& profile) {
-  std::map<std::uint32_t, double> most;
-  for (const profile::Scope scope : {profile::Scope::all, profile::Scope::app}) {
-    std::map<std::uint32_t, double> sums;
-    for (const profile::FunctionCost& row : profile::View(profile, scope).functions()) {
-      const profile::Function& function = profile.calls.functions()[row.function];
-      if (text::module_of_unnamed(function.name)) sums[function.module] += row.self.joules;
-    }
-    for (const auto& [module, joules] : sums) most[module] = std::fmax(most[module], joules);
+std::map<std::uint32_t, double> unnamed_joules_by_module(const profile::Profile& profile,
+                                                         profile::Scope scope) {
+  std::map<std::uint32_t, double> sums;
+  for (const profile::FunctionCost& row : profile::View(profile, scope).functions()) {
+    const profile::Function& function = profile.calls.functions()[row.function];
+    if (text::module_of_unnamed(function.name)) sums[function.module] += row.self.joules;
   }
-  return most;
+  return sums;
 }
 
 }  // namespace
@@ -56,13 +54,18 @@ std::map<std::uint32_t, double> unnamed_joules(const profile::Profile& profile) 
 domain::Warnings profile_warnings(const profile::Profile& profile) {
   domain::Warnings warnings = profile::filter_warnings(profile);
   domain::append(warnings, profile::doubt_warnings(profile));
-  for (const auto& [module, joules] : unnamed_joules(profile)) {
-    const double share = joules / profile.total.joules;
-    if (!(share >= least_unnamed_share)) continue;
-    const std::string& path = profile.calls.paths()[module];
-    const std::string name(text::base_name(path));
-    warnings.push_back({"unnamed_code:" + name, text::percent(share) + " of the energy is in functions of " +
-                                                    name + " that have no names; " + way_to_names(path)});
+  std::set<std::uint32_t> named_modules;
+  for (const profile::Scope scope : {profile::Scope::all, profile::Scope::app}) {
+    for (const auto& [module, joules] : unnamed_joules_by_module(profile, scope)) {
+      const double share = joules / profile.total.joules;
+      if (!(share >= least_unnamed_share) || !named_modules.insert(module).second) continue;
+      const std::string& path = profile.calls.paths()[module];
+      const std::string name(text::base_name(path));
+      const char* verb =
+          scope == profile::Scope::all ? " of the energy is in" : " of the energy was asked for by";
+      warnings.push_back({"unnamed_code:" + name, text::percent(share) + verb + " functions of " + name +
+                                                      " that have no names; " + way_to_names(path)});
+    }
   }
   return warnings;
 }

@@ -143,7 +143,7 @@ std::string lack_of_table(const SavedResult& result, const std::string& plural) 
   if (result.comparison) return "a comparison" + lack + "; name a folder that `joules profile` wrote";
   if (result.job) return "a merged job" + lack + "; name the folder of one rank";
   if (result.folder().empty() && !result.profile)
-    return "this JSON file" + lack + " to use; name the result's folder";
+    return "this JSON file" + lack + "; name the result's folder";
   if (!result.profile && !result.tasks.is_empty())
     return "a run" + lack + "; record it with `joules profile`";
   return std::string(result.profile ? "this profile" : "this run") + lack +
@@ -151,6 +151,8 @@ std::string lack_of_table(const SavedResult& result, const std::string& plural) 
 }
 
 void SavedResult::narrow_to(const profile::Selection& selection) {
+  if (run.processes && tasks.is_empty())
+    throw Error("a JSON file cannot be narrowed; name the result's folder");
   if (tasks.is_empty())
     throw Error(lack_of_table(*this, selection.processes.empty() ? "threads" : "processes"));
   if (!profile && !selection.threads.empty()) throw Error(lack_of_table(*this, "threads"));

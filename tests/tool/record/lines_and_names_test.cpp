@@ -36,9 +36,19 @@ TEST_F(Profiling, ALineHasTheEnergyOfTheCallsThatAreMadeOnIt) {
 
 TEST_F(Profiling, ARecursionWithTwoCallsDoesNotMakeASiteOfEachWayDown) {
   profile({"-F", "2000", program("sim-team"), "recursion"});
-  EXPECT_LT(joules::store::read_log(folder()).site_count(), 150U);
+  EXPECT_LT(joules::store::read_log(folder()).site_count(), 300U);
   const std::string lines = run_joules({"report", folder(), "--by", "line"}).out;
-  EXPECT_NEAR(share_beside(lines, "descend(depth - 1);"), 50, 15) << lines;
+  EXPECT_GT(share_beside(lines, "// the first way"), 90) << lines;
+  EXPECT_GT(share_beside(lines, "// the second way"), 90) << lines;
+}
+
+TEST_F(Profiling, TheCopiesForAComparatorBelongToTheLineThatSortsWithIt) {
+  profile({program("sim-team"), "copies"});
+  const std::string lines = run_joules({"report", folder(), "--by", "line"}).out;
+  EXPECT_GT(share_beside(lines, "std::sort("), 70) << lines;
+  EXPECT_THAT(lines, Not(HasSubstr("struct Row")));
+  EXPECT_THAT(run_joules({"report", folder(), "--source", "Row::Row"}).out,
+              ContainsRegex("struct Row.*Called from.*std::sort"));
 }
 
 TEST_F(Profiling, TheKernelsFunctionsLieBelowItsFrame) {
@@ -51,6 +61,9 @@ TEST_F(Profiling, TheKernelsFunctionsLieBelowItsFrame) {
   EXPECT_GT(sum(call_trees(), "[kernel];"), 0.9 * kernel_joules);
   EXPECT_NEAR(result["modules"].named("[kernel]")["joules"].number(), kernel_joules, 1e-9);
   EXPECT_EQ(result["functions"]["all"].at(0)["module"].string(), "[kernel]");
+  const Json change =
+      Json::parse(run_joules({"report", folder(), "--against", folder(), "--export-json", "-"}).out);
+  EXPECT_NEAR(change["functions"]["all"].named("[kernel]")["after_joules"].number(), kernel_joules, 1e-3);
   // A filter is for the program's own functions.
   EXPECT_GT(sum(call_trees(), ";vfs_read"), 0);
   const Json filtered =

@@ -48,6 +48,24 @@ TEST_F(Profiling, EachProcessOfARunHasItsOwnPower) {
               HasSubstr("a run has no table of threads"));
 }
 
+TEST_F(Profiling, TheTicksOfTheirClocksDoNotTellSteadyProcessesApart) {
+  const Json result = Json::parse(run_joules({"run", "--export-json", "-", "sh", "-c",
+                                              R"("$0" 50 2 1 & "$0" 10 2 2; wait)", program("sim-burn")})
+                                      .out);
+  machine.pause();
+  const Json frugal = with_argument(result["processes"], "10");
+  EXPECT_NEAR(frugal["joules"].number(), machine.true_share_joules(2), frugal["margin_joules"].number());
+}
+
+TEST_F(Profiling, WorkBeforeAnExecStaysWithTheProgramThatDidIt) {
+  for (const char* command : {"run", "profile"}) {
+    const Json result =
+        Json::parse(run_joules({command, "-o", path("results"), "--export-json", "-", team, "exec"}).out);
+    EXPECT_GT(result["processes"].named("sim-team")["cpu_seconds"].number(), 0.2) << command;
+    EXPECT_LT(result["processes"].named("sleep")["cpu_seconds"].number(), 0.1) << command;
+  }
+}
+
 TEST_F(Profiling, EachProcessOfAProfileHasItsOwnPower) {
   const Json result = profile(two_processes);
   expect_true_shares(machine, with_argument(result["processes"], "hungry"),
@@ -137,6 +155,14 @@ TEST_F(Serving, SoDoesAProfileWhichIsNamedAfterThem) {
   if (!is_perf_allowed()) SKIP_WITHOUT_PERF("perf_event_open is refused here");
   expect_one_request(profile(pids + client));
   EXPECT_THAT(folder(), HasSubstr("/results/sim-team-" + pids[1] + "-"));
+}
+
+TEST_F(Serving, WorkThatWasOnlyPartlyMeasuredIsWarnedOf) {
+  if (!is_perf_allowed()) SKIP_WITHOUT_PERF("perf_event_open is refused here");
+  const Json result =
+      profile(pids + Arguments{"--duration", "0.1", "--work", "5", program("sim-burn"), "10", "0.2"});
+  EXPECT_THAT(result["warning_codes"].strings(), Contains("partial_work"));
+  EXPECT_GT(result["other_processes"].named("sim-burn")["cpu_seconds"].number(), 0.02);
 }
 
 TEST_F(Serving, SoDoesAComparison) {
