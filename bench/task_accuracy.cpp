@@ -23,10 +23,13 @@ struct Case {
 
 constexpr const char* in_bursts = R"("$0" 50 2 1 1 0.1$2 0.1 & "$0" 10 2 2 1 0.0$2 0.07; wait)";
 constexpr const char* one_ends_first = R"("$0" 50 1.$2 1 & "$0" 10 3 2; wait)";
+constexpr const char* one_starts_late = R"("$0" 50 2 1 & sleep 0.$2; "$0" 10 2 2; wait)";
 constexpr const char* both_steady = R"("$0" 50 2.$2 1 & "$0" 10 2.$2 2; wait)";
 const Case cases[] = {{"processes in bursts", "run", in_bursts},
                       {"processes in bursts", "profile", in_bursts},
                       {"threads in bursts", "profile", R"("$1" threads 1.$2)"},
+                      {"each also runs alone", "run", one_starts_late},
+                      {"each also runs alone", "profile", one_starts_late},
                       {"one process ends first", "run", one_ends_first},
                       {"one process ends first", "profile", one_ends_first},
                       {"both steady throughout", "run", both_steady, false},
