@@ -168,6 +168,7 @@ Capture::Capture(const std::vector<std::string>& command) {
       if (const auto* mapping = std::get_if<sample::Mapping>(&event)) mappings.push_back(*mapping);
       if (const auto* sample = std::get_if<sample::Sample>(&event)) {
         samples.emplace_back(*sample).stack = stacks.emplace_back(sample->stack.begin(), sample->stack.end());
+        samples.back().kernel_stack = {};
         if (++count_of_pid[sample->pid] > count_of_pid[pid]) pid = sample->pid;
       }
     }
