@@ -26,11 +26,19 @@ Stretch to_stretch(const Window& window, double other_cpus, const FitColumns& co
   parts.reserve(2 + 4 * window.activities.size());
   parts.push_back({FitColumns::mean_column, own_seconds + other_seconds});
   parts.push_back({FitColumns::other_column, other_seconds});
+  // Where the whole load is held at its mean, so is a steady task's. Otherwise the moments in which it was
+  // kept from its CPU would pass for a large power of its own.
+  const auto is_held = [&](std::uint32_t column) {
+    return !load.own_cpus_vary && columns.steady_cpus.contains(column);
+  };
+  for (const auto& [column, cpus] : columns.steady_cpus) {
+    if (is_held(column)) parts.push_back({column, cpus * window.seconds()});
+  }
   for (const Activity& activity : window.activities) {
     if (load.own_cpus_vary) parts.front().noise_seconds += activity.noise_seconds;
     for (const auto& of_member : {columns.paths.of(activity.path), columns.tasks.of(activity.task)}) {
       for (const std::uint32_t column : of_member) {
-        if (column != GroupedColumns::none)
+        if (column != GroupedColumns::none && !is_held(column))
           parts.push_back({column, scale * activity.cpu_seconds, activity.noise_seconds});
       }
     }

@@ -42,6 +42,39 @@ void lay_out(GroupedColumns& members, std::span<const std::uint32_t> group_of_me
   }
 }
 
+std::map<std::uint32_t, double> find_steady_cpus(std::span<const Block> blocks, const GroupedColumns& tasks) {
+  constexpr double least_cpus = 0.5;
+  constexpr double most_deviation_cpus = 0.3;
+  struct Sums {
+    double cpu_seconds = 0;
+    double squares = 0;
+  };
+  std::map<std::uint32_t, Sums> sums;
+  double seconds = 0;
+  for (const Block& block : blocks) {
+    for (const Window& window : block.windows) {
+      seconds += window.seconds();
+      std::map<std::uint32_t, double> in_window;
+      for (const Activity& activity : window.activities) {
+        for (const std::uint32_t column : tasks.of(activity.task)) in_window[column] += activity.cpu_seconds;
+      }
+      for (const auto& [column, cpu_seconds] : in_window) {
+        sums[column].cpu_seconds += cpu_seconds;
+        sums[column].squares += cpu_seconds * cpu_seconds / window.seconds();
+      }
+    }
+  }
+  std::map<std::uint32_t, double> steady;
+  for (const auto& [column, sum] : sums) {
+    const double cpus = sum.cpu_seconds / seconds;
+    const double variance = sum.squares / seconds - cpus * cpus;
+    if (column != GroupedColumns::none && cpus >= least_cpus &&
+        variance < most_deviation_cpus * most_deviation_cpus)
+      steady[column] = cpus;
+  }
+  return steady;
+}
+
 }  // namespace
 
 double GroupedColumns::watts(std::size_t member, std::span<const double> x) const {
@@ -66,6 +99,7 @@ FitColumns::FitColumns(std::span<const Block> blocks, const Likeness& likeness) 
   lay_out(paths, likeness.leaf_of_path, least_path_seconds, 0);
   tasks.first_group = paths.end;
   lay_out(tasks, likeness.kind_of_task, least_task_seconds, least_task_seconds);
+  if (tasks.end > tasks.first_group) steady_cpus = find_steady_cpus(blocks, tasks);
 }
 
 }  // namespace joules::attribute

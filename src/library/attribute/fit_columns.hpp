@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <span>
 #include <vector>
 
@@ -57,6 +58,8 @@ struct FitColumns {
 
   GroupedColumns paths;
   GroupedColumns tasks;
+  /// The tasks' columns that keep about the same number of CPUs busy throughout, each with that number.
+  std::map<std::uint32_t, double> steady_cpus;
 };
 
 }  // namespace joules::attribute

@@ -12,14 +12,23 @@ namespace {
 
 // A window stays open this long, for the samples that tell of its time only later.
 constexpr std::int64_t settling_ns = 150'000'000;
-// Reading the kernel's names takes about 0.1 s, which is not worth it until it has had this much of the time.
-constexpr std::int64_t least_named_kernel_ns = 15'000'000;
-constexpr std::int64_t least_named_kernel_percent = 2;
+
+// Reading the kernel's names takes about 0.1 s, which a program that only starts up in the kernel is spared.
+bool is_worth_naming(std::int64_t kernel_ns, std::int64_t sampled_ns) {
+  return (kernel_ns >= 30'000'000 && 10 * kernel_ns >= sampled_ns) || kernel_ns >= os::second_ns;
+}
 
 }  // namespace
 
 void ProfileBuilder::add(Delivery& delivery) {
   start_ns_ = delivery.start_ns;
+  for (const auto& entry : delivery.entries) {
+    const auto* sample = std::get_if<WalkedSample>(&entry);
+    if (sample == nullptr) continue;
+    kernel_ns_ += sample->kernel.length_ns();
+    sampled_ns_ += sample->user.length_ns() + sample->kernel.length_ns();
+  }
+  names_kernel_functions_ |= is_worth_naming(kernel_ns_, sampled_ns_);
   for (const auto& entry : delivery.entries) std::visit([&](const auto& kind) { add(kind); }, entry);
   profile::Sampling& sampling = profile_.sampling;
   lost_samples_ += static_cast<double>(delivery.lost_samples) / delivery.stride;
@@ -44,7 +53,6 @@ void ProfileBuilder::add(const WalkedSample& sample) {
       deferred == nullptr
           ? sample.stack
           : unwinder_.unwind(*deferred->space, {.registers = deferred->registers, .stack = deferred->bytes});
-  sampled_ns_ += sample.user.length_ns() + sample.kernel.length_ns();
   // During an exec or an exit there is no program for the kernel to work below.
   if (stack.locations.empty() && sample.user.length_ns() == 0) {
     add_time(sample.pid, sample.thread, record_kernel(recorder_.alone(profile::kernel_name), sample),
@@ -59,9 +67,6 @@ void ProfileBuilder::add(const WalkedSample& sample) {
 }
 
 std::uint32_t ProfileBuilder::record_kernel(std::uint32_t kernel_site, const WalkedSample& sample) {
-  kernel_ns_ += sample.kernel.length_ns();
-  names_kernel_functions_ |=
-      kernel_ns_ >= least_named_kernel_ns && 100 * kernel_ns_ >= least_named_kernel_percent * sampled_ns_;
   if (!names_kernel_functions_ || sample.kernel_addresses.empty()) return kernel_site;
   return recorder_.record_below(kernel_site, unwinder_.name_kernel_stack(sample.kernel_addresses));
 }

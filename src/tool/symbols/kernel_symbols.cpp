@@ -1,6 +1,7 @@
 #include "symbols/kernel_symbols.hpp"
 
 #include <algorithm>
+#include <istream>
 
 #include "symbols/symbols.hpp"
 #include "text/number.hpp"
@@ -14,8 +15,9 @@ constexpr std::uint64_t largest_function_bytes = 64 << 10;
 
 }  // namespace
 
-KernelSymbols::KernelSymbols(std::string_view listing) {
-  for (const std::string_view line : text::split(listing, '\n')) {
+KernelSymbols::KernelSymbols(std::istream& listing) {
+  for (std::string whole_line; std::getline(listing, whole_line);) {
+    const std::string_view line = whole_line;
     // address type name [module]
     const std::size_t blank = line.find(' ');
     if (blank == std::string_view::npos || line.size() < blank + 4 ||
@@ -28,8 +30,10 @@ KernelSymbols::KernelSymbols(std::string_view listing) {
     entries_.push_back({begin, names_.size()});
     names_.append(name).push_back('\0');
   }
-  std::stable_sort(entries_.begin(), entries_.end(),
-                   [](const Entry& a, const Entry& b) { return a.begin < b.begin; });
+  // Only modules are out of order.
+  const auto by_begin = [](const Entry& a, const Entry& b) { return a.begin < b.begin; };
+  if (!std::is_sorted(entries_.begin(), entries_.end(), by_begin))
+    std::sort(entries_.begin(), entries_.end(), by_begin);
 }
 
 const Location* KernelSymbols::find(std::uint64_t address) {

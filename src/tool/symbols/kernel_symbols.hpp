@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <iosfwd>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -11,8 +12,8 @@ namespace joules::symbols {
 
 class KernelSymbols {
  public:
-  /// Takes the text of /proc/kallsyms. It knows nothing if the kernel hid the addresses.
-  explicit KernelSymbols(std::string_view listing);
+  /// Reads /proc/kallsyms. It knows nothing if the kernel hid the addresses.
+  explicit KernelSymbols(std::istream& listing);
 
   /// Null for an address in no known function. It lives as long as this.
   const Location* find(std::uint64_t address);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <fstream>
+
 #include "joules/joules.hpp"
 #include "os/system.hpp"
 #include "text/strings.hpp"
@@ -82,9 +84,10 @@ const Stack& Unwinder::unwind(const AddressSpace& space, const sample::Sample& s
 }
 
 const Stack& Unwinder::name_kernel_stack(std::span<const std::uint64_t> addresses) {
-  constexpr std::size_t largest_listing_bytes = 128 << 20;
-  if (!kernel_symbols_)
-    kernel_symbols_.emplace(os::read_file("/proc/kallsyms", nullptr, largest_listing_bytes).value_or(""));
+  if (!kernel_symbols_) {
+    std::ifstream listing("/proc/kallsyms");
+    kernel_symbols_.emplace(listing);
+  }
   kernel_stack_.locations.clear();
   for (const std::uint64_t& address : addresses) {
     const bool is_leaf = &address == addresses.data();

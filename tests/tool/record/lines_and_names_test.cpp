@@ -72,14 +72,16 @@ TEST_F(Profiling, TheKernelsFunctionsLieBelowItsFrame) {
 }
 
 TEST(KernelSymbols, AnAddressHasTheNameOfItsFunctionUnlessThoseAreHidden) {
-  joules::symbols::KernelSymbols symbols(
+  std::istringstream listing(
       "ffffffff81000100 t tcp_ack.cold\nffffffff81000000 T memcpy\nffffffff81000080 D data\n"
       "ffffffffc0001000 t probe\t[module]\n");
+  joules::symbols::KernelSymbols symbols(listing);
+  std::istringstream hidden("0000000000000000 T hidden\n");
   EXPECT_EQ(symbols.find(0xffffffff81000090)->front().function->name, "memcpy");
   EXPECT_EQ(symbols.find(0xffffffff81000100)->front().function->name, "tcp_ack");
   EXPECT_EQ(symbols.find(0xffffffffc0001001)->front().function->name, "probe");
   EXPECT_EQ(symbols.find(0xffffffff90000000), nullptr);
-  EXPECT_EQ(joules::symbols::KernelSymbols("0000000000000000 T hidden\n").find(16), nullptr);
+  EXPECT_EQ(joules::symbols::KernelSymbols(hidden).find(16), nullptr);
 }
 
 class Twins : public Profiling {
