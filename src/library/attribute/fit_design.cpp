@@ -125,19 +125,39 @@ FitDesign::FitDesign(std::span<const Block> blocks, const Likeness& likeness, Ro
   matrix.add(FitColumns::static_column, total.seconds);
   for (const ColumnTime& time : total.times) matrix.add(time.column, time.seconds);
   matrix.end_row();
-  add_path_rows();
+  add_path_rows(blocks);
 }
 
-void FitDesign::add_path_rows() {
+// The power that is held is the one that the path really has, with what its tasks add.
+void FitDesign::add_path_row(std::uint32_t path, const std::map<std::uint32_t, double>& seconds_by_task) {
+  double seconds = 0;
+  for (const auto& [task, its_seconds] : seconds_by_task) seconds += its_seconds;
+  std::map<std::uint32_t, double> row = {{FitColumns::mean_column, 1}};
+  for (const std::uint32_t column : columns.paths.of(path)) row[column] = 1;
+  for (const auto& [task, its_seconds] : seconds_by_task) {
+    for (const std::uint32_t column : columns.tasks.of(task)) row[column] += its_seconds / seconds;
+  }
+  row.erase(GroupedColumns::none);
+  for (const auto& [column, value] : row) matrix.add(column, value);
+  matrix.end_row();
+}
+
+void FitDesign::add_path_rows(std::span<const Block> blocks) {
   const std::vector<double>& cpu_seconds = columns.paths.cpu_seconds;
-  const double all_seconds = std::accumulate(cpu_seconds.begin(), cpu_seconds.end(), 0.0);
-  for (std::size_t path = 0; path < cpu_seconds.size(); ++path) {
-    if (cpu_seconds[path] <= busy_path_share * all_seconds) continue;
-    matrix.add(FitColumns::mean_column, 1);
-    for (const std::uint32_t column : columns.paths.of(path)) {
-      if (column != GroupedColumns::none) matrix.add(column, 1);
+  const double least_seconds = busy_path_share * std::accumulate(cpu_seconds.begin(), cpu_seconds.end(), 0.0);
+  std::map<std::uint32_t, std::map<std::uint32_t, double>> busy_paths;
+  for (const Block& block : blocks) {
+    for (const Window& window : block.windows) {
+      for (const Activity& each : window.activities) {
+        if (cpu_seconds[each.path] > least_seconds) busy_paths[each.path][each.task] += each.cpu_seconds;
+      }
     }
-    matrix.end_row();
+  }
+  for (const auto& [path, seconds_by_task] : busy_paths) {
+    add_path_row(path, seconds_by_task);
+    for (const auto& [task, seconds] : seconds_by_task) {
+      if (seconds > least_seconds && seconds_by_task.size() > 1) add_path_row(path, {{task, seconds}});
+    }
   }
 }
 

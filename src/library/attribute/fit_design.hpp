@@ -43,7 +43,8 @@ struct FitDesign {
   std::size_t total_row() const { return contrasts.size(); }
 
  private:
-  void add_path_rows();
+  void add_path_row(std::uint32_t path, const std::map<std::uint32_t, double>& seconds_by_task);
+  void add_path_rows(std::span<const Block> blocks);
 };
 
 }  // namespace joules::attribute
