@@ -73,7 +73,7 @@ void play(const Case& scene, int round, Tally& tally) {
 
 }  // namespace
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
   const int rounds = argc > 1 ? std::max(1, std::atoi(argv[1])) : 5;
   bool meets_targets = true;
   std::puts("| Scene | Command | Worst error | Resolved | Intervals that held |\n|---|---|---|---|---|");
@@ -85,4 +85,7 @@ int main(int argc, char** argv) {
     meets_targets &= scene.can_be_resolved ? tally.worst_error <= most_error : tally.held == 2 * rounds;
   }
   return meets_targets ? 0 : 1;
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 2;
 }

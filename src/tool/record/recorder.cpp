@@ -67,9 +67,19 @@ bool Recorder::is_still_attached() const {
          !std::all_of(setup_.options.pids.begin(), setup_.options.pids.end(), process::is_gone);
 }
 
+// A rank's neighbours are the other ranks.
+void Recorder::start_watching_others() {
+  if (setup_.options.names_processes && !meter::find_rank()) neighbours_.emplace(setup_.options.pids);
+}
+
+void Recorder::watch_others(bool is_checkpoint, bool is_last) {
+  if (neighbours_ && is_last) others_ = neighbours_->finish();
+  if (neighbours_ && is_checkpoint && !is_last) neighbours_->look();
+}
+
 // Nothing tells their powers apart, so they share the others' energy by time.
-void Recorder::name_others(std::vector<process::Stranger> others, bool has_seen_all,
-                           profile::Recording& recording) const {
+void Recorder::name_others(bool has_seen_all, profile::Recording& recording) {
+  std::vector<process::Stranger> others = std::move(others_);
   profile::Run& run = recording.run;
   for (const profile::Process& own : recording.tasks.processes)
     std::erase_if(others, [&](const process::Stranger& other) { return other.pid == own.pid; });
@@ -117,11 +127,8 @@ profile::Recording Recorder::record(const Schedule& schedule) {
   };
   std::optional<meter::WindowReader> reader;
   std::int64_t own_cpu_ns = 0;
-  std::optional<process::NeighbourWatch> neighbours;
-  std::vector<process::Stranger> others;
   const auto start_reading = [&] {
-    // A rank's neighbours are the other ranks.
-    if (setup_.options.names_processes && !meter::find_rank()) neighbours.emplace(setup_.options.pids);
+    start_watching_others();
     start(reader.emplace(setup_.machine, attribute::least_block_seconds).start_ns());
     own_cpu_ns = os::process_cpu_ns();
   };
@@ -131,9 +138,8 @@ profile::Recording Recorder::record(const Schedule& schedule) {
     reading.window.profiler_cpu_seconds = os::to_seconds(cpu_ns - std::exchange(own_cpu_ns, cpu_ns));
     reading.window.other_cpu_seconds -= reading.window.profiler_cpu_seconds;
     if (is_checkpoint) reading.so_far = reader->intervals().result();
-    if (neighbours && is_last) others = neighbours->finish();
+    watch_others(is_checkpoint, is_last);
     add(std::move(reading));
-    if (neighbours && is_checkpoint && !is_last) neighbours->look();
   };
 
   if (schedule.delay_seconds == 0) start_reading();
@@ -166,7 +172,7 @@ profile::Recording Recorder::record(const Schedule& schedule) {
 
   profile::Recording recording = std::move(builder_->recording());
   const bool has_seen_all = end_ && schedule.delay_seconds == 0;
-  name_others(std::move(others), has_seen_all, recording);
+  name_others(has_seen_all, recording);
   profile::Run& run = recording.run;
   complete(run, has_seen_all);
   if (ended_during_delay)

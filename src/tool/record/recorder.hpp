@@ -58,9 +58,13 @@ class Recorder {
   Sinks sinks_;
 
  private:
-  void name_others(std::vector<process::Stranger> others, bool has_seen_all,
-                   profile::Recording& recording) const;
+  void start_watching_others();
+  void watch_others(bool is_checkpoint, bool is_last);
+  void name_others(bool has_seen_all, profile::Recording& recording);
   void complete(profile::Run& run, bool has_seen_all) const;
+
+  std::optional<process::NeighbourWatch> neighbours_;
+  std::vector<process::Stranger> others_;
 };
 
 /// Records each process as one activity, to the end of the command or, without one, of the processes. Throws

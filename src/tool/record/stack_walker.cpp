@@ -65,7 +65,7 @@ void StackWalker::add(sample::Sample& sample, Delivery& delivery) {
 }
 
 void StackWalker::add(sample::TaskNews& news, Delivery& delivery) {
-  for (const std::string& word : news.words) delivery.size_bytes += sizeof word + word.size();
+  for (const std::string& word : news.words) delivery.size_bytes += sizeof(std::string) + word.size();
   delivery.entries.emplace_back(std::move(news));
 }
 

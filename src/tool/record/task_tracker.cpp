@@ -24,7 +24,7 @@ constexpr double least_seconds_before_exec = 0.02;
 constexpr const char* unknown_name = "[unknown]";
 constexpr const char* others_name = "[others]";
 
-std::size_t bytes_of(const std::string& argument) { return sizeof argument + argument.size(); }
+std::size_t bytes_of(const std::string& argument) { return sizeof(std::string) + argument.size(); }
 std::size_t bytes_of(const std::vector<std::string>& arguments) {
   std::size_t bytes = 0;
   for (const std::string& argument : arguments) bytes += bytes_of(argument);

@@ -11,7 +11,7 @@
 namespace joules::report {
 
 std::string subject_of(const profile::Run& run) {
-  const std::string command = text::shell_command(run.command);
+  std::string command = text::shell_command(run.command);
   if (run.attached.empty() || (run.attached.size() == 1 && !run.is_driven)) return command;
   const std::size_t more = run.attached.size() - 1;
   return run.attached.front().name + " (pid " + std::to_string(run.attached.front().pid) +
