@@ -73,7 +73,6 @@ struct Row {
 
 FRAME void sort_by_value() {
   std::vector<Row> rows(60'000, {std::string(40, 'x'), std::vector<int>(40)});
-  // NOLINTNEXTLINE(performance-unnecessary-value-param): the copies are what is to be found
   std::sort(rows.begin(), rows.end(), [](Row a, Row b) { return a.name < b.name; });
 }
 
