@@ -8,6 +8,11 @@ write_basic_package_version_file(joules-config-version.cmake COMPATIBILITY SameM
 install(FILES ${PROJECT_SOURCE_DIR}/cmake/joules-config.cmake ${PROJECT_BINARY_DIR}/joules-config-version.cmake
         DESTINATION ${config_dir})
 
+# CPPJoules calls itself 0.0.1, which has to be accepted whatever Joules' major version is.
+write_basic_package_version_file(cpp_joules-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES ${PROJECT_SOURCE_DIR}/cmake/cpp_joules-config.cmake ${PROJECT_BINARY_DIR}/cpp_joules-config-version.cmake
+        DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/CPP_Joules)
+
 # Paths relative to the .pc file keep the installed tree relocatable.
 file(RELATIVE_PATH pc_includedir ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 set(pc_private_linux "-lstdc++ -lm -ldl -pthread")

@@ -28,10 +28,13 @@ endif()
 target_link_options(joules PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:-z,nodelete>)
 
 add_library(CPP_Joules api/energy_tracker.cpp)
+add_library(CPP_Joules::CPP_Joules ALIAS CPP_Joules)
 target_link_libraries(CPP_Joules PRIVATE joules)
 joules_exports(CPP_Joules)
 target_include_directories(CPP_Joules PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-set_target_properties(CPP_Joules PROPERTIES INSTALL_RPATH $<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>)
+# Its users link the static library into shared ones.
+set_target_properties(CPP_Joules PROPERTIES POSITION_INDEPENDENT_CODE ON
+                                            INSTALL_RPATH $<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>)
 
 foreach(library joules CPP_Joules)
   joules_defaults(${library})

@@ -1,4 +1,4 @@
-// libCPP_Joules: CPPJoules' interface and output, on top of the public Meter.
+// libCPP_Joules: the interfaces and output of CPPJoules and its fork, on top of the public Meter.
 #include <array>
 #include <cerrno>
 #include <charconv>
@@ -11,6 +11,7 @@
 #include <system_error>
 
 #include "cppJoules.h"
+#include "cppjoules/cppjoules.hpp"
 #include "domain/catalogue.hpp"
 #include "joules/joules.hpp"
 #include "os/path.hpp"
@@ -45,22 +46,33 @@ std::string to_text(double value, int decimals) {
                              .ptr};
 }
 
+// Neither interface has room for a quality, and a lower bound would pass for the value.
+std::optional<double> in_tracker_units(const joules::Domain& domain) {
+  if (std::isnan(domain.joules()) || domain.quality() == joules::Quality::incomplete) return std::nullopt;
+  return domain.joules() * joules::domain::family_of(domain.name()).csv_units_per_joule;
+}
+
 Columns to_columns(const joules::Measurement& measurement) {
   Columns columns = {{"Time", to_text(measurement.seconds(), 9)}};
   for (const joules::Domain& domain : measurement.domains()) {
     // A reader of the file could not tell that this GPU is another job's, and would miss it in the total.
     if (domain.kind() == joules::Kind::gpu && !domain.in_total() && std::isnan(domain.joules())) continue;
-    // The format has no room for a quality, and a lower bound would pass for the value.
-    const bool is_missing = std::isnan(domain.joules()) || domain.quality() == joules::Quality::incomplete;
-    const double units_per_joule = joules::domain::family_of(domain.name()).csv_units_per_joule;
-    columns.emplace_back(domain.name(), is_missing ? "N/A" : to_text(domain.joules() * units_per_joule, 0));
+    const std::optional<double> value = in_tracker_units(domain);
+    columns.emplace_back(domain.name(), value ? to_text(*value, 0) : "N/A");
   }
   return columns;
 }
 
-}  // namespace
+cppjoules::Capability capability_of(const joules::Domain& unstarted) {
+  // Any other reason is a fault of the domain. A trial interval would be counted by `joules compare --inner`.
+  if (unstarted.reason() != "the meter was never started") return cppjoules::NONE;
+  if (unstarted.name() == joules::domain::estimated_cpu.stem) return cppjoules::NONE;
+  if (unstarted.kind() == joules::Kind::package) return cppjoules::CPU_PROFILE;
+  if (unstarted.kind() == joules::Kind::dram) return cppjoules::RAM_PROFILE;
+  return unstarted.kind() == joules::Kind::gpu ? cppjoules::GPU_PROFILE : cppjoules::NONE;
+}
 
-struct EnergyTracker::State {
+struct Tracking {
   struct Values {
     std::optional<joules::Meter> meter = try_meter();
     bool running = false;
@@ -71,6 +83,36 @@ struct EnergyTracker::State {
   Values copy() {
     const std::lock_guard lock(mutex);
     return values;
+  }
+
+  void start() {
+    const std::lock_guard lock(mutex);
+    if (values.running) {
+      complain_once("start() ignored: the tracker is already started; nested regions need a tracker each");
+      return;
+    }
+    values.running = true;
+    if (values.meter) values.meter->start();
+  }
+
+  void stop() {
+    const std::lock_guard lock(mutex);
+    if (!values.running) {
+      complain_once("stop() ignored: the tracker is not started");
+      return;
+    }
+    if (values.meter) values.meter->stop();
+    values.running = false;
+    values.has_new_interval = true;
+  }
+
+  // The caller holds the mutex.
+  bool may_calculate() const {
+    if (!values.running && values.has_new_interval) return true;
+    complain_once(values.running
+                      ? "calculate_energy() ignored: call stop() first"
+                      : "calculate_energy() ignored: there is no new start() and stop() to add up");
+    return false;
   }
 
   Columns calculated_columns(const char* caller) {
@@ -84,10 +126,14 @@ struct EnergyTracker::State {
   Values values;
 };
 
+}  // namespace
+
+struct EnergyTracker::State : Tracking {};
+
 EnergyTracker::State* EnergyTracker::new_state() { return new State; }
 
 EnergyTracker::EnergyTracker(const EnergyTracker& other)
-    : state_(new State{.values = other.state_->copy()}) {}
+    : state_(new State{{.values = other.state_->copy()}}) {}
 
 EnergyTracker& EnergyTracker::operator=(const EnergyTracker& other) {
   if (this != &other) {
@@ -99,38 +145,14 @@ EnergyTracker& EnergyTracker::operator=(const EnergyTracker& other) {
 
 EnergyTracker::~EnergyTracker() { delete state_; }
 
-void EnergyTracker::start() {
-  const std::lock_guard lock(state_->mutex);
-  State::Values& values = state_->values;
-  if (values.running) {
-    complain_once("start() ignored: the tracker is already started; nested regions need a tracker each");
-    return;
-  }
-  values.running = true;
-  if (values.meter) values.meter->start();
-}
+void EnergyTracker::start() { state_->start(); }
 
-void EnergyTracker::stop() {
-  const std::lock_guard lock(state_->mutex);
-  State::Values& values = state_->values;
-  if (!values.running) {
-    complain_once("stop() ignored: the tracker is not started");
-    return;
-  }
-  if (values.meter) values.meter->stop();
-  values.running = false;
-  values.has_new_interval = true;
-}
+void EnergyTracker::stop() { state_->stop(); }
 
 void EnergyTracker::calculate_energy() {
   const std::lock_guard lock(state_->mutex);
   State::Values& values = state_->values;
-  if (values.running || !values.has_new_interval) {
-    complain_once(values.running
-                      ? "calculate_energy() ignored: call stop() first"
-                      : "calculate_energy() ignored: there is no new start() and stop() to add up");
-    return;
-  }
+  if (!state_->may_calculate()) return;
   values.has_new_interval = false;
   if (!values.meter) return;
   const joules::Measurement measurement = values.meter->result();
@@ -161,4 +183,47 @@ void EnergyTracker::save_csv(const std::string& path) {
   complain("cannot write '" + path + "': " + std::generic_category().message(errno) +
            "; choose a path in a folder that exists and that you may write to. The result was:\n" + header +
            "\n" + row);
+}
+
+struct cppjoules::EnergyTracker::State : Tracking {};
+
+cppjoules::EnergyTracker::State* cppjoules::EnergyTracker::new_state() { return new State; }
+
+cppjoules::EnergyTracker::EnergyTracker(const EnergyTracker& other)
+    : state_(new State{{.values = other.state_->copy()}}) {}
+
+cppjoules::EnergyTracker& cppjoules::EnergyTracker::operator=(const EnergyTracker& other) {
+  if (this != &other) {
+    EnergyTracker copy(other);
+    std::swap(state_, copy.state_);
+  }
+  return *this;
+}
+
+cppjoules::EnergyTracker::~EnergyTracker() { delete state_; }
+
+void cppjoules::EnergyTracker::start() { state_->start(); }
+
+void cppjoules::EnergyTracker::stop() { state_->stop(); }
+
+cppjoules::TrackerResults cppjoules::EnergyTracker::calculate_energy() const noexcept {
+  const std::lock_guard lock(state_->mutex);
+  if (!state_->may_calculate() || !state_->values.meter) return {};
+  const joules::Measurement measurement = state_->values.meter->result();
+  for (const std::string& warning : measurement.warnings()) complain_once(warning);
+  const std::chrono::duration<double> time(measurement.seconds());
+  TrackerResults results{.time = std::chrono::duration_cast<std::chrono::milliseconds>(time)};
+  for (const joules::Domain& domain : measurement.domains()) {
+    if (const auto value = in_tracker_units(domain)) results.energy[domain.name()] = std::llround(*value);
+  }
+  return results;
+}
+
+cppjoules::Capability cppjoules::EnergyTracker::getCapabilities() const {
+  const std::optional<joules::Meter> unstarted = try_meter();
+  if (!unstarted) return NONE;
+  const joules::Measurement measurement = unstarted->result();
+  unsigned bits = 0;
+  for (const joules::Domain& domain : measurement.domains()) bits |= capability_of(domain);
+  return static_cast<Capability>(bits);
 }

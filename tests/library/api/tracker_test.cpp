@@ -1,5 +1,7 @@
 #include <cppJoules.h>
 
+#include <cppjoules/cppjoules.hpp>
+#include <cppjoules/ioutils.hpp>
 #include <sstream>
 
 #include "support/support.hpp"
@@ -131,6 +133,77 @@ TEST_F(Tracker, ThreadsMayShareOne) {
   track(tracker, 0.02);
   tracker.calculate_energy();
   EXPECT_NEAR(std::stod(printed(tracker)["package-0"]), package.true_joules() * 1e6, 2);
+}
+
+// These come last, since they use up messages that are printed once in a process.
+class ForkTracker : public OnSimulatedMachine {
+ protected:
+  void track(cppjoules::EnergyTracker& tracker, double seconds) {
+    tracker.start();
+    machine.run_for(seconds);
+    tracker.stop();
+  }
+};
+
+TEST_F(ForkTracker, KeepsTheForksUnitsAndNeverStartsAfresh) {
+  auto& package = machine.add_package(0, {.watts = 20});
+  const auto gpu = machine.add_gpu(100);
+  cppjoules::EnergyTracker first;
+  track(first, 0.125);
+  EXPECT_GT(first.calculate_energy().energy.at("package-0"), 0);
+  cppjoules::EnergyTracker tracker;
+  tracker = first;
+  track(tracker, 0.125);
+  const auto [time, energy] = tracker.calculate_energy();
+  EXPECT_NEAR(static_cast<double>(energy.at("package-0")), package.true_joules() * 1e6, 3);
+  EXPECT_NEAR(static_cast<double>(energy.at("nvidia_gpu_0")), gpu.counter.true_joules() * 1e3, 3);
+  EXPECT_THAT(time.count(), testing::AllOf(testing::Ge(250), testing::Lt(100'000)));
+
+  testing::internal::CaptureStdout();
+  cppjoules::io::dumpToConsole(tracker);
+  EXPECT_EQ(testing::internal::GetCapturedStdout(),
+            "Time " + std::to_string(time.count()) + " ms \nnvidia_gpu_0 " +
+                std::to_string(energy.at("nvidia_gpu_0")) + "\npackage-0 " +
+                std::to_string(energy.at("package-0")) + "\n");
+}
+
+TEST_F(ForkTracker, KnowsItsCapabilitiesBeforeItStarts) {
+  machine.add_package(0, {.watts = 20});
+  machine.add_dram(0, {.watts = 2});
+  EXPECT_EQ(cppjoules::EnergyTracker().getCapabilities(), cppjoules::CPU_PROFILE | cppjoules::RAM_PROFILE);
+}
+
+TEST_F(ForkTracker, NeitherAnEstimateNorAnUnreadableCounterIsACapability) {
+  make_unreadable(machine.add_package(0, {.watts = 20}).path());
+  make_unreadable(machine.add_dram(0, {.watts = 2}).path());
+  machine.add_gpu(100);
+  const AsOrdinaryUser user;
+  cppjoules::EnergyTracker tracker;
+  EXPECT_EQ(tracker.getCapabilities(), cppjoules::GPU_PROFILE);
+  track(tracker, 0.01);
+  EXPECT_THAT(tracker.calculate_energy().energy,
+              testing::ElementsAre(testing::Key("estimated-cpu"), testing::Key("nvidia_gpu_0")));
+}
+
+TEST_F(ForkTracker, GivesNoNumberRatherThanAWrongOne) {
+  auto& package = machine.add_package(0, {.watts = 20, .start_joules = 100'000});
+  cppjoules::EnergyTracker tracker;
+  EXPECT_TRUE(tracker.calculate_energy().energy.empty());
+  track(tracker, 0.02);
+  package.reset_to_zero();
+  tracker.start();
+  machine.run_for(0.02);
+  EXPECT_TRUE(tracker.calculate_energy().energy.empty());
+  tracker.stop();
+  EXPECT_FALSE(tracker.calculate_energy().energy.contains("package-0"));
+}
+
+TEST_F(ForkTracker, ABadSettingIsNotThrown) {
+  machine.set_variable("JOULES_TDP", "-1");
+  cppjoules::EnergyTracker tracker;
+  track(tracker, 0.001);
+  EXPECT_EQ(tracker.getCapabilities(), cppjoules::NONE);
+  EXPECT_TRUE(tracker.calculate_energy().energy.empty());
 }
 
 }  // namespace
