@@ -31,7 +31,7 @@ void report_comparison(const compare::Comparison& comparison) {
 }
 
 void compare_file(const std::string& path) {
-  const compare::Trial trial = import::read_saved_runs({path, path});
+  const compare::Trial trial = import::read_saved_runs({{path, path}});
   for (const bool paired : {false, true}) {
     if (!paired || trial.series.size() == 2) report_comparison(compare::analyse(trial, {.paired = paired}));
   }

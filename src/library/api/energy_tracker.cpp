@@ -65,7 +65,7 @@ Columns to_columns(const joules::Measurement& measurement) {
 
 cppjoules::Capability capability_of(const joules::Domain& unstarted) {
   // Any other reason is a fault of the domain. A trial interval would be counted by `joules compare --inner`.
-  if (unstarted.reason() != "the meter was never started") return cppjoules::NONE;
+  if (unstarted.reason() != joules::domain::never_started_reason) return cppjoules::NONE;
   if (unstarted.name() == joules::domain::estimated_cpu.stem) return cppjoules::NONE;
   if (unstarted.kind() == joules::Kind::package) return cppjoules::CPU_PROFILE;
   if (unstarted.kind() == joules::Kind::dram) return cppjoules::RAM_PROFILE;

@@ -120,6 +120,9 @@ std::optional<Enum> from_name(std::string_view name, Enum last) {
   return std::nullopt;
 }
 
+/// Why a sound domain has no value before its meter's first start.
+inline constexpr const char* never_started_reason = "the meter was never started";
+
 /// The quality of a sum of two values. One that lacks a part is at best a lower bound.
 Quality quality_of_sum(Quality a, Quality b);
 

@@ -8,6 +8,22 @@
 #include "text/units.hpp"
 
 namespace joules::domain {
+namespace {
+
+void write_platform(text::JsonWriter& json, const Platform& platform) {
+  json.key("kernel").string_or_null(platform.kernel);
+  json.key("memory_bytes").number(platform.memory_bytes).key("turbo");
+  platform.turbo ? json.boolean(*platform.turbo) : json.null();
+  json.key("power_limits").begin_array();
+  for (const PowerLimit& limit : platform.power_limits) {
+    json.begin_object().key("domain").string(limit.domain);
+    json.key("long_term_watts").number(limit.long_term_watts);
+    json.key("short_term_watts").number(limit.short_term_watts).end();
+  }
+  json.end();
+}
+
+}  // namespace
 
 double PowerModel::watts_at(double load) const noexcept {
   load = std::clamp(load, 0.0, 1.0);
@@ -47,7 +63,7 @@ void write_warnings(text::JsonWriter& json, const Warnings& warnings) {
 }
 
 void begin_document(text::JsonWriter& json, std::string_view kind, const Warnings& warnings,
-                    const Context& context) {
+                    const Context& context, const Invocation* invocation) {
   constexpr int json_format = 1;
   json.begin_object();
   json.key("format").integer(json_format);
@@ -71,6 +87,11 @@ void begin_document(text::JsonWriter& json, std::string_view kind, const Warning
     json.null();
   }
   json.key("baseline_watts").number(context.baseline_watts);
+  write_platform(json, context.platform);
+  if (invocation != nullptr) {
+    json.key("command_line").string_or_null(invocation->command_line).key("seed");
+    invocation->seed ? json.unsigned_integer(*invocation->seed) : json.null();
+  }
   json.end();
 }
 

@@ -38,6 +38,28 @@ struct PowerModel {
   std::string describe() const;
 };
 
+/// Each is NaN where the device has none.
+struct PowerLimit {
+  std::string domain;
+  double long_term_watts = NAN;
+  double short_term_watts = NAN;
+};
+
+/// What a paper says of its machine besides the processor. Older files have none of it.
+struct Platform {
+  std::string kernel;
+  double memory_bytes = NAN;
+  std::optional<bool> turbo;
+  std::vector<PowerLimit> power_limits;
+};
+
+/// What it takes to repeat a comparison.
+struct Invocation {
+  std::string command_line;
+  /// That of the order of its runs; nothing unless Joules made them.
+  std::optional<std::uint64_t> seed;
+};
+
 /// What a reader needs to judge a result, or to tell whether two may be compared.
 struct Context {
   std::string version;
@@ -52,11 +74,12 @@ struct Context {
   std::optional<PowerModel> estimate;
   std::int64_t start_unix_ns = 0;
   double baseline_watts = NAN;
+  Platform platform;
 };
 
 /// Opens a JSON document's object and writes the keys that every document has.
 void begin_document(text::JsonWriter& json, std::string_view kind, const Warnings& warnings,
-                    const Context& context);
+                    const Context& context, const Invocation* invocation = nullptr);
 /// The keys `warnings` and `warning_codes`, into an open object.
 void write_warnings(text::JsonWriter& json, const Warnings& warnings);
 

@@ -71,7 +71,7 @@ DomainData judge_sensor(const source::Sensor& sensor, const Sum& sum, const Timi
     return domain;
   };
   if (!channel.problem.empty()) return verdict(Quality::unavailable, channel.problem);
-  if (timing.intervals == 0) return verdict(Quality::unavailable, "the meter was never started");
+  if (timing.intervals == 0) return verdict(Quality::unavailable, domain::never_started_reason);
   if (channel.method == Method::model) return verdict(Quality::estimated, "no CPU counter is read");
   if (sum.gap != Gap::none) {
     return verdict(sum.joules > 0 ? Quality::incomplete : Quality::unavailable, explain_gap(sensor, sum));

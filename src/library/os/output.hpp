@@ -35,6 +35,7 @@ class OutputFile {
   enum class Existing { truncate, append };
   explicit OutputFile(std::string path, Existing existing = Existing::truncate);
   void write(std::string_view content);
+  int descriptor() const { return file_.descriptor(); }
   /// This also counts the part of a write that then failed.
   std::uint64_t size_bytes() const { return file_.status().size_bytes; }
 

@@ -61,6 +61,10 @@ std::optional<std::string> environment(const char* name);
 std::string user_config_folder();
 std::string system_config_folder();
 std::string host_name();
+/// Such as "Linux 6.1.0-18-amd64".
+std::string kernel_name();
+/// The installed memory that the system can use; 0 if it does not say.
+std::uint64_t memory_bytes();
 /// Whether standard input or standard error is a terminal.
 bool has_terminal() noexcept;
 /// Such as 2026-01-31T23:59:59Z.

@@ -1,4 +1,5 @@
 #include <pthread.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -55,6 +56,15 @@ std::string host_name() {
   std::array<char, 256> name{};
   ::gethostname(name.data(), name.size() - 1);
   return name.data();
+}
+
+std::string kernel_name() {
+  utsname system{};
+  return ::uname(&system) == 0 ? std::string(system.sysname) + " " + system.release : "";
+}
+
+std::uint64_t memory_bytes() {
+  return static_cast<std::uint64_t>(std::max(0L, ::sysconf(_SC_PHYS_PAGES))) * ::sysconf(_SC_PAGESIZE);
 }
 
 bool has_terminal() noexcept { return ::isatty(STDIN_FILENO) == 1 || ::isatty(STDERR_FILENO) == 1; }

@@ -61,6 +61,22 @@ std::string host_name() {
   return to_utf8(name.data());
 }
 
+// GetVersionEx tells a program without a manifest that it runs on Windows 8.
+std::string kernel_name() {
+  OSVERSIONINFOW version{};
+  version.dwOSVersionInfoSize = sizeof version;
+  const auto get_version = find_loaded<LONG WINAPI(OSVERSIONINFOW*)>(L"ntdll.dll", "RtlGetVersion");
+  if (get_version == nullptr || get_version(&version) != 0) return "";
+  return "Windows " + std::to_string(version.dwMajorVersion) + "." + std::to_string(version.dwMinorVersion) +
+         "." + std::to_string(version.dwBuildNumber);
+}
+
+std::uint64_t memory_bytes() {
+  MEMORYSTATUSEX memory{};
+  memory.dwLength = sizeof memory;
+  return ::GlobalMemoryStatusEx(&memory) ? memory.ullTotalPhys : 0;
+}
+
 bool has_terminal() noexcept { return ::_isatty(0) != 0 || ::_isatty(2) != 0; }
 
 bool start_background_thread(std::function<void()> work) noexcept {

@@ -30,6 +30,8 @@ struct Channel {
   std::uint64_t modulus = 0;
   /// The highest power limit that the device tells; 0 if it tells none.
   double limit_watts = 0;
+  /// The limit that an NVIDIA GPU is held to now; 0 for any other device.
+  double enforced_watts = 0;
   /// A read may take milliseconds.
   bool slow = false;
   /// A read through a descriptor that the program has reused would do harm: a pipe's takes its bytes away.

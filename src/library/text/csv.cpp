@@ -23,15 +23,23 @@ std::string take_quoted(std::string_view& content) {
   return "";
 }
 
+bool looks_like_a_formula(std::string_view field) {
+  return trim(field).substr(0, 1).find_first_of("=+-@") == 0;
+}
+
 }  // namespace
 
 std::string csv_text(std::string_view field) {
   std::string text = valid_utf8(field);
-  if (trim(text).substr(0, 1).find_first_of("=+-@") == 0) text.insert(0, 1, '\'');
+  if (looks_like_a_formula(text)) text.insert(0, 1, '\'');
   if (text.find_first_of(",\"\r\n") == std::string::npos) return text;
   std::string out = "\"";
   for (const char c : text) out.append(c == '"' ? 2 : 1, c);
   return out + "\"";
+}
+
+std::string_view without_formula_guard(std::string_view field) {
+  return field.starts_with('\'') && looks_like_a_formula(field.substr(1)) ? field.substr(1) : field;
 }
 
 std::string csv_row(const std::vector<std::string>& fields) { return join(fields, ",") + "\n"; }

@@ -9,6 +9,9 @@ namespace joules::text {
 /// A text field, quoted by RFC 4180. One that a spreadsheet would run as a formula gets a leading apostrophe.
 std::string csv_text(std::string_view field);
 
+/// A field that was read, less that apostrophe.
+std::string_view without_formula_guard(std::string_view field);
+
 /// Joins fields made by csv_text() or by number.hpp, and ends the line.
 std::string csv_row(const std::vector<std::string>& fields);
 

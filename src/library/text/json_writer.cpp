@@ -76,6 +76,7 @@ JsonWriter& JsonWriter::numbers(const std::vector<double>& values) {
 }
 
 JsonWriter& JsonWriter::integer(std::int64_t value) { return write(std::to_string(value)); }
+JsonWriter& JsonWriter::unsigned_integer(std::uint64_t value) { return write(std::to_string(value)); }
 JsonWriter& JsonWriter::boolean(bool value) { return write(value ? "true" : "false"); }
 JsonWriter& JsonWriter::null() { return write("null"); }
 

@@ -25,6 +25,7 @@ class JsonWriter {
   JsonWriter& number(double value);
   JsonWriter& numbers(const std::vector<double>& values);
   JsonWriter& integer(std::int64_t value);
+  JsonWriter& unsigned_integer(std::uint64_t value);
   JsonWriter& boolean(bool value);
   JsonWriter& null();
 

@@ -36,6 +36,8 @@ struct Command {
   Operands operands;
   /// Returns the exit status. It owns the state that the flags and operands write to.
   std::function<int()> run;
+  /// If it is set, it gets all the words of Joules' own command line.
+  std::vector<std::string>* command_line = nullptr;
 };
 
 /// Parses the command line and runs the command that it names. Throws Error for bad usage.

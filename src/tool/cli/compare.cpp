@@ -1,6 +1,7 @@
 #include <random>
 
 #include "cli/flags.hpp"
+#include "process/quiet_streams.hpp"
 #include "store/input_limits.hpp"
 #include "text/number.hpp"
 #include "text/strings.hpp"
@@ -18,6 +19,7 @@ struct CompareFlags : workflow::CompareRequest {
   std::optional<std::size_t> min_runs;
   std::optional<std::size_t> max_runs;
   std::optional<std::uint64_t> seed;
+  bool shows_output = false;
   /// The last one given that only makes sense when commands are run.
   std::string live_flag;
 };
@@ -32,11 +34,22 @@ double parse_percentage(const std::string& value) {
   throw Error("expected a percentage, such as 5% or 0.5%, but got " + text::quoted(value));
 }
 
-compare::Metric parse_metric(const std::string& value) {
-  for (const compare::Metric metric : compare::all_metrics) {
-    if (text::to_lower(value) == name_of(metric)) return metric;
+// The first is the main one.
+void parse_metrics(const std::string& list, compare::AnalysisOptions& options) {
+  options.metric.reset();
+  options.more_metrics.clear();
+  for (const std::string_view word : text::split(list, ',')) {
+    const std::string name = text::to_lower(text::trim(word));
+    const std::optional<compare::Metric> metric = compare::metric_named(name);
+    std::vector<std::string> known;
+    for (const compare::MetricTraits& traits : compare::all_metrics) {
+      known.emplace_back(traits.name);
+      if (name == "all" || metric == traits.metric) options.more_metrics.push_back(traits.metric);
+    }
+    if (!metric && name != "all")
+      throw Error("expected " + text::join(known, ", ") + " or all, but got " + text::quoted(word));
+    if (!options.metric) options.metric = metric;
   }
-  throw Error("expected total, program, package, dram, gpu or seconds, but got " + text::quoted(value));
 }
 
 Flag unit_flag(std::string names, const std::vector<std::pair<std::string, report::Unit>>& units,
@@ -94,7 +107,10 @@ std::vector<Flag> live_flags(CompareFlags& flags) {
        }},
       {"-N", "", "The same as --shell none", [&](const std::string&) { protocol.shell.clear(); }},
       text_flag("--input", "FILE", "Give each run this file as its stdin", protocol.input_path),
-      switch_flag("--show-output", "Let the commands write to stdout and stderr", protocol.show_output),
+      list_flag("--output", "WHERE", "Send stdout to null (default), pipe, inherit or a file",
+                templates.outputs),
+      {"--show-output", "", "Let the commands write to stdout and stderr, as --output inherit does",
+       [&](const std::string&) { flags.shows_output = true; }},
       switch_flag("-i,--ignore-failure", "Go on when a command fails, and count the run",
                   protocol.ignore_failure),
       switch_flag("--inner", "Compare what the programs' own EnergyTracker or Meter measured", flags.inner),
@@ -107,12 +123,22 @@ std::vector<Flag> analysis_flags(CompareFlags& flags) {
       switch_flag("--from", "Compare saved runs: a file, folder or quoted pattern for each side",
                   flags.from_files),
       switch_flag("--paired", "Pair run N of each side with run N of the reference", flags.analysis.paired),
-      text_flag("--reference", "CMD", "Compare with this (default: the first)", flags.templates.reference),
+      {"--column", "NAME=MEANING",
+       "With --from, say what a column is: factor, seconds:ms, package:J and so on",
+       [&](const std::string& value) { flags.columns.push_back(import::parse_stated_column(value)); }},
+      list_flag("--within", "NAME",
+                "Compare only runs that agree in this parameter or column; may be repeated",
+                flags.analysis.within),
+      text_flag("--reference", "CMD",
+                "Compare with this command, or with --from this file or side (default: the first)",
+                flags.templates.reference),
       list_flag("-n,--command-name", "NAME", "Name each command in turn", flags.templates.names),
       {"--margin", "PERCENT", "Call a difference within this the same (default: 2%)",
        [&](const std::string& value) { flags.analysis.margin = parse_percentage(value); }},
-      {"--metric", "NAME", "Conclude and gate on total, program (default), package, dram, gpu or seconds",
-       [&](const std::string& value) { flags.analysis.metric = parse_metric(value); }},
+      {"--metric", "NAME,...",
+       "Conclude and gate on the first of these: program (default), total, package, dram, gpu, seconds, "
+       "external, net, watts or edp",
+       [&](const std::string& value) { parse_metrics(value, flags.analysis); }},
       {"--fail-above", "PERCENT", "Exit with 1 if the metric rises by more than this, beyond noise",
        [&](const std::string& value) { flags.gate_limit = parse_percentage(value); }},
       unit_flag("--energy-unit",
@@ -127,7 +153,10 @@ std::vector<Flag> analysis_flags(CompareFlags& flags) {
                 flags.units.time),
       export_json_flag(flags.json_path),
       output_flag("--export-csv", "Write a CSV row for each command and metric", flags.csv_path),
-      output_flag("--export-markdown", "Write the tables and verdicts as Markdown", flags.markdown_path)};
+      output_flag("--export-markdown", "Write the tables and verdicts as Markdown", flags.markdown_path),
+      output_flag("--export-latex", "Write a table for a paper", flags.latex_path),
+      output_flag("--export-svg", "Write a figure with every run", flags.svg_path),
+      output_flag("--export-runs", "Write a CSV row for each run as it ends", flags.runs_path)};
 }
 
 std::vector<Flag> compare_flags(CompareFlags& flags) {
@@ -150,6 +179,13 @@ std::vector<Flag> compare_flags(CompareFlags& flags) {
 const workflow::CompareRequest& resolved(CompareFlags& flags) {
   if (flags.from_files && !flags.live_flag.empty())
     throw Error(flags.live_flag + " is for running commands; leave it out with --from");
+  if (!flags.from_files && !flags.columns.empty()) throw Error("--column is for saved runs; add --from");
+  if (flags.shows_output && !flags.templates.outputs.empty())
+    throw Error("--show-output is --output inherit; give one of them");
+  if (flags.shows_output) flags.templates.outputs = {std::string(process::inherited_output)};
+  std::vector<std::string>& within = flags.analysis.within;
+  for (auto name = within.begin(); name != within.end(); ++name)
+    within.erase(std::remove(name + 1, within.end(), *name), within.end());
   check_driver(flags.measure, flags.templates.commands);
   workflow::Protocol& protocol = flags.protocol;
   protocol.min_runs =
@@ -181,12 +217,14 @@ Command compare_command() {
               "Examples:\n"
               "  joules compare -w 1 './old input' './new input'\n"
               "  joules compare -P threads 1 4 './program -j {threads}'\n"
+              "  joules compare -L size 10,100 --within size './old {size}' './new {size}'\n"
               "  joules compare --fail-above 5% base/program head/program\n"
               "  joules compare --from old.csv new.csv",
           .flags = compare_flags(*flags),
           .operands = {"COMMAND", "Each command in quotes, or with --from its saved runs",
                        &flags->templates.commands},
-          .run = [flags] { return workflow::execute(resolved(*flags)); }};
+          .run = [flags] { return workflow::execute(resolved(*flags)); },
+          .command_line = &flags->command_line};
 }
 
 }  // namespace joules::cli

@@ -127,6 +127,7 @@ int parse_and_run(const std::vector<Command>& commands, int argc, const char* co
     values.insert(values.end(), argv + own_count + (std::string_view(argv[own_count]) == "--" ? 1 : 0),
                   argv + argc);
   }
+  if (chosen->command_line != nullptr) chosen->command_line->assign(argv, argv + argc);
   return chosen->run();
 }
 

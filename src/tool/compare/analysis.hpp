@@ -13,12 +13,15 @@ struct AnalysisOptions {
   double margin = 0.02;
   /// By default the first of program, total, package and seconds that every series has.
   std::optional<Metric> metric;
+  /// They are compared besides the usual ones, and a study's table has them beside the main one.
+  Metrics more_metrics;
+  /// If there are any, they stand in for the usual ones.
+  Metrics recorded_metrics;
+  /// Only series that agree in these parameters are compared.
+  std::vector<std::string> within;
 };
 
-/// Throws Error if `paired` is asked of series of different lengths.
+/// Throws Error if `paired` is asked of series of different lengths, or `within` does not suit them.
 Comparison analyse(Trial trial, const AnalysisOptions& options);
-
-/// Holds each interval of the main metric against 1 + `limit`. Throws Error if a series lacks that metric.
-Gate judge_gate(const Comparison& comparison, double limit);
 
 }  // namespace joules::compare

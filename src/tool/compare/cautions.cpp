@@ -5,6 +5,7 @@
 #include <set>
 
 #include "compare/metric_sample.hpp"
+#include "domain/catalogue.hpp"
 #include "stats/moments.hpp"
 #include "text/number.hpp"
 #include "text/strings.hpp"
@@ -44,9 +45,16 @@ std::string describe_estimate(const domain::Context& context) {
          text::watts(context.estimate->curve.back().watts);
 }
 
+std::string describe_limits(const domain::Platform& platform) {
+  std::vector<std::string> limits;
+  limits.reserve(platform.power_limits.size());
+  for (const domain::PowerLimit& limit : platform.power_limits)
+    limits.push_back(limit.domain + " at " + text::watts(limit.long_term_watts));
+  return text::join(limits, ", ");
+}
+
 void warn_of_failures(const Series& series, Warnings& warnings) {
-  const auto failed = std::count_if(series.runs.begin(), series.runs.end(),
-                                    [](const Run& run) { return run.exit_status.value_or(0) != 0; });
+  const std::size_t failed = series.failed_run_count();
   if (failed == 0) return;
   warnings.push_back({"failed_runs", std::to_string(failed) + " of the runs of " + text::quoted(series.name) +
                                          " failed and are counted; a run that gives up early looks cheap"});
@@ -114,6 +122,12 @@ void warn_of_estimates(const Comparison& comparison, Warnings& warnings) {
     for (const Run& run : series.runs) {
       for (const Domain& domain : run.measurement.domains()) {
         if (!domain.in_total() || domain.quality() != Quality::estimated) continue;
+        if (domain.name() != domain::estimated_cpu.stem) {
+          warnings.push_back(
+              {domain::estimate_code, "the verdicts on energy rest on an estimate" +
+                                          (domain.reason().empty() ? "" : ": " + domain.reason())});
+          return;
+        }
         warnings.push_back({domain::time_shares_code,
                             "the verdicts on energy rest on an estimate, which knows only time and CPU load: "
                             "they cannot show that one command draws more power for the same time"});
@@ -163,6 +177,9 @@ Warnings find_unlike_conditions(const std::vector<Series>& all) {
       seen["hosts"].insert(context.host);
       seen["processors"].insert(context.cpu.name);
       seen["governors"].insert(context.governor);
+      seen["kernels"].insert(context.platform.kernel);
+      if (context.platform.turbo) seen["turbo settings"].insert(*context.platform.turbo ? "on" : "off");
+      seen["power limits"].insert(describe_limits(context.platform));
       seen["power supplies"].insert(context.power_supply);
       seen["estimates"].insert(describe_estimate(context));
       baselines_watts.push_back(run.baseline ? run.baseline->watts : 0);

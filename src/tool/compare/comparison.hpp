@@ -6,17 +6,10 @@
 #include <optional>
 #include <vector>
 
-#include "compare/series.hpp"
+#include "compare/metric.hpp"
+#include "compare/study.hpp"
 
 namespace joules::compare {
-
-enum class Metric { total, program, package, dram, gpu, seconds };
-inline constexpr std::array all_metrics = {Metric::total, Metric::program, Metric::package,
-                                           Metric::dram,  Metric::gpu,     Metric::seconds};
-inline const char* name_of(Metric metric) {
-  constexpr std::array names = {"total", "program", "package", "dram", "gpu", "seconds"};
-  return names[static_cast<std::size_t>(metric)];
-}
 
 enum class Verdict { less, more, same, inconclusive };
 inline const char* name_of(Verdict verdict) {
@@ -31,6 +24,9 @@ struct Summary {
   double standard_deviation = NAN;
   double min = NAN;
   double max = NAN;
+  double median = NAN;
+  double lower_quartile = NAN;
+  double upper_quartile = NAN;
 };
 
 struct RatioInterval {
@@ -38,10 +34,15 @@ struct RatioInterval {
   double high = NAN;
 };
 
-/// One series against the reference, in one metric.
-struct Contrast {
-  /// An index into Trial::series.
+/// A series and the one that it is held against, as indices into Trial::series.
+struct Pair {
   std::size_t series = 0;
+  std::size_t reference = 0;
+};
+
+/// One series against its reference, in one metric.
+struct Contrast {
+  Pair pair;
   Metric metric = Metric::total;
   Quality quality = Quality::measured;
   /// The values leave out a domain of the metric, in which any change could hide.
@@ -51,12 +52,15 @@ struct Contrast {
   double ratio = NAN;
   /// 95 %.
   RatioInterval interval;
+  double cliffs_delta = NAN;
   /// Those that the signed-rank test used; nothing if the rank-sum test was used.
   std::optional<std::size_t> pairs;
   double statistic = NAN;
   double p_value = NAN;
   double p_adjusted = NAN;
   Verdict verdict = Verdict::inconclusive;
+  /// The verdict, had this been the metric of a study's table. Outside a study it is the same.
+  Verdict verdict_alone = Verdict::inconclusive;
 
   const char* test_name() const { return pairs ? "signed-rank" : "rank-sum"; }
   double pair_count() const { return pairs ? static_cast<double>(*pairs) : NAN; }
@@ -69,18 +73,41 @@ inline const char* name_of(GateOutcome outcome) {
   return names[static_cast<std::size_t>(outcome)];
 }
 
+inline GateOutcome outcome_of(const RatioInterval& interval, double limit) {
+  if (interval.high <= 1 + limit) return GateOutcome::passed;
+  return interval.low > 1 + limit ? GateOutcome::failed : GateOutcome::undecided;
+}
+
+enum class GateReason { interval, failed_runs, total_rises, no_partner };
+inline const char* name_of(GateReason reason) {
+  constexpr std::array names = {"interval", "failed_runs", "total_rises", "no_partner"};
+  return names[static_cast<std::size_t>(reason)];
+}
+
+struct Ruling {
+  /// A series that is alone in its group is its own reference.
+  Pair pair;
+  GateOutcome outcome = GateOutcome::passed;
+  GateReason reason = GateReason::interval;
+};
+
 struct Gate {
   /// The largest allowed rise, as a fraction.
   double limit = 0;
+  /// The worst of the rulings.
   GateOutcome outcome = GateOutcome::passed;
-  /// One for each series after the reference.
-  std::vector<GateOutcome> outcomes;
+  std::vector<Ruling> rulings;
 };
 
 struct Comparison {
   Trial trial;
+  Study study;
   /// The contrasts are sorted by series, then by metric.
   std::vector<Contrast> contrasts;
+  /// Those that were compared where the runs have them.
+  Metrics metrics;
+  /// Those that the tables show. Their tests are Holm's family.
+  Metrics table_metrics;
   /// The metric on which the conclusion and the gate rest.
   Metric main_metric = Metric::program;
   /// Ratios within this fraction of 1 count as the same.
@@ -92,9 +119,24 @@ struct Comparison {
   /// Null if that series could not be compared in that metric.
   const Contrast* find(std::size_t series, Metric metric) const {
     for (const Contrast& contrast : contrasts) {
-      if (contrast.series == series && contrast.metric == metric) return &contrast;
+      if (contrast.pair.series == series && contrast.metric == metric) return &contrast;
     }
     return nullptr;
+  }
+  /// Null without a gate, and for a reference.
+  const Ruling* ruling_on(std::size_t series) const {
+    for (std::size_t index = 0; gate && index < gate->rulings.size(); ++index) {
+      if (gate->rulings[index].pair.series == series) return &gate->rulings[index];
+    }
+    return nullptr;
+  }
+  std::vector<Pair> pairs() const {
+    std::vector<Pair> all;
+    for (const Group& group : study.groups) {
+      for (std::size_t index = 1; index < group.members.size(); ++index)
+        all.push_back({group.members[index], group.members[0]});
+    }
+    return all;
   }
 };
 

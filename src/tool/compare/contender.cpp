@@ -68,6 +68,19 @@ std::vector<Values> combine(const ContenderTemplates& templates) {
   return combinations;
 }
 
+// Each group of a study needs the reference once.
+std::vector<Values> combine_within(const ContenderTemplates& templates,
+                                   const std::vector<std::string>& within) {
+  std::vector<Values> combinations;
+  for (Values values : combine(templates)) {
+    std::erase_if(values, [&](const auto& entry) {
+      return std::count(within.begin(), within.end(), entry.first) == 0;
+    });
+    if (std::count(combinations.begin(), combinations.end(), values) == 0) combinations.push_back(values);
+  }
+  return combinations;
+}
+
 std::string default_name(const Contender& contender, const std::string& pattern) {
   std::vector<std::string> unseen;
   for (const auto& [name, value] : contender.parameters) {
@@ -130,12 +143,13 @@ Parameter scan_parameter(const std::string& name, const std::string& min, const 
   return parameter;
 }
 
-std::vector<Contender> expand_contenders(const ContenderTemplates& templates) {
+std::vector<Contender> expand_contenders(const ContenderTemplates& templates,
+                                         const std::vector<std::string>& within) {
   std::vector<std::string> patterns = templates.commands;
   std::vector<std::pair<std::size_t, Values>> entries;
   if (!templates.reference.empty()) {
     patterns.insert(patterns.begin(), templates.reference);
-    entries.emplace_back();
+    for (const Values& values : combine_within(templates, within)) entries.emplace_back(0, values);
   }
   for (const Values& values : combine(templates)) {
     for (std::size_t index = patterns.size() - templates.commands.size(); index < patterns.size(); ++index)
@@ -149,27 +163,33 @@ std::vector<Contender> expand_contenders(const ContenderTemplates& templates) {
   std::vector<Contender> contenders;
   std::vector<std::string> names;
   for (const auto& entry : entries) {
-    const auto pick = [&](const std::vector<std::string>& given, const char* flag) -> std::string {
+    const auto choose = [&](const std::vector<std::string>& given, const char* flag) -> std::string {
       if (given.empty()) return "";
-      if (given.size() == entries.size()) return substitute(given[contenders.size()], entry.second);
-      if (given.size() == patterns.size()) return substitute(given[entry.first], entry.second);
-      if (given.size() == 1) return substitute(given[0], entry.second);
+      if (given.size() == entries.size()) return given[contenders.size()];
+      if (given.size() == patterns.size()) return given[entry.first];
+      if (given.size() == 1) return given[0];
       throw Error(std::string(flag) + " is given " + std::to_string(given.size()) + " times for " +
                   std::to_string(entries.size()) + " commands; give it once, or once for each");
+    };
+    const auto pick = [&](const std::vector<std::string>& given, const char* flag) {
+      return substitute(choose(given, flag), entry.second);
     };
     Contender contender{.command = substitute(patterns[entry.first], entry.second),
                         .parameters = entry.second,
                         .setup = pick(templates.setups, "--setup"),
                         .prepare = pick(templates.prepares, "--prepare"),
                         .conclude = pick(templates.concludes, "--conclude"),
-                        .cleanup = pick(templates.cleanups, "--cleanup")};
+                        .cleanup = pick(templates.cleanups, "--cleanup"),
+                        .output = pick(templates.outputs, "--output")};
     if (text::trim(contender.command).empty())
       throw Error("a command is empty; is a variable in it not set?");
     const std::string name = pick(name_patterns, "--command-name");
+    contender.side = name.empty() ? patterns[entry.first] : choose(name_patterns, "--command-name");
     contender.name =
         distinct_name(name.empty() ? default_name(contender, patterns[entry.first]) : name, names);
     contenders.push_back(std::move(contender));
   }
+  check_count(static_cast<double>(contenders.size()));
   check_setups(contenders);
   return contenders;
 }

@@ -122,6 +122,14 @@ RankTest rank_sum_test(const std::vector<double>& first, const std::vector<doubl
   return {u, normal_p(std::abs(u - m * n / 2) - 0.5, variance)};
 }
 
+double cliffs_delta(const std::vector<double>& first, const std::vector<double>& second) {
+  const std::vector<double> all = joined(first, second);
+  const DoubledRanks ranks = rank(all, rounding_error(all));
+  const auto m = static_cast<double>(first.size());
+  const auto n = static_cast<double>(second.size());
+  return (std::accumulate(ranks.begin(), ranks.begin() + std::ssize(first), 0.0) - m * (m + n + 1)) / (m * n);
+}
+
 double least_signed_rank_p(std::size_t pairs) {
   return std::min(1.0, 2 * std::pow(0.5, static_cast<double>(pairs)));
 }

@@ -21,6 +21,10 @@ RankTest signed_rank_test(const std::vector<double>& first, const std::vector<do
 /// Mann and Whitney's. The statistic is U of `first`.
 RankTest rank_sum_test(const std::vector<double>& first, const std::vector<double>& second);
 
+/// Cliff's delta: the share of all pairs of values in which `first` is the larger, less the share in which it
+/// is the smaller.
+double cliffs_delta(const std::vector<double>& first, const std::vector<double>& second);
+
 /// The smallest p that each test can give.
 double least_signed_rank_p(std::size_t pairs);
 double least_rank_sum_p(std::size_t first_count, std::size_t second_count);

@@ -22,14 +22,23 @@ RatioInterval around(double ratio, double log_variance, double degrees_of_freedo
   return {ratio / factor, ratio * factor};
 }
 
+// It interpolates between two values, as R, NumPy and spreadsheets do by default.
+double quantile(const std::vector<double>& sorted, double fraction) {
+  const double place = fraction * static_cast<double>(sorted.size() - 1);
+  const auto below = static_cast<std::size_t>(place);
+  return std::lerp(sorted[below], sorted[std::min(below + 1, sorted.size() - 1)], place - std::floor(place));
+}
+
 }  // namespace
 
 Summary summarise(const std::vector<double>& values) {
   if (values.empty()) return {};
   stats::Moments moments;
   for (const double value : values) moments.add(value);
-  const auto [min, max] = std::minmax_element(values.begin(), values.end());
-  return {values.size(), moments.mean(), moments.standard_deviation(), *min, *max};
+  std::vector<double> sorted = values;
+  std::sort(sorted.begin(), sorted.end());
+  return {values.size(), moments.mean(),        moments.standard_deviation(), sorted.front(),
+          sorted.back(), quantile(sorted, 0.5), quantile(sorted, 0.25),       quantile(sorted, 0.75)};
 }
 
 RatioInterval paired_ratio_interval(const std::vector<double>& values, const std::vector<double>& reference) {

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "domain/measurement.hpp"
+#include "import/imported_run.hpp"
 #include "import/joularjx_reader.hpp"
 #include "import/pair_table.hpp"
 #include "os/file.hpp"
@@ -53,23 +54,65 @@ double sum_of(const std::vector<NamedValue>& rows) {
   return sum;
 }
 
+std::uint32_t add_frames(profile::CallTable& calls, std::uint32_t stack, std::string_view frames,
+                         const std::function<profile::Function(std::string_view)>& function_named) {
+  for (const std::string_view name : text::split(frames, ';'))
+    stack = calls.add_frame(stack, calls.add_function(function_named(name)), false);
+  return stack;
+}
+
+void charge(profile::Profile& profile, std::uint32_t stack, double joules) {
+  const std::uint32_t site = profile.calls.add_site({stack});
+  if (site == profile.costs.size()) profile.costs.push_back({site, {0, NAN}});
+  profile.costs[site].cost.joules += joules;
+}
+
 void add_stacks(profile::Profile& profile, const Totals& all, const Totals& app) {
   std::set<std::string_view> application;
   for (const NamedValue& row : app.best()) {
     for (const std::string_view name : text::split(row.name, ';')) application.insert(name);
   }
-  profile::CallTable& calls = profile.calls;
-  for (const NamedValue& row : all.best()) {
-    std::uint32_t stack = profile::Trie::root;
-    for (const std::string_view name : text::split(row.name, ';')) {
-      const std::uint32_t function =
-          calls.add_function({.name = std::string(name), .is_application = application.contains(name)});
-      stack = calls.add_frame(stack, function, false);
-    }
-    const std::uint32_t site = calls.add_site({stack});
-    if (site == profile.costs.size()) profile.costs.push_back({site, {0, NAN}});
-    profile.costs[site].cost.joules += row.value;
+  const auto function_named = [&](std::string_view name) {
+    return profile::Function{.name = std::string(name), .is_application = application.contains(name)};
+  };
+  for (const NamedValue& row : all.stacks)
+    charge(profile, add_frames(profile.calls, profile::Trie::root, row.name, function_named), row.value);
+}
+
+// Without call trees, `all` and `app` are two divisions of the same joules, and nothing says how they meet.
+// Their rows are laid side by side and cut at each other's edges. Each view sees only its own frame of a
+// piece.
+void add_methods(profile::Profile& profile, const Totals& all, const Totals& app) {
+  const auto in_all = [](std::string_view name) { return profile::Function{.name = std::string(name)}; };
+  const auto in_app = [](std::string_view name) {
+    return profile::Function{.name = std::string(name), .is_application = true, .is_only_in_app = true};
+  };
+  const double scale = std::fmin(1, sum_of(all.methods) / sum_of(app.best()));
+  auto next_caller = app.best().begin();
+  std::uint32_t caller = profile::Trie::root;
+  double caller_joules = 0;
+  for (const NamedValue& row : all.methods) {
+    double joules = row.value;
+    do {
+      if (caller_joules <= 0) {
+        const bool has_caller = next_caller != app.best().end();
+        caller = has_caller ? add_frames(profile.calls, profile::Trie::root, next_caller->name, in_app)
+                            : profile::Trie::root;
+        caller_joules = has_caller ? scale * (next_caller++)->value : INFINITY;
+      }
+      const double piece_joules = std::min(joules, caller_joules);
+      charge(profile, add_frames(profile.calls, caller, row.name, in_all), piece_joules);
+      joules -= piece_joules;
+      caller_joules -= piece_joules;
+    } while (joules > 0);
   }
+}
+
+Totals read_all_totals(const std::string& path) {
+  Totals all(path + "/all");
+  if (all.best().empty())
+    throw Error(text::quoted(path) + " has no rows under all/total; JoularJX writes them when the JVM exits");
+  return all;
 }
 
 // A file is joularJX-PID-METHOD-evolution.csv, with a row for each cycle. A cycle can take well over its
@@ -81,7 +124,7 @@ profile::Timeline read_evolution(const std::string& folder, profile::Recording& 
   for (std::uint32_t function = 0; function < profile.calls.functions().size(); ++function) {
     std::string name = profile.calls.functions()[function].name;
     std::replace_if(name.begin(), name.end(), [](char c) { return c == '<' || c == '>'; }, '_');
-    function_of_file_name[name] = function;
+    function_of_file_name[name] = profile.calls.namesake_of(function);
   }
   std::map<std::int64_t, profile::Span> by_second;
   for (const std::string& file : csv_files(folder)) {
@@ -138,8 +181,9 @@ domain::Warnings warnings_of(const profile::Profile& profile, const Totals& all,
   profile::View view(profile, profile::Scope::app);
   const double app_joules = joules - view.outside_joules();
   if (app_joules > 0 && std::abs(sum_of(app.best()) - app_joules) > slack_joules) {
-    warnings.push_back({"unlike_sums:app", "app is worked out anew from all, as " + text::joules(app_joules) +
-                                               "; JoularJX's own app files have " +
+    warnings.push_back({"unlike_sums:app", (all.stacks.empty() ? "app is scaled to fit into all, as "
+                                                               : "app is worked out anew from all, as ") +
+                                               text::joules(app_joules) + "; JoularJX's own app files have " +
                                                text::joules(sum_of(app.best()))});
   }
   return warnings;
@@ -149,18 +193,27 @@ domain::Warnings warnings_of(const profile::Profile& profile, const Totals& all,
 
 bool is_joularjx_folder(const std::string& path) { return os::status(path + "/all/total").has_value(); }
 
+profile::Run read_joularjx_run(const std::string& path) {
+  const double joules = sum_of(read_all_totals(path).best());
+  profile::Run run = make_run(
+      {make_foreign_domain(
+          "jvm", Kind::machine, joules,
+          "JoularJX keeps only the JVM's share of the machine, by CPU time, so that is the total too")},
+      NAN);
+  run.ledger.program = joules;
+  return run;
+}
+
 std::pair<profile::Recording, profile::Timeline> read_joularjx_folder(const std::string& path) {
-  const Totals all(path + "/all");
+  const Totals all = read_all_totals(path);
   const Totals app(path + "/app");
-  if (all.best().empty())
-    throw Error(text::quoted(path) + " has no rows under all/total; JoularJX writes them when the JVM exits");
   profile::Recording recording;
   profile::Profile& profile =
       recording.profile.emplace(profile::Profile{{.sampler = "joularjx"}, profile::Attribution::time});
   std::error_code ignored;
   const std::string name = os::from_path(std::filesystem::canonical(os::to_path(path), ignored).filename());
   read_folder_name(name, recording);
-  add_stacks(profile, all, app);
+  all.stacks.empty() ? add_methods(profile, all, app) : add_stacks(profile, all, app);
   profile::Timeline timeline = read_evolution(path + "/all/evolution", recording);
 
   const double joules = sum_of(all.best());

@@ -3,6 +3,8 @@
 #include <set>
 
 #include "domain/catalogue.hpp"
+#include "import/table.hpp"
+#include "store/runs_file.hpp"
 #include "text/strings.hpp"
 
 namespace joules::import {
@@ -13,7 +15,7 @@ using Role = RunColumn::Role;
 constexpr std::pair<std::string_view, Role> plain_columns[] = {{"time", Role::seconds},
                                                                {"duration", Role::seconds},
                                                                {"seconds", Role::seconds},
-                                                               {"tag", Role::label},
+                                                               {"tag", Role::parameter},
                                                                {"command", Role::label},
                                                                {"joules", Role::total_joules},
                                                                {"programjoules", Role::program_joules},
@@ -34,14 +36,12 @@ constexpr std::pair<std::string_view, Role> plain_columns[] = {{"time", Role::se
 constexpr std::pair<std::string_view, Role> domain_suffixes[] = {{"", Role::domain_energy},
                                                                  {"_joules", Role::domain_energy},
                                                                  {"_quality", Role::domain_quality},
-                                                                 {"_in_total", Role::domain_in_total}};
+                                                                 {"_in_total", Role::domain_in_total},
+                                                                 {"_kind", Role::domain_kind}};
 
-// Puts a name in lower case, and removes the gaps between its words.
-std::string squeezed(std::string_view name) {
-  std::string key = text::to_lower(text::trim(name));
-  std::erase_if(key, [](char c) { return text::contains(" _-\xc2\xa0", {&c, 1}); });
-  return key;
-}
+constexpr std::pair<std::string_view, Role> exported_run_columns[] = {
+    {"name", Role::name},   {"side", Role::side},     {"cell", Role::cell},
+    {"round", Role::round}, {"order", Role::ignored}, {"baselinemarginwatts", Role::baseline_margin_watts}};
 
 // The catalogue's spelling; empty if it has no such domain.
 std::string find_domain(std::string_view key) {
@@ -71,6 +71,7 @@ RunColumn classify_column(const std::string& heading, const std::set<std::string
   for (const auto& [name, role] : plain_columns) {
     if (key == name) column.role = role;
   }
+  if (column.role == Role::parameter) column.domain = key;
   // Windows' meters have names that their makers chose, and are in no total.
   if (text::to_lower(heading).starts_with("emi-")) column.role = Role::ignored;
   for (const auto& [suffix, role] : domain_suffixes) {
@@ -84,14 +85,67 @@ RunColumn classify_column(const std::string& heading, const std::set<std::string
   return column;
 }
 
+void recognise_exported_run_column(RunColumn& column) {
+  for (const auto& [name, role] : exported_run_columns) {
+    if (squeezed(column.heading) == name) column.role = role;
+  }
+  if (text::to_lower(column.heading).starts_with(store::parameter_prefix))
+    column = {Role::parameter, column.heading, column.heading.substr(store::parameter_prefix.size())};
+}
+
+// `number` tells several columns of one metric apart.
+RunColumn stated_column(const std::string& heading, const StatedColumn& stated, int number) {
+  using compare::Metric;
+  if (!stated.metric) return {Role::parameter, heading, stated.heading};
+  RunColumn column{Role::domain_energy, heading, "", 1 / stated.unit_size, true};
+  if (stated.quality != Quality::measured) column.quality = stated.quality;
+  switch (*stated.metric) {
+    case Metric::seconds:
+      column.role = Role::seconds;
+      break;
+    case Metric::external:
+      column.domain = domain::external.stem;
+      break;
+    case Metric::total:
+      column.domain = "whole";
+      column.kind = Kind::machine;
+      break;
+    default:
+      column.domain = name_of(*stated.metric) + ("-" + std::to_string(number));
+      column.kind = domain::from_name(name_of(*stated.metric), Kind::part);
+  }
+  return column;
+}
+
+void apply_statements(std::vector<RunColumn>& columns, const TableSection& section,
+                      const StatedColumns& stated) {
+  std::map<std::optional<compare::Metric>, int> counts;
+  for (const StatedColumn& each : stated) {
+    const std::optional<std::size_t> index = section.find(each.heading);
+    if (!index || columns[*index].is_stated) continue;
+    // --within may name any column, but it does not take one that has another job.
+    if (!each.metric && columns[*index].is_numeric() && columns[*index].role != Role::work) continue;
+    const RunColumn column = stated_column(columns[*index].heading, each, counts[each.metric]++);
+    for (RunColumn& other : columns) {
+      const bool gives_way = other.role == column.role || other.role == Role::energy_in_unknown_unit;
+      const bool is_time = column.role == Role::seconds;
+      if (each.metric && !other.is_stated && (is_time ? other.role == Role::seconds : gives_way))
+        other = {other.role == Role::energy_in_unknown_unit ? Role::unknown : Role::ignored, other.heading};
+      if (each.metric && !is_time && other.role == Role::total_joules) other.role = Role::ignored;
+    }
+    columns[*index] = column;
+  }
+}
+
 }  // namespace
 
 bool RunColumn::is_numeric() const {
   return role == Role::seconds || role == Role::domain_energy ||
-         (role >= Role::total_joules && role <= Role::exit_status);
+         (role >= Role::total_joules && role <= Role::round);
 }
 
-std::vector<RunColumn> classify_columns(const std::vector<std::string>& headings) {
+std::vector<RunColumn> classify_columns(const std::vector<std::string>& headings, const StatedColumns& stated,
+                                        Unstated unstated) {
   // A file that says whether a domain counts needs no catalogue, so a later version's domains are read too.
   constexpr std::string_view in_total = "_in_total";
   std::set<std::string> declared_domains;
@@ -101,7 +155,14 @@ std::vector<RunColumn> classify_columns(const std::vector<std::string>& headings
   }
   std::vector<RunColumn> columns;
   columns.reserve(headings.size());
-  for (const std::string& heading : headings) columns.push_back(classify_column(heading, declared_domains));
+  const TableSection section{.headings = headings};
+  const bool is_exported = section.find("side") && section.find("cell") && section.find("round");
+  for (const std::string& heading : headings) {
+    columns.push_back(unstated == Unstated::ignore ? RunColumn{Role::ignored, heading}
+                                                   : classify_column(heading, declared_domains));
+    if (is_exported && unstated == Unstated::recognise) recognise_exported_run_column(columns.back());
+  }
+  apply_statements(columns, section, stated);
   return columns;
 }
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "joules/joules.hpp"
+#include "import/stated_columns.hpp"
 
 namespace joules::import {
 
@@ -13,17 +13,25 @@ struct RunColumn {
     unknown,
     ignored,
     seconds,
-    /// Tells series apart: a tag or a command.
+    /// These two tell series apart. A label is a command.
     label,
+    parameter,
     domain_energy,
     energy_in_unknown_unit,
     domain_quality,
     domain_in_total,
+    domain_kind,
     total_joules,
     program_joules,
     work,
     baseline_watts,
     exit_status,
+    /// These five are only in the file of --export-runs.
+    baseline_margin_watts,
+    cell,
+    round,
+    name,
+    side,
     /// The rest are those of Measurement::to_csv, which has a row for each domain.
     row_domain,
     row_kind,
@@ -33,14 +41,22 @@ struct RunColumn {
 
   Role role = Role::unknown;
   std::string heading;
-  /// Joules' name for it.
+  /// Joules' name for its domain, or the name of its parameter.
   std::string domain;
-  double units_per_joule = 1;
+  /// How many of its units make a joule or a second.
+  double units_per_base_unit = 1;
+  bool is_stated = false;
+  /// These two may come with a stated column.
+  std::optional<Kind> kind;
+  std::optional<Quality> quality;
 
   bool is_numeric() const;
 };
 
-std::vector<RunColumn> classify_columns(const std::vector<std::string>& headings);
+enum class Unstated { recognise, ignore };
+
+std::vector<RunColumn> classify_columns(const std::vector<std::string>& headings, const StatedColumns& stated,
+                                        Unstated unstated);
 
 /// The domain that a cell names, in the catalogue's spelling if it has one.
 std::string domain_name_of(std::string_view cell);

@@ -2,17 +2,12 @@
 
 #include <algorithm>
 #include <climits>
-#include <set>
 #include <utility>
 
-#include "domain/measurement.hpp"
-#include "import/run_columns.hpp"
-#include "import/sheet.hpp"
-#include "store/input_limits.hpp"
-#include "text/csv.hpp"
+#include "import/imported_run.hpp"
 #include "text/encoding.hpp"
-#include "text/number.hpp"
 #include "text/strings.hpp"
+#include "text/units.hpp"
 
 namespace joules::import {
 namespace {
@@ -20,44 +15,57 @@ namespace {
 using detail::DomainData;
 using text::CsvRecord;
 using Role = RunColumn::Role;
-using Header = std::vector<RunColumn>;
 
-constexpr std::size_t max_table_cells = 2'000'000;
+// Below this a package is asleep, or the time is not in seconds.
+constexpr double least_package_watts = 0.2;
 
-/// A header, and the rows up to the next one.
-struct Section {
-  Header header;
-  std::vector<CsvRecord> rows;
+struct Header {
+  std::vector<RunColumn> columns;
 
   bool has(Role role) const {
-    return std::any_of(header.begin(), header.end(),
+    return std::any_of(columns.begin(), columns.end(),
                        [&](const RunColumn& column) { return column.role == role; });
   }
   std::string cell(const CsvRecord& row, Role role, const std::string& domain = "") const {
-    for (std::size_t index = 0; index < std::min(header.size(), row.fields.size()); ++index) {
-      if (header[index].role == role && header[index].domain == domain) return row.fields[index];
+    for (std::size_t index = 0; index < std::min(columns.size(), row.fields.size()); ++index) {
+      if (columns[index].role == role && columns[index].domain == domain) return row.fields[index];
     }
     return "";
   }
 };
 
-std::optional<Section> as_header(const CsvRecord& record) {
-  if (std::any_of(record.fields.begin(), record.fields.end(), text::parse_double)) return std::nullopt;
-  Section section{classify_columns(record.fields)};
-  const bool has_energy = section.has(Role::domain_energy) || section.has(Role::row_domain) ||
-                          (section.has(Role::seconds) && section.has(Role::energy_in_unknown_unit));
+bool is_run_header(const Header& header) {
+  const bool has_energy = header.has(Role::domain_energy) || header.has(Role::row_domain) ||
+                          (header.has(Role::seconds) && header.has(Role::energy_in_unknown_unit));
   // What a machine without any energy source saves.
   const bool has_only_time =
-      (text::to_lower(section.header[0].heading) == "time" || section.has(Role::exit_status)) &&
-      !section.has(Role::unknown);
-  return has_energy || has_only_time ? std::optional(std::move(section)) : std::nullopt;
+      (text::to_lower(header.columns[0].heading) == "time" || header.has(Role::exit_status)) &&
+      !header.has(Role::unknown);
+  return has_energy || has_only_time ||
+         std::any_of(header.columns.begin(), header.columns.end(),
+                     [](const RunColumn& column) { return column.is_stated && column.is_numeric(); });
 }
 
-Quality parse_quality(const std::string& name, Quality fallback) {
-  const std::optional<Quality> quality =
-      name.empty() ? fallback : domain::from_name(name, Quality::unavailable);
-  if (!quality) throw Error(text::quoted(name) + " is no quality; write one such as measured or estimated");
-  return *quality;
+// A tag may well be "min" or "sum", and Measurement::to_csv has a row named total.
+bool is_run_row(const Header& header, const CsvRecord& row) {
+  const std::string first =
+      *std::find_if(row.fields.begin(), row.fields.end(), [](const auto& cell) { return !cell.empty(); });
+  if (first.starts_with('#') || first.starts_with('-'))
+    return header.has(Role::cell) && row.fields.size() >= header.columns.size();
+  if (header.has(Role::row_domain)) return true;
+  for (std::size_t index = 0; index < std::min(header.columns.size(), row.fields.size()); ++index) {
+    const Role role = header.columns[index].role;
+    if ((role == Role::label || role == Role::parameter) && row.fields[index] == first)
+      return text::to_lower(first) != "total";
+  }
+  return false;
+}
+
+std::optional<Quality> parse_quality(const std::string& name) {
+  const std::optional<Quality> quality = domain::from_name(name, Quality::unavailable);
+  if (!quality && !name.empty())
+    throw Error(text::quoted(name) + " is no quality; write one such as measured or estimated");
+  return quality;
 }
 
 bool parse_in_total(const std::string& cell, bool fallback) {
@@ -66,31 +74,6 @@ bool parse_in_total(const std::string& cell, bool fallback) {
   if (word == "true" || word == "1") return true;
   if (word == "false" || word == "0") return false;
   throw Error(text::quoted(cell) + " does not say whether a domain is in the total; write true or false");
-}
-
-DomainData make_domain(const std::string& name, double joules, double seconds, const std::string& quality) {
-  const domain::Family& family = domain::family_of(name);
-  DomainData domain{.name = name,
-                    .kind = family.kind,
-                    .joules = joules,
-                    .quality = parse_quality(
-                        quality, &family == &domain::estimated_cpu ? Quality::estimated : Quality::measured),
-                    .source = "csv",
-                    .resolution_seconds = family.step_seconds};
-  if (quality.empty() && domain.resolution_seconds > 0) {
-    if (seconds < 2 * domain.resolution_seconds) {
-      domain.quality = Quality::unresolved;
-    } else if (joules == 0) {
-      domain.reason = "0: a frozen counter";
-      domain.quality = Quality::unavailable;
-    }
-  }
-  if (!(joules >= 0)) {
-    domain.reason = joules < 0 ? "negative: an uncorrected wrap" : "N/A";
-    domain.quality = Quality::unavailable;
-  }
-  if (domain.quality == Quality::unavailable) domain.joules = NAN;
-  return domain;
 }
 
 // One of several may have been hidden from the job, and an external meter may or may not contain any.
@@ -104,14 +87,6 @@ bool has_doubtful_gpus(const Measurement& measurement) {
   return gpus > (has_external ? 0 : 1);
 }
 
-std::set<std::string> readable_names(const std::vector<DomainData>& domains) {
-  std::set<std::string> names;
-  for (const DomainData& domain : domains) {
-    if (domain.quality != Quality::unavailable) names.insert(domain.name);
-  }
-  return names;
-}
-
 // An external meter takes the estimate's place, unless it is a log of GPUs.
 void note_gpu_log(std::vector<DomainData>& domains) {
   const std::set<std::string> readable = readable_names(domains);
@@ -121,239 +96,246 @@ void note_gpu_log(std::vector<DomainData>& domains) {
   }
 }
 
-std::vector<bool> count_by_name(const std::vector<DomainData>& domains,
-                                const std::set<std::string>& readable) {
-  std::vector<domain::Extent> extents;
-  for (const DomainData& each : domains) {
-    const bool is_whole_machine = each.kind == Kind::machine;
-    extents.push_back({each.kind, domain::family_of(each.name).preference, readable.contains(each.name),
-                       is_whole_machine, is_whole_machine});
-  }
-  return domain::choose_total(extents);
+// Nothing but physics can show that a column is not what it was said to be.
+void check_power(const RunColumn& column, double joules, double seconds) {
+  const domain::Family& family = domain::family_of(column.domain);
+  const double most_watts = &family == &domain::unknown_family ? domain::most_node_watts : family.most_watts;
+  if (!column.is_stated || !(seconds > 0) || !(joules > most_watts * (seconds + 1))) return;
+  throw Error(text::quoted(column.heading) + " gives " + text::watts(joules / seconds) +
+              ", which is impossible; it is in another unit, or holds a counter's readings");
 }
 
 class TableReader {
  public:
-  TableReader(Sheet& sheet, std::string file_name) : sheet_(sheet), file_name_(std::move(file_name)) {}
+  explicit TableReader(Table& table) : table_(table) {}
 
-  compare::Trial read(bool ends_within_a_line) {
-    std::vector<Section> sections;
-    try {
-      std::size_t rows = 0;
-      std::size_t cells = 0;
-      for (CsvRecord record; sheet_.read(record);) {
-        line_ = record.line;
-        store::check_count(record.fields.size(), store::max_saved_domains, "columns",
-                           "remove those that are no runs'");
-        store::check_count(++rows, store::max_saved_runs, "rows", "compare a part of them");
-        store::check_count(cells += record.fields.size(), max_table_cells, "cells",
-                           "compare a part of the rows");
-        sort_in(record, sections);
+  compare::Trial read(const SavedFile& file, Unstated unstated) {
+    trial_.warnings = table_.warnings;
+    std::vector<Header> headers;
+    for (const TableSection& section : table_.sections) {
+      const Header& header =
+          headers.emplace_back(Header{classify_columns(section.headings, file.stated, unstated)});
+      at_line(section.line, [&] { check_header(header); });
+      for (const StatedColumn& column : file.stated) {
+        if (section.find(column.heading)) file.followed.insert(column.heading);
       }
-      if (ends_within_a_line && !sections.empty()) check_last_row(sections.back());
-      for (const Section& section : sections) {
-        section.has(Role::row_domain) ? read_domain_rows(section) : read_run_rows(section);
+      for (std::size_t index = 0; index < header.columns.size(); ++index) {
+        if (header.columns[index].is_numeric()) table_.observe(section, index);
       }
-    } catch (const Error& error) {
-      throw Error(place() + ": " + error.what());
+    }
+    for (std::size_t index = 0; index < headers.size(); ++index) {
+      const TableSection& section = table_.sections[index];
+      headers[index].has(Role::row_domain) ? read_domain_rows(headers[index], section)
+                                           : read_run_rows(headers[index], section);
     }
     if (trial_.series.empty())
-      throw Error(text::quoted(file_name_) + " has a header but no runs; check the file");
+      throw Error(text::quoted(table_.file_name()) + " has a header but no runs; check the file");
+    if (places_.size() == trial_.series.size()) restore_rounds();
     return std::move(trial_);
   }
 
  private:
-  std::string place() const { return text::printable(file_name_) + " line " + std::to_string(line_); }
+  struct Place {
+    double cell = 0;
+    double round = 0;
+    std::size_t row = 0;
 
-  void sort_in(const CsvRecord& record, std::vector<Section>& sections) {
-    std::vector<std::string> filled;
-    for (const std::string& field : record.fields) {
-      if (!field.empty()) filled.push_back(text::to_lower(field));
-    }
-    if (auto section = as_header(record)) {
-      check_header(section->header);
-      sections.push_back(std::move(*section));
-    } else if (sections.empty()) {
-      if (filled.size() > 1 && std::all_of(filled.begin(), filled.end(), starts_like_a_number))
-        throw Error("there are numbers above the header; move the header to the top");
-    } else if (is_remark(filled, sections.back(), record)) {
-      trial_.warnings.push_back(
-          {"skipped_row", place() + ": " + text::quoted(filled[0]) + " is no run, and is skipped"});
-    } else {
-      add_row(record, sections.back());
-    }
+    auto operator<=>(const Place&) const = default;
+  };
+
+  void at_line(std::size_t line, const std::function<void()>& step) {
+    line_ = line;
+    table_.at_line(line, step);
   }
 
-  static bool starts_like_a_number(std::string_view cell) { return cell.find_first_of("-+.0123456789") == 0; }
-
-  // A title, a comment, a rule, or a spreadsheet's row of sums.
-  static bool is_remark(const std::vector<std::string>& filled, const Section& section,
-                        const CsvRecord& record) {
-    if (text::join(filled, "").find_first_not_of('-') == std::string::npos) return true;
-    const bool is_error_value = filled[0] == "#n/a" || filled[0].ends_with('!') || filled[0].ends_with('?');
-    if (filled[0].starts_with('#') && !is_error_value) return true;
-    if (filled.size() == 1 && !starts_like_a_number(filled[0]) && filled[0] != "n/a") return true;
-    if (section.has(Role::row_domain)) return false;
-    if (text::to_lower(section.cell(record, Role::label)) == filled[0]) return filled[0] == "total";
-    static const std::set<std::string> summaries = {
-        "total", "totals",   "sum",    "mean",    "average", "avg",    "median",
-        "min",   "minimum",  "max",    "maximum", "range",   "count",  "n",
-        "var",   "variance", "sd",     "std",     "stdev",   "stddev", "standarddeviation",
-        "se",    "sem",      "stderr", "cv"};
-    std::string word = filled[0];
-    std::erase_if(word, [](char c) { return text::contains(" ._-:", {&c, 1}); });
-    return summaries.contains(word);
-  }
-
-  // CPPJoules ends each line with a separator, without which the last number may have lost digits.
-  void check_last_row(const Section& section) const {
-    if (section.rows.empty() || section.rows.back().line != line_) return;
-    if (section.rows.back().fields.size() < section.header.size())
-      throw Error("the file seems cut off within this line; remove it, or end it as the header ends");
+  void warn_once(const std::string& code, const std::string& text) {
+    if (warned_.insert(code).second) trial_.warnings.push_back({code, table_.place(line_) + ": " + text});
   }
 
   void check_header(const Header& header) {
     std::set<std::pair<Role, std::string>> seen;
-    for (const RunColumn& column : header) {
+    for (const RunColumn& column : header.columns) {
       if (column.is_numeric() && !seen.emplace(column.role, column.domain).second)
-        throw Error("the column " + text::quoted(column.heading) + " repeats another; remove or rename one");
+        throw Error("the column " + text::quoted(column.heading) + " repeats another; remove one of them");
       if (column.role == Role::energy_in_unknown_unit) {
-        throw Error("the unit of the column " + text::quoted(column.heading) +
-                    " is not known; name it like package-0 for µJ, or package-0_joules for J");
+        throw Error("the unit of the column " + text::quoted(column.heading) + " is not known; " +
+                    advice_to_state(column.heading));
       }
-      if (column.role == Role::unknown && unknown_headings_.insert(column.heading).second)
-        trial_.warnings.push_back({"ignored_column:" + column.heading,
-                                   place() + ": the column " + text::quoted(column.heading) + " is ignored"});
+      if (column.role == Role::unknown) {
+        warn_once("ignored_column:" + column.heading, "the column " + text::quoted(column.heading) +
+                                                          " is ignored; --column or --within would read it");
+      }
     }
   }
 
-  void add_row(const CsvRecord& record, Section& section) {
-    const Header& header = section.header;
-    std::size_t named = header.size();
-    while (header[named - 1].heading.empty()) --named;
-    std::size_t used = record.fields.size();
-    while (record.fields[used - 1].empty()) --used;
-    if (used > named || record.fields.size() < named) {
-      throw Error("it has " + std::to_string(used) + " cells under a header of " + std::to_string(named) +
-                  "; complete or remove the line, and save decimal commas with semicolons between the cells");
-    }
-    for (std::size_t index = 0; index < named; ++index) {
-      if (header[index].is_numeric()) sheet_.observe(record.fields[index]);
-    }
-    section.rows.push_back(record);
+  double number(const Header& header, const CsvRecord& row, Role role) const {
+    return table_.number(header.cell(row, role));
   }
 
-  double number(const Section& section, const CsvRecord& row, Role role) const {
-    return sheet_.number(section.cell(row, role));
+  double seconds_of(const Header& header, const CsvRecord& row) const {
+    for (std::size_t index = 0; index < header.columns.size(); ++index) {
+      const RunColumn& column = header.columns[index];
+      if (column.role == Role::seconds) return table_.number(row.fields[index]) / column.units_per_base_unit;
+    }
+    return NAN;
   }
 
-  void add_run(std::vector<DomainData> domains, const Section& section, const CsvRecord& row) {
-    const std::string label = section.cell(row, Role::label);
-    if (number(section, row, Role::seconds) < 0) throw Error("its time is negative; mend or remove the line");
-    profile::Run run{
-        .measurement = detail::Access::make(std::move(domains), number(section, row, Role::seconds), {}, {}),
-        .ledger = {number(section, row, Role::program_joules), NAN, NAN, NAN, NAN},
-        .program_cpu_seconds = NAN,
-        .work = number(section, row, Role::work)};
-    run.is_total_inferred = !section.has(Role::domain_in_total) && !section.has(Role::row_domain);
+  profile::Run run_of(std::vector<DomainData> domains, const Header& header, const CsvRecord& row) const {
+    profile::Run run = make_run(std::move(domains), seconds_of(header, row));
+    run.ledger.program = number(header, row, Role::program_joules);
+    run.work = number(header, row, Role::work);
+    run.is_total_inferred = !header.has(Role::domain_in_total) && !header.has(Role::row_domain);
     if (run.is_total_inferred && has_doubtful_gpus(run.measurement)) {
       run.warnings.push_back({"doubtful_gpus",
                               "the CSV does not say which GPUs were in the total, so all count, also one "
                               "that was hidden from the job, unless an external meter stands in, which is "
                               "taken to contain them; compare the runs' JSON"});
     }
-    if (const double status = number(section, row, Role::exit_status); std::abs(status) <= INT_MAX)
+    if (const double status = number(header, row, Role::exit_status); std::abs(status) <= INT_MAX)
       run.exit_status = static_cast<int>(status);
-    if (const double watts = number(section, row, Role::baseline_watts); watts >= 0)
-      run.baseline = {.watts = watts, .margin_watts = NAN, .cpu_watts = NAN};
-    if (std::abs(number(section, row, Role::total_joules) / run.measurement.joules() - 1) > 1e-3)
+    if (const double watts = number(header, row, Role::baseline_watts); watts >= 0) {
+      run.baseline = {
+          .watts = watts, .margin_watts = number(header, row, Role::baseline_margin_watts), .cpu_watts = NAN};
+    }
+    if (std::abs(number(header, row, Role::total_joules) / run.measurement.joules() - 1) > 1e-3)
       throw Error("the domains do not add up to its joules; compare the JSON of these runs");
-    const std::size_t number = trial_.series.size() + 1;
-    trial_.series.push_back({.name = label});
-    trial_.series.back().add(std::move(run), place() + " (row " + std::to_string(number) + ")");
+    return run;
+  }
+
+  void add_run(std::vector<DomainData> domains, const Header& header, const CsvRecord& row) {
+    const auto words = [&](Role role) {
+      return std::string(text::without_formula_guard(header.cell(row, role)));
+    };
+    std::vector<std::pair<std::string, std::string>> levels;
+    for (std::size_t index = 0; index < header.columns.size(); ++index) {
+      if (header.columns[index].role == Role::parameter)
+        levels.emplace_back(header.columns[index].domain, text::without_formula_guard(row.fields[index]));
+    }
+    const std::string origin =
+        table_.place(line_) + " (row " + std::to_string(trial_.series.size() + 1) + ")";
+    compare::Series& series =
+        add_series(trial_, words(Role::label), levels, run_of(std::move(domains), header, row), origin);
+    if (!header.has(Role::cell)) return;
+    series.name = words(Role::name);
+    series.side = words(Role::side);
+    places_.push_back({std::fmax(0, number(header, row, Role::cell)),
+                       std::fmax(0, number(header, row, Role::round)), places_.size()});
+  }
+
+  // The rows of --export-runs are in the order of time, or in any that a spreadsheet gave them.
+  void restore_rounds() {
+    std::sort(places_.begin(), places_.end());
+    std::vector<compare::Series> sorted;
+    std::map<std::string, double> run_counts;
+    trial_.interleaved = true;
+    for (const Place& place : places_) {
+      const compare::Series& series = sorted.emplace_back(std::move(trial_.series[place.row]));
+      trial_.interleaved &= ++run_counts[series.name] == place.round;
+    }
+    trial_.series = std::move(sorted);
+    if (trial_.interleaved || places_.back().round == 0) return;
+    trial_.warnings.push_back(
+        {"broken_rounds",
+         text::quoted(table_.file_name()) + " lacks or repeats some rounds, so its runs are not paired"});
   }
 
   void note_if_unknown(DomainData& domain, std::optional<Kind> stated_kind) {
     if (domain.name == domain::external.stem && stated_kind == Kind::gpu) domain.kind = Kind::gpu;
     if (&domain::family_of(domain.name) != &domain::unknown_family) return;
     domain.kind = stated_kind.value_or(domain.in_total ? Kind::machine : Kind::part);
-    if (stated_kind || !domain.in_total || !unknown_headings_.insert(domain.name).second) return;
-    trial_.warnings.push_back(
-        {"unknown_domain:" + domain.name, place() + ": this version does not know the domain " +
-                                              text::quoted(domain.name) +
-                                              ", so it is in the total and in no metric of one kind"});
+    if (stated_kind || !domain.in_total) return;
+    warn_once("unknown_domain:" + domain.name, "this version does not know the domain " +
+                                                   text::quoted(domain.name) +
+                                                   ", so it is in the total and in no metric of one kind");
   }
 
-  void read_run_rows(const Section& section) {
-    for (const CsvRecord& row : section.rows) {
-      line_ = row.line;
-      std::vector<DomainData> domains;
-      for (std::size_t index = 0; index < section.header.size(); ++index) {
-        const RunColumn& column = section.header[index];
-        if (column.role != Role::domain_energy) continue;
-        domains.push_back(make_domain(
-            column.domain, sheet_.number(row.fields[index]) / column.units_per_joule,
-            number(section, row, Role::seconds), section.cell(row, Role::domain_quality, column.domain)));
+  std::vector<DomainData> domains_in(const Header& header, const CsvRecord& row) {
+    const double seconds = seconds_of(header, row);
+    std::vector<DomainData> domains;
+    std::vector<std::optional<Kind>> kinds;
+    for (std::size_t index = 0; index < header.columns.size(); ++index) {
+      const RunColumn& column = header.columns[index];
+      if (column.role != Role::domain_energy) continue;
+      const double joules = table_.number(row.fields[index]) / column.units_per_base_unit;
+      check_power(column, joules, seconds);
+      const auto quality = parse_quality(header.cell(row, Role::domain_quality, column.domain));
+      DomainData& domain = domains.emplace_back(
+          make_domain(column.domain, joules, seconds, quality ? quality : column.quality));
+      kinds.push_back(
+          column.kind ? column.kind
+                      : domain::from_name(header.cell(row, Role::domain_kind, column.domain), Kind::part));
+      domain.kind = column.kind.value_or(domain.kind);
+      if (domain.kind == Kind::package && domain.quality == Quality::measured &&
+          joules < least_package_watts * seconds) {
+        warn_once("low_power", domain.name + " draws only " + text::watts(joules / seconds) +
+                                   "; if the time is in milliseconds, add --column 'NAME=seconds:ms'");
       }
-      note_gpu_log(domains);
-      const std::vector<bool> usually_counts = count_by_name(domains, readable_names(domains));
-      for (std::size_t index = 0; index < domains.size(); ++index) {
-        DomainData& domain = domains[index];
-        domain.in_total =
-            parse_in_total(section.cell(row, Role::domain_in_total, domain.name), usually_counts[index]);
-        note_if_unknown(domain, std::nullopt);
-      }
-      add_run(std::move(domains), section, row);
     }
+    note_gpu_log(domains);
+    const std::vector<bool> usually_counts = count_by_name(domains, readable_names(domains));
+    for (std::size_t index = 0; index < domains.size(); ++index) {
+      DomainData& domain = domains[index];
+      domain.in_total =
+          parse_in_total(header.cell(row, Role::domain_in_total, domain.name), usually_counts[index]);
+      note_if_unknown(domain, kinds[index]);
+    }
+    return domains;
   }
 
-  void read_domain_rows(const Section& section) {
+  void read_run_rows(const Header& header, const TableSection& section) {
+    for (const CsvRecord& row : section.rows)
+      at_line(row.line, [&] { add_run(domains_in(header, row), header, row); });
+  }
+
+  void read_domain_rows(const Header& header, const TableSection& section) {
     std::vector<DomainData> domains;
     for (const CsvRecord& row : section.rows) {
-      line_ = row.line;
-      const std::string name = domain_name_of(section.cell(row, Role::row_domain));
-      if (name == "total") {
-        if (!domains.empty()) add_run(std::exchange(domains, {}), section, row);
-        continue;
-      }
-      domains.push_back(make_domain(name, number(section, row, Role::total_joules),
-                                    number(section, row, Role::seconds),
-                                    section.cell(row, Role::row_quality)));
-      domains.back().in_total = parse_in_total(section.cell(row, Role::row_in_total), false);
-      note_if_unknown(domains.back(), domain::from_name(section.cell(row, Role::row_kind), Kind::part));
+      at_line(row.line, [&] {
+        const std::string name = domain_name_of(header.cell(row, Role::row_domain));
+        if (name == "total") {
+          if (!domains.empty()) add_run(std::exchange(domains, {}), header, row);
+          return;
+        }
+        domains.push_back(make_domain(name, number(header, row, Role::total_joules), seconds_of(header, row),
+                                      parse_quality(header.cell(row, Role::row_quality))));
+        domains.back().in_total = parse_in_total(header.cell(row, Role::row_in_total), false);
+        note_if_unknown(domains.back(), domain::from_name(header.cell(row, Role::row_kind), Kind::part));
+      });
     }
-    if (!domains.empty()) throw Error("no row named total ends this measurement; save it again");
+    if (!domains.empty())
+      throw Error(table_.place(line_) + ": no row named total ends this measurement; save it again");
   }
 
-  Sheet& sheet_;
-  std::string file_name_;
+  Table& table_;
   std::size_t line_ = 0;
-  std::set<std::string> unknown_headings_;
+  std::set<std::string> warned_;
+  /// One for each row of --export-runs.
+  std::vector<Place> places_;
   compare::Trial trial_;
 };
 
 }  // namespace
 
-void infer_totals(std::span<profile::Run> runs) {
-  std::set<std::string> readable;
-  for (const profile::Run& run : runs) readable.merge(readable_names(domain::domains_of(run.measurement)));
-  for (profile::Run& run : runs) {
-    if (!run.is_total_inferred) continue;
-    std::vector<DomainData> domains = domain::domains_of(run.measurement);
-    const std::vector<bool> in_total = count_by_name(domains, readable);
-    for (std::size_t index = 0; index < domains.size(); ++index) domains[index].in_total = in_total[index];
-    run.measurement = detail::Access::make(std::move(domains), run.measurement.seconds(), {}, {});
+compare::Trial read_runs_csv(const SavedFile& file) {
+  const auto header_of = [&](const TableSection& section) {
+    return Header{classify_columns(section.headings, file.stated, Unstated::recognise)};
+  };
+  Table table(file.content, file.name,
+              {.is_header = [&](const TableSection& section) { return is_run_header(header_of(section)); },
+               .is_data = [&](const TableSection& section,
+                              const CsvRecord& row) { return is_run_row(header_of(section), row); }});
+  if (table.sections.empty()) {
+    throw Error(
+        text::quoted(file.name) +
+        " has no header of Joules, CPPJoules, pyJoules, EnergiBridge, CodeCarbon or Experiment Runner, "
+        "and is not from `perf stat -x`; " +
+        advice_to_state("NAME"));
   }
+  return TableReader(table).read(file, Unstated::recognise);
 }
 
-compare::Trial read_runs_csv(std::string_view content, const std::string& file_name) {
-  Sheet sheet(content, [](const CsvRecord& row) { return as_header(row) ? row.fields.size() : 0; });
-  if (!sheet.has_scored()) {
-    throw Error(text::quoted(file_name) +
-                " has no header with columns such as Time and package-0; give runs as JSON from Joules, or "
-                "as CSV from `joules run`, CPPJoules or pyJoules");
-  }
-  return TableReader(sheet, file_name).read(!content.ends_with('\n') && !content.ends_with('\r'));
+compare::Trial read_stated_runs(Table& table, const SavedFile& file) {
+  return TableReader(table).read(file, Unstated::ignore);
 }
 
 }  // namespace joules::import

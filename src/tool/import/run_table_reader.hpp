@@ -1,19 +1,16 @@
 #pragma once
 
-#include <span>
-#include <string>
-#include <string_view>
-
 #include "compare/series.hpp"
+#include "import/run_columns.hpp"
+#include "import/table.hpp"
 
 namespace joules::import {
 
-/// CSV from CPPJoules, pyJoules or Joules, also several files end to end, and as a spreadsheet saves it.
+/// CSV with a row for each run: from CPPJoules, pyJoules or Joules, or with the columns that are stated.
 /// Each run is a series of its own, named after its tag or command. Throws Error, naming the line.
-compare::Trial read_runs_csv(std::string_view content, const std::string& file_name);
+compare::Trial read_runs_csv(const SavedFile& file);
 
-/// Chooses anew the total of those runs of one series whose table did not say. A counter that any of them
-/// could read stays in the total of a run in which it failed, rather than have a stand-in for that run alone.
-void infer_totals(std::span<profile::Run> runs);
+/// The same for a table whose columns are read only as far as they are stated.
+compare::Trial read_stated_runs(Table& table, const SavedFile& file);
 
 }  // namespace joules::import

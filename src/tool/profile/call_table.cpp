@@ -16,7 +16,8 @@ std::uint32_t CallTable::add_function(Function function) {
   const bool is_first_row = first == next || functions_[first].local_file() == function.local_file();
   const std::uint32_t row =
       is_first_row ? first : later_rows_.try_emplace({first, function.local_file()}, next).first->second;
-  const bool leads_row = row == next || functions_[row].module == function.module;
+  const bool leads_row = row == next || (functions_[row].module == function.module &&
+                                         functions_[row].is_only_in_app == function.is_only_in_app);
   const std::uint32_t number =
       leads_row ? row : later_namesakes_.try_emplace({row, function.module}, next).first->second;
   if (number != next) return number;

@@ -38,6 +38,8 @@ struct Function {
   bool is_local = false;
   /// A constructor, destructor or assignment that the compiler wrote. Its lines are those of its class.
   bool is_implicit = false;
+  /// A row of another tool's own `app`, whose callees are not known. `all` does not have it.
+  bool is_only_in_app = false;
 
   std::uint32_t local_file() const { return is_local ? definition.file : 0; }
 };

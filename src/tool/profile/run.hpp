@@ -64,6 +64,7 @@ struct Run {
   /// The few that ran longest.
   std::vector<NamedProcess> other_processes;
 
+  bool has_failed() const { return exit_status.value_or(0) != 0; }
   /// What its folder is named after.
   std::string program_name() const;
   /// The measurement's context, with the baseline added.

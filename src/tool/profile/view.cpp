@@ -14,15 +14,15 @@ bool matches_filter(std::string_view function_name, std::string_view prefix) {
 }
 
 bool View::keeps(std::uint32_t function) {
-  if (scope_ == Scope::all) return true;
+  if (scope_ == Scope::all) return !profile_.calls.functions()[function].is_only_in_app;
   const std::vector<std::string>& filters = profile_.filters;
   while (kept_functions_.size() <= function) {
     const Function& next = profile_.calls.functions()[kept_functions_.size()];
     const bool is_in_kernel = profile_.calls.is_in_kernel(static_cast<std::uint32_t>(kept_functions_.size()));
     const auto matches = [&](const std::string& prefix) { return matches_filter(next.name, prefix); };
-    kept_functions_.push_back(filters.empty()
-                                  ? next.is_application
-                                  : !is_in_kernel && std::any_of(filters.begin(), filters.end(), matches));
+    kept_functions_.push_back(filters.empty() ? next.is_application
+                                              : !is_in_kernel && !next.is_only_in_app &&
+                                                    std::any_of(filters.begin(), filters.end(), matches));
   }
   return kept_functions_[function];
 }

@@ -1,6 +1,7 @@
 #include "store/json_fields.hpp"
 
 #include <algorithm>
+#include <sstream>
 
 #include "store/input_limits.hpp"
 
@@ -36,6 +37,16 @@ std::string_view checked_text(std::string_view content) {
     }
   }
   return content;
+}
+
+std::vector<json> parse_documents(std::string_view content) {
+  std::vector<json> documents;
+  std::istringstream stream{std::string(checked_text(content))};
+  while (!(stream >> std::ws).eof()) {
+    check_count(documents.size() + 1, max_saved_runs, "runs");
+    stream >> documents.emplace_back();
+  }
+  return documents;
 }
 
 const json& member(const json& object, const char* key) {

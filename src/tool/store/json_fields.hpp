@@ -19,6 +19,9 @@ using nlohmann::json;
 /// Returns `content` if its size allows parsing, which takes up to a hundred times the room of the text.
 std::string_view checked_text(std::string_view content);
 
+/// Any number of documents end to end.
+std::vector<json> parse_documents(std::string_view content);
+
 /// A key that is absent reads as null, as does any key of something that is no object.
 const json& member(const json& object, const char* key);
 void require(const json& object, const char* key);

@@ -19,6 +19,14 @@ domain::Rank read_rank(std::string_view content, const std::string& file_name);
 /// A rank's `regions` document as a run of one site and one domain; nothing unless a rank wrote it.
 std::optional<cluster::RankRecording> read_region_table(const std::string& path);
 
+/// Headings and their cells, each ready for text::csv_row().
+struct CsvCells {
+  std::vector<std::string> header;
+  std::vector<std::string> row;
+
+  void add(const std::string& heading, std::string cell);
+};
+void add_run_cells(CsvCells& cells, const profile::Run& run);
 /// A header and one row.
 std::string run_csv(const profile::Run& run);
 

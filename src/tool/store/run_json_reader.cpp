@@ -45,6 +45,17 @@ domain::PowerModel read_model(const json& object) {
   return model;
 }
 
+domain::Platform read_platform(const json& object) {
+  domain::Platform platform{.kernel = string(object, "kernel"),
+                            .memory_bytes = amount(object, "memory_bytes")};
+  if (!member(object, "turbo").is_null()) platform.turbo = boolean(object, "turbo");
+  for (const json& limit : array(object, "power_limits")) {
+    platform.power_limits.push_back(
+        {string(limit, "domain"), amount(limit, "long_term_watts"), amount(limit, "short_term_watts")});
+  }
+  return platform;
+}
+
 domain::Context read_context(const json& object) {
   domain::Context context{.version = string(object, "version"),
                           .host = string(object, "host"),
@@ -55,7 +66,8 @@ domain::Context read_context(const json& object) {
                           .governor = string(object, "governor"),
                           .power_supply = string(object, "power_supply"),
                           .sources = strings(object, "sources"),
-                          .start_unix_ns = parse_utc_ns(string(object, "start_time"))};
+                          .start_unix_ns = parse_utc_ns(string(object, "start_time")),
+                          .platform = read_platform(object)};
   if (const json& model = member(object, "estimate"); !model.is_null()) context.estimate = read_model(model);
   return context;
 }

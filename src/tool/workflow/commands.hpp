@@ -3,6 +3,7 @@
 
 #include "compare/analysis.hpp"
 #include "import/joularjx_config.hpp"
+#include "import/stated_columns.hpp"
 #include "profile/selection.hpp"
 #include "profile/view.hpp"
 #include "record/preparation.hpp"
@@ -71,12 +72,18 @@ struct CompareRequest {
   record::MeasureOptions measure;
   bool inner = false;
   bool from_files = false;
+  import::StatedColumns columns;
   compare::AnalysisOptions analysis;
   std::optional<double> gate_limit;
   report::DisplayUnits units;
   std::string json_path;
   std::string csv_path;
   std::string markdown_path;
+  std::string latex_path;
+  std::string svg_path;
+  std::string runs_path;
+  /// All of Joules' own, for the context.
+  std::vector<std::string> command_line;
 };
 int execute(const CompareRequest& request);
 

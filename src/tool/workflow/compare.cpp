@@ -1,14 +1,19 @@
 #include <algorithm>
+#include <set>
 
+#include "compare/gate.hpp"
 #include "import/saved_runs.hpp"
 #include "meter/machine.hpp"
+#include "process/quiet_streams.hpp"
 #include "record/recorder.hpp"
 #include "report/export/exports.hpp"
 #include "store/comparison_json.hpp"
 #include "store/input_limits.hpp"
+#include "text/strings.hpp"
 #include "workflow/commands.hpp"
 #include "workflow/console.hpp"
 #include "workflow/inner_reader.hpp"
+#include "workflow/outage.hpp"
 
 namespace joules::workflow {
 namespace {
@@ -26,8 +31,36 @@ std::string progress_text(const TrialProgress& progress) {
   return line + "  " + progress.activity;
 }
 
-TrialResult run_live(const CompareRequest& request) {
-  const std::vector<compare::Contender> contenders = compare::expand_contenders(request.templates);
+// The file of --export-runs. If it fails, the comparison goes on without it.
+class RunsExport {
+ public:
+  /// `all` are contenders or series.
+  RunsExport(const std::string& path, const auto& all, Exports& exports) : exports_(exports) {
+    std::set<std::string> names;
+    for (const auto& each : all) {
+      for (const auto& parameter : each.parameters) names.insert(parameter.first);
+    }
+    if (!path.empty()) file_.emplace(path, std::vector(names.begin(), names.end()));
+  }
+
+  void add(const compare::Series& series, const store::RunPlace& place, const profile::Run& run) {
+    const std::string failure = file_ ? failure_of([&] { file_->add(series, place, run); }) : "";
+    if (failure.empty()) return;
+    exports_.fail(failure);
+    file_.reset();
+  }
+
+ private:
+  Exports& exports_;
+  std::optional<store::RunsFile> file_;
+};
+
+bool asks_for(const compare::AnalysisOptions& options, compare::Metric metric) {
+  return options.metric == metric || (options.more_metrics.size() < compare::all_metrics.size() &&
+                                      contains(options.more_metrics, metric));
+}
+
+void check_live_request(const CompareRequest& request, const std::vector<compare::Contender>& contenders) {
   const Protocol& protocol = request.protocol;
   if (contenders.size() * protocol.max_runs > store::max_saved_runs) {
     throw Error("that may be more than the limit of " + std::to_string(store::max_saved_runs) +
@@ -38,6 +71,18 @@ TrialResult run_live(const CompareRequest& request) {
   if (request.inner && !request.measure.pids.empty())
     throw Error(
         "--inner compares the commands' own meters, and --pid other processes; leave out one of them");
+  if (asks_for(request.analysis, compare::Metric::net) && (!request.measure.baseline || request.inner))
+    throw Error("--metric net takes idle power off whole runs; add --baseline, and leave out --inner");
+  for (const compare::Contender& contender : contenders) {
+    if (process::StreamPlan{.output = contender.output}.writes_a_file())
+      os::check_replaceable(contender.output);
+  }
+}
+
+TrialResult run_live(const CompareRequest& request, Exports& exports) {
+  const std::vector<compare::Contender> contenders =
+      compare::expand_contenders(request.templates, request.analysis.within);
+  check_live_request(request, contenders);
   record::Setup setup = record::prepare(request.measure);
   setup.options.names_processes = false;
   const auto measure = [&](process::Launch launch, record::Sink& progress) {
@@ -48,33 +93,84 @@ TrialResult run_live(const CompareRequest& request) {
     return run;
   };
   ProgressLine line;
-  return run_trial(contenders, protocol, measure, [&](const TrialProgress& progress) {
-    if (!protocol.show_output) line.show(progress_text(progress));
+  const bool shows_output = std::any_of(contenders.begin(), contenders.end(), [](const auto& contender) {
+    return contender.output == process::inherited_output;
   });
+  const auto show = [&](const TrialProgress& progress) {
+    if (!shows_output) line.show(progress_text(progress));
+  };
+  RunsExport runs(request.runs_path, contenders, exports);
+  return run_trial(contenders, request.protocol, request.analysis.within,
+                   {measure, show, std::bind_front(&RunsExport::add, &runs)});
 }
 
-TrialResult read_files(const CompareRequest& request) {
-  std::vector<std::string> operands = request.templates.commands;
-  if (!request.templates.reference.empty()) operands.insert(operands.begin(), request.templates.reference);
-  compare::Trial trial = import::read_saved_runs(operands);
-  const std::vector<std::string>& names = request.templates.names;
-  if (names.size() > trial.series.size())
-    throw Error("there are more names than sides; give -n once for each");
+// In a study the names go to the sides, each of which has a series in every group.
+void give_names(std::vector<compare::Series>& all, const std::vector<std::string>& names, bool by_side) {
+  std::map<std::string, std::size_t> places;
   std::vector<std::string> taken;
-  for (compare::Series& series : trial.series) {
-    series.name =
-        compare::distinct_name(taken.size() < names.size() ? names[taken.size()] : series.name, taken);
-    for (profile::Run& run : series.runs) {
-      if (!std::isnan(request.measure.work)) run.work = request.measure.work;
+  for (compare::Series& series : all) {
+    const std::size_t place =
+        places.try_emplace(by_side ? series.side : series.name, places.size()).first->second;
+    if (place < names.size()) {
+      std::string name = names[place];
+      for (const auto& [parameter, level] : by_side ? series.parameters : compare::Parameters())
+        name += (name == names[place] ? ": " : ", ") + compare::level_text(parameter, level);
+      series.name = name;
+      series.side = names[place];
+    }
+    series.name = compare::distinct_name(series.name, taken);
+  }
+  if (names.size() > places.size()) throw Error("there are more names than sides; give -n once for each");
+}
+
+TrialResult read_files(const CompareRequest& request, Exports& exports) {
+  std::vector<std::string> operands = request.templates.commands;
+  std::string reference = request.templates.reference;
+  const bool is_an_operand =
+      operands.size() > 1 && std::count(operands.begin(), operands.end(), reference) > 0;
+  const std::string reference_file = import::names_files(reference) && !is_an_operand ? reference : "";
+  if (!reference_file.empty()) operands.insert(operands.begin(), std::exchange(reference, ""));
+  compare::Trial trial = import::read_saved_runs({operands, request.columns, request.analysis.within});
+  // A file that is the reference is still that under another name.
+  const auto of_that_file = std::find_if(trial.series.begin(), trial.series.end(), [&](const auto& series) {
+    return is_an_operand && series.side == reference;
+  });
+  give_names(trial.series, request.templates.names, !request.analysis.within.empty());
+  if (of_that_file != trial.series.end()) reference = of_that_file->name;
+  compare::arrange(trial.series, request.analysis.within, reference);
+  RunsExport runs(request.runs_path, trial.series, exports);
+  for (std::size_t cell = 0; cell < trial.series.size(); ++cell) {
+    compare::Series& series = trial.series[cell];
+    for (std::size_t index = 0; index < series.runs.size(); ++index) {
+      if (!std::isnan(request.measure.work)) series.runs[index].work = request.measure.work;
+      runs.add(series, {cell + 1, trial.interleaved ? index + 1 : 0}, series.runs[index]);
     }
   }
   return {std::move(trial)};
 }
 
+// The machine that compares saved runs says nothing of the one that made them.
+domain::Context context_of_this_machine() {
+  domain::Context context = meter::read_context(source::Settings::from_environment(), {});
+  context.platform = {};
+  return context;
+}
+
+void write_exports(const CompareRequest& request, const compare::Comparison& comparison, Exports& exports) {
+  exports.write(request.json_path,
+                [&] { return store::comparison_json(comparison, context_of_this_machine()); });
+  exports.write(request.csv_path, [&] { return report::comparison_csv(comparison); });
+  exports.write(request.markdown_path,
+                [&] { return report::comparison_markdown(comparison, request.units); });
+  exports.write(request.latex_path, [&] { return report::comparison_latex(comparison, request.units); });
+  exports.write(request.svg_path, [&] { return report::comparison_svg(comparison, request.units); });
+}
+
 }  // namespace
 
 int execute(const CompareRequest& request) {
-  TrialResult result = request.from_files ? read_files(request) : run_live(request);
+  Exports exports;
+  TrialResult result = request.from_files ? read_files(request, exports) : run_live(request, exports);
   const std::optional<TrialStop>& stop = result.stop;
   const auto& all = result.trial.series;
   if (stop && std::all_of(all.begin(), all.end(), [](const auto& series) { return series.runs.empty(); })) {
@@ -84,25 +180,21 @@ int execute(const CompareRequest& request) {
   if (stop)
     result.trial.warnings.push_back(
         {"stopped_early", "only the finished runs are compared: " + stop->message});
+  if (std::string& line = result.trial.invocation.command_line; line.empty())
+    line = text::shell_command(request.command_line);
 
   const process::SignalScope keep_results;
   compare::Comparison comparison = compare::analyse(std::move(result.trial), request.analysis);
-  const bool exports_to_stdout = request.json_path == "/dev/stdout" || request.csv_path == "/dev/stdout" ||
-                                 request.markdown_path == "/dev/stdout";
-  print_result(exports_to_stdout ? "/dev/stdout" : "", report::comparison_text(comparison, request.units));
-  print_warnings(comparison.warnings);
-  Exports exports;
-  try {
+  const std::string gate_failure = failure_of([&] {
     if (request.gate_limit && !stop) comparison.gate = compare::judge_gate(comparison, *request.gate_limit);
-  } catch (const Error& error) {
-    exports.fail(error.what());
-  }
-  exports.write(request.json_path, [&] {
-    return store::comparison_json(comparison, meter::read_context(source::Settings::from_environment(), {}));
   });
-  exports.write(request.csv_path, [&] { return report::comparison_csv(comparison); });
-  exports.write(request.markdown_path,
-                [&] { return report::comparison_markdown(comparison, request.units); });
+  const std::array paths = {request.json_path,  request.csv_path, request.markdown_path,
+                            request.latex_path, request.svg_path, request.runs_path};
+  const bool exports_to_stdout = std::count(paths.begin(), paths.end(), "/dev/stdout") > 0;
+  print_result(exports_to_stdout ? "/dev/stdout" : "", report::comparison_text(comparison, request.units));
+  print_first_warnings(comparison.warnings);
+  if (!gate_failure.empty()) exports.fail(gate_failure);
+  write_exports(request, comparison, exports);
   for (const std::string& line : report::gate_lines(comparison)) say(line);
   if (stop) say(stop->message + stop->error_output);
   const bool gate_failed = comparison.gate && comparison.gate->outcome == compare::GateOutcome::failed;

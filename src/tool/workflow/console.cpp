@@ -1,5 +1,7 @@
 #include "workflow/console.hpp"
 
+#include <map>
+
 #include "joules/joules.hpp"
 #include "os/output.hpp"
 #include "os/system.hpp"
@@ -30,6 +32,20 @@ void print_warnings(const domain::Warnings& warnings) {
   for (const domain::Warning& warning : warnings) {
     print_err((colour ? "\x1b[33mwarning:\x1b[0m " : "warning: ") + text::printable(warning.text) + "\n");
   }
+}
+
+void print_first_warnings(const domain::Warnings& warnings) {
+  constexpr std::size_t most_of_a_code = 10;
+  std::map<std::string, std::size_t> counts;
+  domain::Warnings first;
+  for (const domain::Warning& warning : warnings) {
+    if (warning.code.empty() || ++counts[warning.code.substr(0, warning.code.find(':'))] <= most_of_a_code)
+      first.push_back(warning);
+  }
+  if (const std::size_t more = warnings.size() - first.size())
+    first.push_back(
+        {"", "there are " + std::to_string(more) + " more like these; --export-json has them all"});
+  print_warnings(first);
 }
 
 void print_urgent_warnings(domain::Warnings warnings) {

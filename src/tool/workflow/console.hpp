@@ -21,6 +21,8 @@ void print_result(const std::string& export_path, std::string_view text);
 void say(std::string_view message);
 /// On standard error, in colour if that is a terminal and NO_COLOR is not set.
 void print_warnings(const domain::Warnings& warnings);
+/// For a study, which can have hundreds: only the first ten of each code, and how many more there are.
+void print_first_warnings(const domain::Warnings& warnings);
 /// For -q. What they say of the estimate is left out, since every row of a result carries that label.
 void print_urgent_warnings(domain::Warnings warnings);
 

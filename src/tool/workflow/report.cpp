@@ -143,7 +143,7 @@ int execute(const ReportRequest& request) {
   if (!request.against_path.empty()) return report_change(request, result);
 
   print_result(request.json_path, terminal_view(request, result));
-  print_warnings(result.comparison ? result.comparison->warnings : result.run.warnings);
+  result.comparison ? print_first_warnings(result.comparison->warnings) : print_warnings(result.run.warnings);
   Exports exports = write_files(request, result, result.folder());
   exports.write(request.json_path, [&] {
     return result.comparison ? store::comparison_json(*result.comparison, {}) : store::result_json(result);

@@ -8,7 +8,7 @@
 
 namespace joules::workflow {
 
-enum class ReportFormat { html, folded, pprof, trace, callgrind, svg };
+enum class ReportFormat { html, folded, pprof, trace, callgrind, svg, latex };
 
 /// Each throws Error, naming what would work.
 ReportFormat report_format_of(const std::string& path);

@@ -9,6 +9,7 @@
 #include "compare/series.hpp"
 #include "process/child.hpp"
 #include "record/sink.hpp"
+#include "store/runs_file.hpp"
 
 namespace joules::workflow {
 
@@ -22,7 +23,6 @@ struct Protocol {
   /// The words before a command line. Without any, the line is split and run as it is.
   std::vector<std::string> shell = process::default_shell();
   std::string input_path;
-  bool show_output = false;
   bool ignore_failure = false;
   std::optional<process::User> user;
 };
@@ -49,9 +49,15 @@ struct TrialResult {
   std::optional<TrialStop> stop;
 };
 
-using MeasureLaunch = std::function<profile::Run(const process::Launch&, record::Sink&)>;
+struct TrialHooks {
+  std::function<profile::Run(const process::Launch&, record::Sink&)> measure;
+  std::function<void(const TrialProgress&)> show;
+  /// It gets each run that counts as soon as it ends, and the one whose failure stops the trial.
+  std::function<void(const compare::Series&, const store::RunPlace&, const profile::Run&)> keep;
+};
 
+/// Commands that agree in the parameters `within` run close together. Throws Error if one lacks them.
 TrialResult run_trial(const std::vector<compare::Contender>& contenders, const Protocol& protocol,
-                      const MeasureLaunch& measure, const std::function<void(const TrialProgress&)>& show);
+                      const std::vector<std::string>& within, const TrialHooks& hooks);
 
 }  // namespace joules::workflow

@@ -50,11 +50,14 @@ PackageLimits read_limits(const PowercapZone& package) {
   const auto if_in_reach = [](double watts) { return watts < domain::most_package_watts ? watts : 0; };
   const double rated_watts = read_watts("0_max_power_uw");
   const double long_term_watts = read_watts("0_power_limit_uw");
-  const double short_watts = std::max(read_watts("1_power_limit_uw"), read_watts("2_power_limit_uw"));
-  return {.name = std::string(domain::package.stem) + package.socket(),
-          .rated_watts = if_in_reach(rated_watts),
-          .long_term_watts = if_in_reach(long_term_watts),
-          .highest_watts = if_in_reach(std::max({rated_watts, long_term_watts, short_watts}))};
+  const double short_term_watts = read_watts("1_power_limit_uw");
+  const double peak_watts = read_watts("2_power_limit_uw");
+  return {
+      .name = std::string(domain::package.stem) + package.socket(),
+      .rated_watts = if_in_reach(rated_watts),
+      .long_term_watts = if_in_reach(long_term_watts),
+      .short_term_watts = if_in_reach(short_term_watts),
+      .highest_watts = if_in_reach(std::max({rated_watts, long_term_watts, short_term_watts, peak_watts}))};
 }
 
 std::vector<PackageLimits> read_package_limits(const Settings& settings) {

@@ -34,6 +34,7 @@ struct PackageLimits {
   std::string name;
   double rated_watts = 0;
   double long_term_watts = 0;
+  double short_term_watts = 0;
   double highest_watts = 0;
 };
 

@@ -58,13 +58,14 @@ struct Session {
   }
 
   // The limit in force can be raised at any time, up to the top of its range.
-  double limit_watts(nvml::Device device) const {
+  void read_limits(nvml::Device device, Channel& channel) const {
     unsigned enforced_mw = 0;
     unsigned least_mw = 0;
     unsigned most_mw = 0;
     if (call(api.enforced_limit_mw, device, &enforced_mw) != nvml::success) enforced_mw = 0;
     if (call(api.limit_range_mw, device, &least_mw, &most_mw) != nvml::success) most_mw = 0;
-    return std::max(enforced_mw, most_mw) * 1e-3;
+    channel.enforced_watts = enforced_mw * 1e-3;
+    channel.limit_watts = std::max(enforced_mw, most_mw) * 1e-3;
   }
 
   static std::string text_of(int (*query)(nvml::Device, char*, unsigned), nvml::Device device) {
@@ -102,7 +103,7 @@ Reading query_averaged_power(const nvml::Api& api, nvml::Device device) {
 }
 
 GpuSensors open_gpu(Channel channel, const std::shared_ptr<const Session>& session, nvml::Device device) {
-  channel.limit_watts = session->limit_watts(device);
+  session->read_limits(device, channel);
   const auto open = [&](Query query, Method method) {
     auto sensor = make_sensor(
         channel, [=](std::int64_t /*now_ns*/) { return query(session->api, device); },
@@ -124,7 +125,7 @@ GpuSensors open_gpu(Channel channel, const std::shared_ptr<const Session>& sessi
 void split_superchip(GpuSensors gpu, unsigned index, bool sees_all_modules, std::vector<GpuSensors>& gpus) {
   Channel& whole = gpu.counter->channel;
   whole = named(domain::superchip, std::to_string(index), whole);
-  whole.limit_watts = 0;
+  whole.limit_watts = whole.enforced_watts = 0;
   whole.belongs_to_job = true;
   whole.uuid.clear();
   if (whole.problem.empty() && sees_all_modules) gpus.emplace_back().counter = std::move(gpu.counter);

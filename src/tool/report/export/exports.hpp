@@ -4,11 +4,11 @@
 
 #include <string>
 
-#include "compare/comparison.hpp"
 #include "os/output.hpp"
 #include "profile/difference.hpp"
 #include "profile/timeline.hpp"
 #include "report/caption.hpp"
+#include "report/comparison_words.hpp"
 
 namespace joules::report {
 
@@ -40,5 +40,7 @@ std::string write_joularjx_folder(const std::string& parent, const Result& resul
 
 /// A row for each contrast.
 std::string comparison_csv(const compare::Comparison& comparison);
+std::string comparison_latex(const compare::Comparison& comparison, const DisplayUnits& units);
+std::string comparison_svg(const compare::Comparison& comparison, const DisplayUnits& units);
 
 }  // namespace joules::report

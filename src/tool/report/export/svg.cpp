@@ -3,9 +3,9 @@
 
 #include "report/caption.hpp"
 #include "report/export/exports.hpp"
+#include "report/export/svg_shapes.hpp"
 #include "text/cpp_name.hpp"
 #include "text/encoding.hpp"
-#include "text/number.hpp"
 #include "text/units.hpp"
 
 namespace joules::report {
@@ -17,12 +17,10 @@ constexpr double header_px = 62;
 constexpr double row_px = 19;
 constexpr double character_px = 7.25;
 constexpr double narrowest_px = 0.3;
-constexpr const char* dark_ink = "#1d2026";
-constexpr const char* grey = "#dcdfe4";
 
 struct Look {
-  const char* fill = grey;
-  const char* ink = dark_ink;
+  const char* fill = svg::grey;
+  const char* ink = svg::dark_ink;
   std::string note;
 };
 
@@ -30,18 +28,6 @@ struct Legend {
   std::string text;
   std::vector<const char*> colours;
 };
-
-std::string px(double value) { return text::fixed(value, 2); }
-
-std::string rectangle(double x, double y, double width, double height, const char* fill) {
-  return "<rect x=\"" + px(x) + "\" y=\"" + px(y) + "\" width=\"" + px(width) + "\" height=\"" + px(height) +
-         "\" fill=\"" + fill + "\"/>";
-}
-
-std::string label(double x, double y, std::string_view words, const char* ink, const char* attributes = "") {
-  return "<text x=\"" + px(x) + "\" y=\"" + px(y) + "\" fill=\"" + ink + "\"" + attributes + ">" +
-         markup_text(words) + "</text>";
-}
 
 // The outer scopes go before the end does.
 std::string fitted(std::string_view name, std::size_t room) {
@@ -77,22 +63,20 @@ std::string draw(const profile::Flame& flame, const std::string& title, const Le
     const Look look = look_of(index);
     body += "<g><title>" + markup_text(name) + " (" + std::to_string(frame.total.microjoules) + " µJ, " +
             text::percent(frame.total.joules() / flame.total().joules()) + look.note + ")</title>" +
-            rectangle(x, y, width > 3 ? width - 1 : width, row_px - 1, look.fill);
+            svg::rectangle(x, y, width > 3 ? width - 1 : width, row_px - 1, look.fill);
     if (const double room = (width - 8) / character_px; room >= 4)
-      body += label(x + 4, y + 13, fitted(name, static_cast<std::size_t>(room)), look.ink);
+      body += svg::label(x + 4, y + 13, fitted(name, static_cast<std::size_t>(room)), look.ink);
     body += "</g>\n";
   }
   std::string key;
   double x = margin_px;
-  for (const char* colour : legend.colours) key += rectangle(std::exchange(x, x + 16), 38, 16, 12, colour);
-  key += label(legend.colours.empty() ? x : x + 8, 48, legend.text, dark_ink);
-  const std::string size = px(width_px) + " " + px(bottom + margin_px);
-  return "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"" +
-         px(width_px) + "\" height=\"" + px(bottom + margin_px) + "\" viewBox=\"0 0 " + size +
-         "\" font-family=\"monospace\" font-size=\"12\">\n" +
-         rectangle(0, 0, width_px, bottom + margin_px, "#fff") +
-         label(margin_px, 24, title, dark_ink, R"( font-size="15" font-weight="bold")") + key + "\n" + body +
-         "</svg>\n";
+  for (const char* colour : legend.colours)
+    key += svg::rectangle(std::exchange(x, x + 16), 38, 16, 12, colour);
+  key += svg::label(legend.colours.empty() ? x : x + 8, 48, legend.text, svg::dark_ink);
+  return svg::document(
+      width_px, bottom + margin_px, "monospace",
+      svg::label(margin_px, 24, title, svg::dark_ink, R"( font-size="15" font-weight="bold")") + key + "\n" +
+          body);
 }
 
 }  // namespace
@@ -109,25 +93,25 @@ std::string flame_svg(const Result& result, const profile::Flame& flame) {
       text::joules(flame.total().joules(), digits_of(result.run)) + " in " + command_title(result.run);
   return draw(flame, title, legend, [&](std::size_t index) {
     if (flame.frames[index].power == profile::Power::unresolved)
-      return Look{time_share_colour, dark_ink, ", time share"};
+      return Look{time_share_colour, svg::dark_ink, ", time share"};
     if (!scale) return Look{time_share_colour};
     const double watts = flame.frames[index].total.watts();
     const std::size_t colour = scale->colour_of(watts);
-    return Look{watts_colours[colour], colour < 4 ? dark_ink : "#fff", ", " + text::watts(watts)};
+    return Look{watts_colours[colour], colour < 4 ? svg::dark_ink : "#fff", ", " + text::watts(watts)};
   });
 }
 
 std::string flame_svg(const Result& before, const Result& after, const profile::Difference& difference) {
-  constexpr std::array<const char*, 4> colours = {grey, "#7db7e8", "#f59a56", grey};
+  constexpr std::array<const char*, 4> colours = {svg::grey, "#7db7e8", "#f59a56", svg::grey};
   const Legend legend{"Less, noise or unjudged, more. Width is energy after: " + provenance(after) + ".",
-                      {colours[1], grey, colours[2]}};
+                      {colours[1], svg::grey, colours[2]}};
   const bool is_scaled = std::abs(before.run.work - after.run.work) > 0;
   const std::string title = text::joules(difference.before.total().joules()) +
                             (is_scaled ? " before, scaled to the same work, " : " before, ") +
                             text::joules(after.run.ledger.program) + " after, in " + command_title(after.run);
   return draw(difference.after, title, legend, [&](std::size_t index) {
     const profile::Change change = difference.frame_changes[index];
-    return Look{colours[static_cast<std::size_t>(change)], dark_ink,
+    return Look{colours[static_cast<std::size_t>(change)], svg::dark_ink,
                 "; " + std::to_string(difference.before.frames[index].total.microjoules) +
                     " µJ before: " + name_of(change)};
   });

@@ -1,20 +1,10 @@
-/** @type {Record<string, string>} */
-const METRIC_TITLES = {
-  total: "Whole machine",
-  program: "The program's own energy",
-  package: "Packages",
-  dram: "DRAM",
-  gpu: "GPUs",
-  seconds: "Time",
-};
-
 /** @param {Series} series */
 function meanOf(series) {
   const values = series.values.filter(Number.isFinite);
   return values.reduce((sum, value) => sum + value, 0) / values.length;
 }
 
-/** @param {NonNullable<Series["contrast"]>} contrast */
+/** @param {Contrast} contrast */
 function intervalText({ low, high }) {
   return Number.isFinite(low)
     ? `95 % interval ${signed(percent(low - 1))} to ${signed(percent(high - 1))}`
@@ -42,30 +32,30 @@ function runStrip(series, unit, low, high) {
   return picture;
 }
 
-/** @param {Metric} metric @param {string} unit */
-function runTable(metric, unit) {
+/** @param {Group} group @param {string} unit */
+function runTable(group, unit) {
   const row = (/** @type {"th" | "td"} */ tag, /** @type {string[]} */ cells) =>
     html("tr", {}, ...cells.map((cell) => html(tag, {}, cell)));
   const table = html(
     "table",
     { class: "runs" },
-    row("th", ["Run", ...metric.series.map(({ name }) => name)]),
+    row("th", ["Run", ...group.series.map(({ name }) => name)]),
   );
-  for (let run = 0; metric.series.some(({ values }) => run < values.length); run++) {
-    const cells = metric.series.map(({ values }) => (run < values.length ? scaled(values[run], unit) : ""));
+  for (let run = 0; group.series.some(({ values }) => run < values.length); run++) {
+    const cells = group.series.map(({ values }) => (run < values.length ? scaled(values[run], unit) : ""));
     table.append(row("td", [String(run + 1), ...cells]));
   }
   return html("details", {}, html("summary", {}, "Each run"), table);
 }
 
-/** @param {Metric} metric @param {boolean} perWork */
-function metricCard(metric, perWork) {
-  const unit = metric.name === "seconds" ? "s" : "J";
-  const values = metric.series.flatMap((series) => series.values).filter(Number.isFinite);
+/** The series of one group, on an axis of their own. @param {Group} group @param {string} unit */
+function groupRows(group, unit) {
+  const values = group.series.flatMap((series) => series.values).filter(Number.isFinite);
+  if (values.length === 0) return [];
   const [least, most] = [values.reduce((a, b) => Math.min(a, b)), values.reduce((a, b) => Math.max(a, b))];
-  const padding = Math.max((most - least) * 0.08, most * 0.01) || 1;
-  const [low, high] = [Math.max(0, least - padding), most + padding];
-  const rows = metric.series.map((series, index) => {
+  const padding = Math.max((most - least) * 0.08, Math.abs(most) * 0.01) || 1;
+  const [low, high] = [least < 0 ? least - padding : Math.max(0, least - padding), most + padding];
+  const rows = group.series.map((series, index) => {
     const { contrast } = series;
     const remark = contrast
       ? ` ${signed(percent(contrast.ratio - 1))}, ${intervalText(contrast)}, adjusted p ${contrast.p_adjusted.toPrecision(2)}`
@@ -95,33 +85,48 @@ function metricCard(metric, perWork) {
     ),
   );
   const axis = html("div", { class: "series" }, html("div"), svg("svg", { class: "axis" }, ...labels));
-  const title = METRIC_TITLES[metric.name] + (perWork ? ", per unit of work" : "");
+  return [group.title && html("h3", {}, group.title), ...rows, axis, runTable(group, unit)];
+}
+
+/** @param {Metric} metric */
+function metricCard({ name, title, unit, groups }) {
   const hint = html("span", { class: "note" }, "A dot is a run, a line the mean");
-  return card(`metric-${metric.name}`, title, [hint], ...rows, axis, runTable(metric, unit));
+  return card(`metric-${name}`, title, [hint], ...groups.flatMap((group) => groupRows(group, unit)));
+}
+
+/**
+ * Where there is a gate, its outcome stands in for the verdict, so that the two never seem to disagree.
+ * @param {Finding} finding
+ */
+function findingFigure({ name, contrast, gate, caveat }) {
+  const outcome = gate && html("span", { class: `badge ${gate}` }, `gate ${gate}`);
+  if (!contrast) return figure(name, "N/A", outcome);
+  return figure(
+    name,
+    signed(percent(contrast.ratio - 1)),
+    outcome || badge(contrast.verdict),
+    " ",
+    badge(contrast.quality),
+    ` ${intervalText(contrast)}`,
+    caveat && "; see below",
+  );
 }
 
 /** @param {ComparisonData} data */
 function comparisonPage(data) {
-  const isMain = (/** @type {Metric} */ metric) => Number(metric.name === data.main_metric);
-  const metrics = [...data.metrics].sort((a, b) => isMain(b) - isMain(a));
-  const [main] = metrics;
-  if (!main) return [pageHeader("comparison", "Nothing could be compared", []), notices(data.warnings)];
-  const figures = main.series.map(
-    ({ name, contrast, quality }) =>
-      contrast &&
-      figure(
-        name,
-        signed(percent(contrast.ratio - 1)),
-        badge(contrast.verdict),
-        " ",
-        badge(quality),
-        ` ${intervalText(contrast)}`,
-      ),
-  );
+  const main = data.metrics.find((metric) => metric.name === data.main_metric);
+  const metrics = [...(main ? [main] : []), ...data.metrics.filter((metric) => metric !== main)];
+  const title = metrics.length > 0 ? data.title : "Nothing could be compared";
+  const sentences = [...data.findings.map(({ caveat }) => caveat).filter(Boolean), ...data.gate_lines];
   return [
-    pageHeader("comparison", `Against ${main.series[0].name}`, [METRIC_TITLES[main.name], ...data.gate]),
+    pageHeader("comparison", data.gate ? `Gate ${data.gate}. ${title}` : title, [main?.title ?? ""]),
     notices(data.warnings),
-    html("section", { id: "headline", class: "card" }, html("div", { class: "figures" }, ...figures)),
-    ...metrics.map((metric) => metricCard(metric, data.per_work)),
+    html(
+      "section",
+      { id: "headline", class: "card" },
+      html("div", { class: "figures" }, ...data.findings.map(findingFigure)),
+      ...sentences.map((sentence) => html("p", {}, sentence)),
+    ),
+    ...metrics.map(metricCard),
   ];
 }

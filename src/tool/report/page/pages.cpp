@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "compare/metric_sample.hpp"
 #include "domain/measurement.hpp"
 #include "report/page/page_data.hpp"
 #include "report/terminal/names.hpp"
@@ -168,24 +167,6 @@ void write_difference(PageData& page, const profile::Difference& difference) {
   json.end().end();
 }
 
-void write_metric(text::JsonWriter& json, const compare::Comparison& comparison, compare::Metric metric) {
-  json.begin_object().key("name").string(name_of(metric)).key("series").begin_array();
-  for (std::size_t series = 0; series < comparison.trial.series.size(); ++series) {
-    const compare::MetricSample sample =
-        compare::sample_metric(comparison.trial.series[series], metric, comparison.per_work);
-    json.begin_object().key("name").string(text::printable(comparison.trial.series[series].name));
-    json.key("quality").string(to_string(sample.quality)).key("values").numbers(sample.values);
-    if (const compare::Contrast* contrast = comparison.find(series, metric)) {
-      json.key("contrast").begin_object().key("ratio").number(contrast->ratio);
-      json.key("low").number(contrast->interval.low).key("high").number(contrast->interval.high);
-      json.key("p_adjusted").number(contrast->p_adjusted);
-      json.key("verdict").string(name_of(contrast->verdict)).end();
-    }
-    json.end();
-  }
-  json.end().end();
-}
-
 }  // namespace
 
 std::string profile_page(const Result& result, const profile::Timeline& timeline) {
@@ -216,25 +197,6 @@ std::string change_page(const compare::ProfileChange& change) {
       command_title(change.after.run),
       change_text(change, std::array{Scope::app, Scope::all}, plain_row_count, plain_text_width) +
           domain::warning_lines(change.warnings));
-}
-
-std::string comparison_page(const compare::Comparison& comparison) {
-  PageData page("comparison");
-  text::JsonWriter& json = page.json;
-  json.key("warnings").strings(domain::texts_of(comparison.warnings));
-  json.key("gate").strings(gate_lines(comparison));
-  json.key("per_work").boolean(comparison.per_work);
-  json.key("main_metric").string(name_of(comparison.main_metric));
-  json.key("metrics").begin_array();
-  for (const compare::Metric metric : compare::all_metrics) {
-    if (std::any_of(comparison.contrasts.begin(), comparison.contrasts.end(),
-                    [&](const compare::Contrast& contrast) { return contrast.metric == metric; })) {
-      write_metric(json, comparison, metric);
-    }
-  }
-  json.end();
-  return page.finish_page("Comparison",
-                          comparison_text(comparison, {}) + domain::warning_lines(comparison.warnings));
 }
 
 }  // namespace joules::report

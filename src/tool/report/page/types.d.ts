@@ -166,24 +166,51 @@ interface ChangeData extends Names, Record<Scope, DifferenceData> {
   warnings: string[];
 }
 
+interface Contrast {
+  ratio: number;
+  low: number;
+  high: number;
+  p_adjusted: number;
+  quality: string;
+  verdict: string;
+}
+
 interface Series {
   name: string;
   quality: string;
   values: number[];
-  contrast?: { ratio: number; low: number; high: number; p_adjusted: number; verdict: string };
+  contrast?: Contrast;
+}
+
+/** The series that are held against the first of them. */
+interface Group {
+  title: string;
+  series: Series[];
 }
 
 interface Metric {
   name: string;
-  series: Series[];
+  title: string;
+  unit: string;
+  groups: Group[];
+}
+
+/** One series in the main metric. A text is empty where there is no gate, or no caveat. */
+interface Finding {
+  name: string;
+  contrast?: Contrast;
+  gate: string;
+  caveat: string;
 }
 
 interface ComparisonData {
   kind: "comparison";
+  title: string;
   warnings: string[];
-  gate: string[];
-  per_work: boolean;
+  gate: string;
+  gate_lines: string[];
   main_metric: string;
+  findings: Finding[];
   metrics: Metric[];
 }
 

@@ -1,9 +1,9 @@
 // Results as text for a terminal, each without its warnings.
 #pragma once
 
-#include "compare/comparison.hpp"
 #include "compare/profile_change.hpp"
 #include "report/caption.hpp"
+#include "report/comparison_words.hpp"
 #include "selftest/result.hpp"
 #include "source/diagnosis.hpp"
 #include "source/estimate/calibration.hpp"
@@ -46,22 +46,8 @@ std::string calibration_text(const source::Calibration& calibration);
 std::string diagnosis_text(const source::Diagnosis& diagnosis);
 std::string selftest_text(const selftest::Result& result);
 
-/// If a unit has no symbol, each row is scaled to suit its numbers.
-struct Unit {
-  std::string symbol;
-  /// The unit's size in joules or seconds.
-  double size = 1;
-};
-
-struct DisplayUnits {
-  Unit energy;
-  Unit time;
-};
-
 /// The tables and the verdicts, without the gate.
 std::string comparison_text(const compare::Comparison& comparison, const DisplayUnits& units);
 std::string comparison_markdown(const compare::Comparison& comparison, const DisplayUnits& units);
-/// A line for each series that the gate judged.
-std::vector<std::string> gate_lines(const compare::Comparison& comparison);
 
 }  // namespace joules::report
