@@ -14,7 +14,9 @@ namespace {
 using namespace joules;
 using Recording = std::vector<sim::RunNoise>;
 
-constexpr int trials = 20000;
+// A study has four pairs with the true ratio.
+constexpr int trials_of_a_pair = 20000;
+constexpr int trials_of_a_study = 5000;
 constexpr double most_false_verdicts = 0.05;
 constexpr double least_coverage = 0.94;
 constexpr double least_power = 0.9;
@@ -57,17 +59,20 @@ void normalise(Recording& recording, std::optional<double> deviation) {
 sim::NoiseSource recorded_noise(std::vector<Recording> recordings, bool in_order,
                                 std::optional<double> deviation) {
   for (Recording& recording : recordings) normalise(recording, deviation);
-  return [recordings, in_order](std::mt19937_64& random) {
+  return [recordings, in_order](std::mt19937_64& random, std::size_t count) {
     Recording runs = recordings[random() % recordings.size()];
     if (!in_order) std::shuffle(runs.begin(), runs.end(), random);
-    const auto first =
-        runs.begin() + static_cast<std::ptrdiff_t>(random() % (runs.size() - 2 * sim::runs_a_side + 1));
-    return Recording(first, first + 2 * sim::runs_a_side);
+    const std::size_t first = random() % (runs.size() - 2 * sim::runs_a_side + 1);
+    // A study needs more runs than were recorded, and gets the first ones again.
+    Recording noise;
+    while (noise.size() < count) noise.push_back(runs[(first + noise.size()) % runs.size()]);
+    return noise;
   };
 }
 
 bool report(const char* name, sim::TrialScene scene, const sim::NoiseSource& power_noise,
             bool has_targets = true) {
+  const int trials = scene.is_study ? trials_of_a_study : trials_of_a_pair;
   const sim::Rates identical = sim::simulate(scene, trials);
   scene.true_ratio = 1.05;
   const double coverage = sim::simulate(scene, trials).covered;
@@ -89,6 +94,7 @@ bool report_recorded(const std::vector<Recording>& recordings) {
   is_met &= report("recorded noise, shuffled, saved",
                    {.noise = recorded_noise(recordings, false, std::nullopt), .interleaved = false},
                    recorded_noise(recordings, false, power_deviation));
+  is_met &= report("3 × 4 cells, recorded noise, live", {.noise = as_recorded, .is_study = true}, scaled);
   report("recorded noise, all of A before B", {.noise = as_recorded, .interleaved = false}, scaled, false);
   return is_met;
 }
@@ -105,6 +111,15 @@ int main(int argc, char** argv) {
     is_met &= report("normal noise, saved", {.noise = normal, .interleaved = false}, normal);
     report("normal noise, drift, all of A before B", {.noise = normal, .drift = 0.01, .interleaved = false},
            normal, false);
+    is_met &= report("3 × 4 cells, normal noise, live", {.noise = normal, .is_study = true}, normal);
+    const std::size_t default_rounds = compare::rounds_for_study(8);
+    is_met &=
+        report("3 × 4 cells, normal noise, live, drift, as many runs as by default",
+               {.noise = normal, .drift = 0.01, .is_study = true, .study_rounds = default_rounds}, normal);
+    report("3 × 4 cells, normal noise, live, drift, fewer runs than by default",
+           {.noise = normal, .drift = 0.01, .is_study = true}, normal, false);
+    is_met &= report("3 × 4 cells, normal noise, saved",
+                     {.noise = normal, .interleaved = false, .is_study = true}, normal);
     if (argc == 2) is_met &= report_recorded(read_recordings(argv[1]));
     std::printf("\nTargets: at most %.0f %%, at least %.0f %%, at least %.0f %%\n", 100 * most_false_verdicts,
                 100 * least_coverage, 100 * least_power);

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "compare/analysis.hpp"
+#include "compare/gate.hpp"
 #include "import/joularjx_reader.hpp"
 #include "import/saved_runs.hpp"
 #include "profile/lines.hpp"
@@ -14,6 +15,8 @@
 #include "store/result_json.hpp"
 #include "support/json.hpp"
 #include "targets.hpp"
+#include "text/strings.hpp"
+#include "workflow/outage.hpp"
 
 namespace fuzz {
 namespace {
@@ -26,15 +29,34 @@ void report_comparison(const compare::Comparison& comparison) {
           "p is a probability");
   check_json(store::comparison_json(comparison, {}));
   report::comparison_text(comparison, {});
+  report::comparison_markdown(comparison, {});
   report::comparison_csv(comparison);
+  report::comparison_latex(comparison, {});
+  const std::string figure = report::comparison_svg(comparison, {});
+  check(!text::contains(figure, "=\"N/A\""), "every place in a figure is a number");
   report::comparison_page(comparison);
 }
 
+void check_gate(compare::Comparison comparison) {
+  if (!workflow::failure_of([&] { comparison.gate = compare::judge_gate(comparison, 0.05); }).empty()) return;
+  for (const compare::Series& series : comparison.trial.series) {
+    check(series.failed_run_count() == 0 || comparison.gate->outcome == compare::GateOutcome::failed,
+          "a failed run fails the gate");
+  }
+  report_comparison(comparison);
+}
+
 void compare_file(const std::string& path) {
-  const compare::Trial trial = import::read_saved_runs({{path, path}});
+  compare::Trial trial = import::read_saved_runs({{path, path}});
   for (const bool paired : {false, true}) {
     if (!paired || trial.series.size() == 2) report_comparison(compare::analyse(trial, {.paired = paired}));
   }
+  compare::AnalysisOptions study;
+  for (const compare::MetricTraits& traits : compare::all_metrics)
+    study.more_metrics.push_back(traits.metric);
+  if (!trial.series[0].parameters.empty()) study.within = {trial.series[0].parameters.begin()->first};
+  compare::arrange(trial.series, study.within, "");
+  check_gate(compare::analyse(std::move(trial), study));
 }
 
 void check_sums(const cluster::Result& result) {
@@ -105,6 +127,8 @@ void report_all(workflow::SavedResult& result) {
 
 void run_table(std::string_view input) { compare_file(write_scratch("runs.csv", input)); }
 
+void tool_runs(std::string_view input) { compare_file(write_scratch("runs", input)); }
+
 void saved_json(std::string_view input) {
   const std::string path = write_scratch("saved.json", input);
   workflow::SavedResult result(path);
@@ -120,6 +144,7 @@ void joularjx(std::string_view input) {
   write_scratch("12-1700000000000/all/evolution/joularJX-12-app.Main.work-evolution.csv", parts[3]);
   workflow::SavedResult result(scratch_folder());
   report_all(result);
+  compare_file(scratch_folder());
 }
 
 void region_tables(std::string_view input) {

@@ -14,6 +14,8 @@ void power_file(std::string_view input);
 void settings(std::string_view input);
 void names(std::string_view input);
 void run_table(std::string_view input);
+/// One target for each tool, which differ in their corpus.
+void tool_runs(std::string_view input);
 void saved_json(std::string_view input);
 void joularjx(std::string_view input);
 void region_tables(std::string_view input);

@@ -192,6 +192,7 @@ const workflow::CompareRequest& resolved(CompareFlags& flags) {
       flags.min_runs.value_or(std::min(protocol.min_runs, flags.max_runs.value_or(most_runs)));
   protocol.max_runs = flags.max_runs.value_or(std::max(protocol.max_runs, protocol.min_runs));
   if (protocol.min_runs > protocol.max_runs) throw Error("--min-runs is above --max-runs; lower it");
+  protocol.is_min_runs_given = flags.min_runs.has_value();
   protocol.user = flags.measure.user;
   protocol.seed = flags.seed ? *flags.seed : std::random_device()();
   const std::vector<std::string>& lists = flags.list_words;

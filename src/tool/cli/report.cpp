@@ -19,7 +19,7 @@ std::vector<Flag> report_flags(workflow::ReportRequest& flags) {
   using Value = const std::string&;
   return {
       {"-o,--output", "FILE",
-       "Write .html, .svg, .folded, .pb.gz, .trace.json, .callgrind or .tex; may be repeated",
+       "Write .html, .svg, .folded, .pb.gz, .trace.json or .callgrind; may be repeated",
        [&](Value value) {
          workflow::report_format_of(value);
          os::check_replaceable(value);

@@ -231,6 +231,13 @@ void warn_of_too_few_runs(Comparison& comparison, std::size_t test_count, bool m
 
 }  // namespace
 
+std::size_t rounds_for_study(std::size_t test_count) {
+  constexpr double most_least_p = 0.01;
+  std::size_t rounds = 10;
+  while (least_signed_rank_p(rounds) * static_cast<double>(test_count) > most_least_p) rounds += 2;
+  return rounds;
+}
+
 Comparison analyse(Trial trial, const AnalysisOptions& options) {
   Comparison comparison{.trial = std::move(trial), .margin = options.margin};
   const std::vector<Series>& all = comparison.trial.series;

@@ -21,6 +21,10 @@ struct AnalysisOptions {
   std::vector<std::string> within;
 };
 
+/// The even number of rounds, from ten on, that leaves a study of so many tests as much room for Holm's
+/// adjustment as ten leave two commands.
+std::size_t rounds_for_study(std::size_t test_count);
+
 /// Throws Error if `paired` is asked of series of different lengths, or `within` does not suit them.
 Comparison analyse(Trial trial, const AnalysisOptions& options);
 

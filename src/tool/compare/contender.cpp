@@ -81,12 +81,14 @@ std::vector<Values> combine_within(const ContenderTemplates& templates,
   return combinations;
 }
 
-std::string default_name(const Contender& contender, const std::string& pattern) {
+// With the values that the pattern does not show.
+std::string full_name(const Contender& contender, const std::string& pattern) {
   std::vector<std::string> unseen;
   for (const auto& [name, value] : contender.parameters) {
     if (!text::contains(pattern, "{" + name + "}")) unseen.push_back(name + " = " + value);
   }
-  return contender.command + (unseen.empty() ? "" : " (" + text::join(unseen, ", ") + ")");
+  return substitute(pattern, contender.parameters) +
+         (unseen.empty() ? "" : " (" + text::join(unseen, ", ") + ")");
 }
 
 // Names go to the commands in turn. The reference, and commands for which none is left, keep their own.
@@ -185,8 +187,8 @@ std::vector<Contender> expand_contenders(const ContenderTemplates& templates,
       throw Error("a command is empty; is a variable in it not set?");
     const std::string name = pick(name_patterns, "--command-name");
     contender.side = name.empty() ? patterns[entry.first] : choose(name_patterns, "--command-name");
-    contender.name =
-        distinct_name(name.empty() ? default_name(contender, patterns[entry.first]) : name, names);
+    const bool is_named_alone = !name.empty() && (within.empty() || name_patterns.size() == entries.size());
+    contender.name = distinct_name(is_named_alone ? name : full_name(contender, contender.side), names);
     contenders.push_back(std::move(contender));
   }
   check_count(static_cast<double>(contenders.size()));

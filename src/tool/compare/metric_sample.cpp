@@ -152,9 +152,11 @@ domain::Warnings describe_gaps(const Series& series, bool per_work) {
   const auto has_time = [](const profile::Run& run) { return run.measurement.seconds() >= 0; };
   const bool is_timed = std::any_of(series.runs.begin(), series.runs.end(), has_time);
   for (const auto& [name, domain] : domains) {
-    if (!domain.is_ever_usable)
-      gaps.push_back({"lost_domain:" + name,
-                      "no run of " + text::quoted(series.name) + " has a whole value for " + name});
+    if (domain.is_ever_usable) continue;
+    const detail::DomainData* first = domain::find_domain(series.runs[0].measurement, name);
+    gaps.push_back({"lost_domain:" + name,
+                    "no run of " + text::quoted(series.name) + " has a whole value for " + name +
+                        (first == nullptr || first->reason.empty() ? "" : " (" + first->reason + ")")});
   }
   for (std::size_t index = 0; index < series.runs.size(); ++index) {
     const profile::Run& run = series.runs[index];

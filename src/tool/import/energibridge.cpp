@@ -26,6 +26,15 @@ struct Reading {
   double value = 0;
 };
 
+// The rows of one run, in the order of time.
+struct Log {
+  const TableSection& section;
+  /// Each row's place in the section, and its seconds since the first.
+  std::vector<std::pair<std::size_t, double>> rows;
+  /// The line before which the readings pause; 0 if they never do.
+  std::size_t line_after_gap = 0;
+};
+
 std::optional<Meter> meter_named(const std::string& heading) {
   static const std::map<std::string, Meter> meters = {
       {"packageenergy(j)", {"package-0"}},    {"pacakgeenergy(j)", {"package-0"}},
@@ -70,7 +79,8 @@ void check_for_counts(const std::vector<Reading>& readings, double seconds) {
       ", so these are the counts that EnergiBridge wrote as joules before 0.0.7; measure with a later one");
 }
 
-detail::DomainData domain_of(const Meter& meter, const std::vector<Reading>& readings, double seconds) {
+detail::DomainData domain_of(const Meter& meter, const std::vector<Reading>& readings, const Log& log) {
+  const double seconds = log.rows.back().second;
   const double most_watts = domain::family_of(meter.domain).most_watts;
   double joules = 0;
   std::string fault;
@@ -86,58 +96,76 @@ detail::DomainData domain_of(const Meter& meter, const std::vector<Reading>& rea
   }
   if (readings.back().seconds - readings.front().seconds < seconds)
     fault = "its first or last reading is missing";
+  if (log.line_after_gap != 0) fault = "its Time jumps at line " + std::to_string(log.line_after_gap);
   if (fault.empty()) return make_domain(meter.domain, joules, seconds);
   detail::DomainData domain = make_domain(meter.domain, joules, seconds, Quality::incomplete);
   domain.reason = fault;
   return domain;
 }
 
-// Rows without a number there are left out.
-std::vector<Reading> read_column(const Table& table, const TableSection& section, std::size_t column) {
+// Delta is about the time to the next row. A run starts with a Delta of 0, and reads again at once, which
+// tells the runs apart where several were appended under one header.
+std::vector<Log> split_into_runs(const Table& table, const TableSection& section) {
+  constexpr double at_once_ms = 50;
+  constexpr double longest_stall_ms = 5000;
   const std::size_t time_column = section.find("Time").value();
-  std::vector<Reading> readings;
+  const std::size_t delta_column = section.find("Delta").value();
+  std::vector<std::tuple<double, double, std::size_t>> rows;
   for (const text::CsvRecord& row : section.rows) {
     table.at_line(row.line, [&] {
       const double unix_ms = table.number(row.fields[time_column]);
-      if (std::isnan(unix_ms)) throw Error("it has no Time; mend or remove the line");
-      const double value = table.number(row.fields[column]);
-      if (!std::isnan(value)) readings.push_back({row.line, unix_ms, value});
+      const double delta_ms = table.number(row.fields[delta_column]);
+      if (std::isnan(unix_ms + delta_ms)) throw Error("it has no Delta or no Time; mend or remove the line");
+      rows.emplace_back(unix_ms, delta_ms, rows.size());
     });
   }
-  std::sort(readings.begin(), readings.end(), [](const Reading& a, const Reading& b) {
-    return std::pair(a.seconds, a.value) < std::pair(b.seconds, b.value);
-  });
-  const double first_ms = readings.empty() ? 0 : readings.front().seconds;
-  for (Reading& reading : readings) reading.seconds = (reading.seconds - first_ms) / 1000;
+  std::sort(rows.begin(), rows.end());
+  std::vector<Log> logs = {{section}};
+  double start_ms = 0;
+  for (std::size_t index = 0; index < rows.size(); ++index) {
+    const auto [unix_ms, delta_ms, row] = rows[index];
+    const auto [before_ms, before_delta_ms, before_row] = rows[index - std::min<std::size_t>(index, 1)];
+    const auto [after_ms, after_delta_ms, after_row] = rows[std::min(index + 1, rows.size() - 1)];
+    if (logs.back().rows.size() > 1 && delta_ms == 0 && after_delta_ms > at_once_ms &&
+        after_ms - unix_ms < at_once_ms)
+      logs.push_back({section});
+    if (logs.back().rows.empty()) {
+      start_ms = unix_ms;
+    } else if (unix_ms - before_ms > longest_stall_ms + 2 * std::max(before_delta_ms, delta_ms)) {
+      logs.back().line_after_gap = section.rows[row].line;
+    }
+    logs.back().rows.emplace_back(row, (unix_ms - start_ms) / 1000);
+  }
+  return logs;
+}
+
+// Rows without a number there are left out.
+std::vector<Reading> read_column(const Table& table, const Log& log, std::size_t column) {
+  std::vector<Reading> readings;
+  for (const auto& entry : log.rows) {
+    const text::CsvRecord& row = log.section.rows[entry.first];
+    table.at_line(row.line, [&] {
+      const double value = table.number(row.fields[column]);
+      if (!std::isnan(value)) readings.push_back({row.line, entry.second, value});
+    });
+  }
   return readings;
 }
 
-// Delta is about the time to the next row.
-double read_seconds(const Table& table, const TableSection& section) {
-  constexpr double longest_stall_seconds = 5;
-  const std::vector<Reading> deltas = read_column(table, section, section.find("Delta").value());
-  for (std::size_t index = 1; index < deltas.size(); ++index) {
-    const double gap_seconds = deltas[index].seconds - deltas[index - 1].seconds;
-    if (gap_seconds <= longest_stall_seconds + 2e-3 * std::max(deltas[index - 1].value, deltas[index].value))
-      continue;
-    throw Error(table.place(deltas[index].line) + ": its Time comes " + text::seconds(gap_seconds) +
-                " after the reading before; keep each run in a file of its own, with all digits of its Time");
+profile::Run read_readings(const Table& table, const Log& log) {
+  const TableSection& section = log.section;
+  const double seconds = log.rows.empty() ? 0 : log.rows.back().second;
+  if (seconds == 0) {
+    throw Error(table.place(section.line) +
+                ": this run of EnergiBridge has no two readings whose Time differs; it was too short, or a "
+                "spreadsheet has rounded that column");
   }
-  const std::vector<Reading> times = read_column(table, section, section.find("Time").value());
-  if (!times.empty() && times.back().seconds > 0) return times.back().seconds;
-  throw Error(table.place(section.line) +
-              ": this run of EnergiBridge has no two readings whose Time differs; it was too short, or a "
-              "spreadsheet has rounded that column");
-}
-
-profile::Run read_readings(const Table& table, const TableSection& section) {
-  const double seconds = read_seconds(table, section);
   std::vector<detail::DomainData> domains;
   std::set<std::string> names;
   for (std::size_t column = 0; column < section.headings.size(); ++column) {
     const std::optional<Meter> meter = meter_named(section.headings[column]);
     if (!meter) continue;
-    const std::vector<Reading> readings = read_column(table, section, column);
+    const std::vector<Reading> readings = read_column(table, log, column);
     // It writes zeros for a meter that the machine lacks.
     if (std::all_of(readings.begin(), readings.end(),
                     [](const Reading& reading) { return reading.value == 0; }))
@@ -148,9 +176,9 @@ profile::Run read_readings(const Table& table, const TableSection& section) {
                     " repeats another; remove one of them");
       if (meter->watts_per_unit == 0 && meter->domain == "package-0") check_for_counts(readings, seconds);
     });
-    domains.push_back(domain_of(*meter, readings, seconds));
+    domains.push_back(domain_of(*meter, readings, log));
   }
-  profile::Run run = make_run(std::move(domains), seconds);
+  profile::Run run = make_run(std::move(domains), log.line_after_gap == 0 ? seconds : NAN);
   run.is_total_inferred = true;
   if (names.empty())
     run.warnings.push_back(
@@ -175,9 +203,13 @@ std::optional<compare::Trial> read_energibridge(const SavedFile& file) {
   for (const TableSection& section : table.sections) {
     for (std::size_t column = 0; column < section.headings.size(); ++column) table.observe(section, column);
   }
-  for (const TableSection& section : table.sections)
-    add_series(trial, "", {}, read_readings(table, section),
-               table.sections.size() > 1 ? table.place(section.line) : file.name);
+  for (const TableSection& section : table.sections) {
+    for (const Log& log : split_into_runs(table, section)) {
+      profile::Run run = read_readings(table, log);
+      add_series(trial, "", {}, std::move(run),
+                 trial.series.empty() ? file.name : table.place(section.rows[log.rows[0].first].line));
+    }
+  }
   return trial;
 }
 

@@ -31,7 +31,7 @@ const StatedColumns& shipped_columns() {
 // A study's own column is read only if its heading ends in a unit, and every other word in it is understood.
 std::optional<StatedColumn> measure_named(const std::string& heading) {
   for (StatedColumn column : shipped_columns()) {
-    if (squeezed(std::exchange(column.heading, heading)) == squeezed(heading)) return column;
+    if (std::exchange(column.heading, heading) == text::to_lower(heading)) return column;
   }
   static const std::map<std::string, Metric> subjects = {
       {"energy", Metric::total},         {"totalenergy", Metric::total},
@@ -54,6 +54,15 @@ std::optional<StatedColumn> measure_named(const std::string& heading) {
 }
 
 bool is_energy(const StatedColumn& column) { return column.metric && column.metric != Metric::seconds; }
+
+// EnergiBridge gives zeros for a counter that the machine lacks.
+bool is_void(const Table& table, const std::string& heading) {
+  return std::all_of(table.sections.begin(), table.sections.end(), [&](const TableSection& section) {
+    return std::all_of(section.rows.begin(), section.rows.end(), [&](const text::CsvRecord& row) {
+      return section.cell(row, heading).find_first_not_of("0.,") == std::string::npos;
+    });
+  });
+}
 
 void check_for_sums(const Table& table, const StatedColumn& column) {
   if (squeezed(column.heading) != "packageenergy") return;
@@ -78,6 +87,7 @@ void add_measures(Table& table, StatedColumns& stated) {
   std::string unknown = "NAME";
   for (const std::string& heading : section.headings) {
     const std::optional<StatedColumn> column = measure_named(heading);
+    if (column && is_void(table, heading)) continue;
     if (column && !(is_energy(*column) ? has_energy : has_time))
       found[column->metric.value()].push_back(*column);
     if (!column && text::contains(squeezed(heading), "energy")) unknown = heading;

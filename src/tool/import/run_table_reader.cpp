@@ -282,9 +282,27 @@ class TableReader {
     return domains;
   }
 
+  void warn_of_counters(const Header& header, const TableSection& section) {
+    constexpr std::size_t fewest_rows = 10;
+    for (std::size_t index = 0; index < header.columns.size() && section.rows.size() >= fewest_rows;
+         ++index) {
+      const RunColumn& column = header.columns[index];
+      if (!column.is_stated || column.role != Role::domain_energy) continue;
+      const auto falls = [&](const CsvRecord& a, const CsvRecord& b) {
+        return !(table_.number(a.fields[index]) < table_.number(b.fields[index]));
+      };
+      if (std::adjacent_find(section.rows.begin(), section.rows.end(), falls) != section.rows.end()) continue;
+      warn_once("rising_column:" + column.heading,
+                text::quoted(column.heading) +
+                    " rises in every row up to here; unless the rows were sorted, "
+                    "they are a counter's readings and no runs, and this comparison is wrong");
+    }
+  }
+
   void read_run_rows(const Header& header, const TableSection& section) {
     for (const CsvRecord& row : section.rows)
       at_line(row.line, [&] { add_run(domains_in(header, row), header, row); });
+    warn_of_counters(header, section);
   }
 
   void read_domain_rows(const Header& header, const TableSection& section) {

@@ -117,15 +117,15 @@ std::vector<Series> join_namesakes(const std::vector<Series>& parts) {
 }
 
 // Beside other operands, the file is the side, and a command in it is a parameter.
-void name_after(Series& series, const std::string& operand, bool is_one_series) {
+void name_after(Series& series, const std::string& side, bool is_one_series) {
   if (!series.side.empty()) series.parameters.try_emplace("command", series.side);
-  series.side = operand;
-  series.name = is_one_series ? operand : operand + ": " + series.name;
+  series.side = side;
+  series.name = is_one_series ? side : side + ": " + series.name;
 }
 
 // Tags and commands tell series apart, unless each run has its own.
-Trial read_operand(const std::string& operand, const SavedRunsRequest& request, const StatedColumns& stated,
-                   std::set<std::string>& used) {
+Trial read_operand(const std::string& operand, const std::string& side, const SavedRunsRequest& request,
+                   const StatedColumns& stated, std::set<std::string>& used) {
   const bool is_alone = request.operands.size() == 1;
   const std::vector<std::string> files = files_of(operand);
   Trial trial;
@@ -153,7 +153,7 @@ Trial read_operand(const std::string& operand, const SavedRunsRequest& request, 
   }
   for (Series& series : trial.series) {
     check_times(series);
-    if (trial.series.size() == 1 || !is_alone) name_after(series, operand, trial.series.size() == 1);
+    if (trial.series.size() == 1 || !is_alone) name_after(series, side, trial.series.size() == 1);
   }
   return trial;
 }
@@ -206,9 +206,11 @@ Trial read_saved_runs(const SavedRunsRequest& request) {
   StatedColumns stated = request.columns;
   for (const std::string& heading : request.within) stated.push_back({heading});
   std::set<std::string> used;
+  std::vector<std::string> sides;
   Trial trial;
   for (const std::string& operand : request.operands)
-    join_into(trial, read_operand(operand, request, stated, used), request.operands.size() == 1);
+    join_into(trial, read_operand(operand, compare::distinct_name(operand, sides), request, stated, used),
+              request.operands.size() == 1);
   if (!trial.interleaved && trial.series.size() == request.operands.size()) regroup_single_runs(trial.series);
   check_statements(request.columns, used);
   if (trial.series.size() < 2)

@@ -160,7 +160,7 @@ void Table::add_row(const text::CsvRecord& record) {
   }
   text::CsvRecord& row = sections.back().rows.emplace_back(text::CsvRecord{.line = record.line});
   for (const std::size_t column : kept_columns_) row.fields.push_back(record.fields[column]);
-  cell_count_ += row.fields.size();
+  cell_count_ += kept_columns_.size() < named_width_ ? kept_columns_.size() : record.fields.size();
 }
 
 }  // namespace joules::import

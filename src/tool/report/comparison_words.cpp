@@ -131,9 +131,15 @@ int decimals_for(double value) {
              : 3;
 }
 
+int decimals_for(const compare::Summary& summary, const Unit& unit) {
+  const int least = decimals_for(summary.mean / unit.size);
+  const double spread = summary.standard_deviation / unit.size;
+  return spread > 0 ? std::clamp(decimals_for(spread) - 3, least, least + 2) : least;
+}
+
 std::string quartiles_text(const compare::Summary& summary, const Unit& unit) {
   const auto spell = [&](double value) {
-    return text::fixed(value / unit.size, decimals_for(summary.median / unit.size));
+    return text::fixed(value / unit.size, decimals_for(summary, unit));
   };
   return spell(summary.median) + " (" + spell(summary.lower_quartile) + " to " +
          spell(summary.upper_quartile) + ") " + unit.symbol;

@@ -24,6 +24,8 @@ struct DisplayUnits {
 Unit unit_for(compare::Metric metric, double least_mean, const DisplayUnits& units);
 /// As many as give that value four significant digits.
 int decimals_for(double value);
+/// The same for the mean, or up to two more if the spread needs them to show.
+int decimals_for(const compare::Summary& summary, const Unit& unit);
 /// Such as "20.74 (20.10 to 21.55) J".
 std::string quartiles_text(const compare::Summary& summary, const Unit& unit);
 std::string mean_and_spread(const compare::Summary& summary, const Unit& unit, int decimals);

@@ -31,9 +31,9 @@ std::vector<Cells> block_of(const compare::Comparison& comparison, const compare
     if (const std::size_t failed = comparison.trial.series[series].failed_run_count())
       end.back() += ", " + std::to_string(failed) + " failed";
     Cells& row = rows.emplace_back(start);
-    row.insert(row.end(), {cell_text(comparison.study.variants[series]), std::to_string(summary.count),
-                           mean_and_spread(summary, unit, decimals_for(summary.mean / unit.size)),
-                           quartiles_text(summary, unit)});
+    row.insert(row.end(),
+               {cell_text(comparison.study.variants[series]), std::to_string(summary.count),
+                mean_and_spread(summary, unit, decimals_for(summary, unit)), quartiles_text(summary, unit)});
     row.insert(row.end(), end.begin(), end.end());
   };
   add_row(group.members[0], contrasts[0]->reference, {"", "", "", "", "reference"});

@@ -100,7 +100,7 @@ TrialResult run_live(const CompareRequest& request, Exports& exports) {
     if (!shows_output) line.show(progress_text(progress));
   };
   RunsExport runs(request.runs_path, contenders, exports);
-  return run_trial(contenders, request.protocol, request.analysis.within,
+  return run_trial(contenders, request.protocol, request.analysis,
                    {measure, show, std::bind_front(&RunsExport::add, &runs)});
 }
 

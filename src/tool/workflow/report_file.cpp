@@ -11,15 +11,15 @@ ReportFormat report_format_of(const std::string& path) {
       {".html", ReportFormat::html},        {".htm", ReportFormat::html},
       {".folded", ReportFormat::folded},    {".pb.gz", ReportFormat::pprof},
       {".trace.json", ReportFormat::trace}, {".callgrind", ReportFormat::callgrind},
-      {".svg", ReportFormat::svg},          {".tex", ReportFormat::latex}};
+      {".svg", ReportFormat::svg}};
   const std::string name = text::to_lower(text::base_name(path));
   for (const auto& [extension, format] : extensions) {
     if (name.ends_with(extension) || name == extension.substr(1)) return format;
   }
   if (name.starts_with("callgrind.out")) return ReportFormat::callgrind;
   throw Error("the name " + text::quoted(path) +
-              " tells no format; end it in .html, .svg, .folded, .pb.gz, .trace.json, .callgrind or .tex, or "
-              "use --export-json");
+              " tells no format; end it in .html, .svg, .folded, .pb.gz, .trace.json or .callgrind, or use "
+              "--export-json");
 }
 
 void require_function_energy(const SavedResult& result, const std::string& purpose) {
@@ -39,13 +39,6 @@ void write_report(const std::string& path, const SavedResult& result, profile::S
                                : report::profile_page(result, result.timeline(report::page_span_count)));
     return;
   }
-  if (result.comparison && (format == ReportFormat::svg || format == ReportFormat::latex)) {
-    os::replace_file(path, format == ReportFormat::svg ? report::comparison_svg(*result.comparison, {})
-                                                       : report::comparison_latex(*result.comparison, {}));
-    return;
-  }
-  if (format == ReportFormat::latex)
-    throw Error(text::quoted(path) + " is for a comparison; name the file of `joules compare --export-json`");
   if (format != ReportFormat::trace) require_function_energy(result, text::quoted(path));
   const profile::Flame flame = result.profile
                                    ? profile::make_flame(*result.profile, scope)

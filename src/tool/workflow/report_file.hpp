@@ -8,7 +8,7 @@
 
 namespace joules::workflow {
 
-enum class ReportFormat { html, folded, pprof, trace, callgrind, svg, latex };
+enum class ReportFormat { html, folded, pprof, trace, callgrind, svg };
 
 /// Each throws Error, naming what would work.
 ReportFormat report_format_of(const std::string& path);

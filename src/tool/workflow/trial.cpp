@@ -23,7 +23,7 @@ constexpr double quiet_error_bytes_per_second = 10'000;
 class Runner final : public record::Sink {
  public:
   Runner(const std::vector<compare::Contender>& contenders, const Protocol& protocol,
-         const std::vector<std::string>& within, const TrialHooks& hooks)
+         const compare::AnalysisOptions& analysis, const TrialHooks& hooks)
       : contenders_(contenders),
         protocol_(protocol),
         hooks_(hooks),
@@ -36,7 +36,11 @@ class Runner final : public record::Sink {
       result_.trial.series.push_back(
           {.name = contender.name, .side = contender.side, .parameters = contender.parameters});
     }
-    groups_ = compare::plan_study(result_.trial.series, within).groups;
+    groups_ = compare::plan_study(result_.trial.series, analysis.within).groups;
+    if (analysis.within.empty() || protocol.is_min_runs_given) return;
+    const std::size_t test_count =
+        (contenders.size() - groups_.size()) * std::max<std::size_t>(1, analysis.more_metrics.size());
+    rounds_ = std::min(compare::rounds_for_study(test_count), protocol.max_runs);
   }
 
   TrialResult run() {
@@ -205,7 +209,7 @@ class Runner final : public record::Sink {
     const double wanted =
         least_seconds_per_command / std::max(1e-6, mean_seconds + protocol_.cooldown_seconds);
     const auto even = 2 * static_cast<std::size_t>(wanted / 2);
-    rounds_ = std::clamp(even, protocol_.min_runs, protocol_.max_runs);
+    rounds_ = std::clamp(even, rounds_, protocol_.max_runs);
   }
 
   double seconds_left() const {
@@ -259,9 +263,9 @@ class Runner final : public record::Sink {
 }  // namespace
 
 TrialResult run_trial(const std::vector<compare::Contender>& contenders, const Protocol& protocol,
-                      const std::vector<std::string>& within, const TrialHooks& hooks) {
+                      const compare::AnalysisOptions& analysis, const TrialHooks& hooks) {
   const process::SignalScope keep_results;
-  return Runner(contenders, protocol, within, hooks).run();
+  return Runner(contenders, protocol, analysis, hooks).run();
 }
 
 }  // namespace joules::workflow

@@ -5,8 +5,8 @@
 #include <functional>
 #include <optional>
 
+#include "compare/analysis.hpp"
 #include "compare/contender.hpp"
-#include "compare/series.hpp"
 #include "process/child.hpp"
 #include "record/sink.hpp"
 #include "store/runs_file.hpp"
@@ -18,6 +18,8 @@ struct Protocol {
   /// Between these, as many as give the commands 3 s each, going by the first round.
   std::size_t min_runs = 10;
   std::size_t max_runs = 100;
+  /// Unless it was, a large study raises it.
+  bool is_min_runs_given = false;
   double cooldown_seconds = 0;
   std::uint64_t seed = 0;
   /// The words before a command line. Without any, the line is split and run as it is.
@@ -56,8 +58,8 @@ struct TrialHooks {
   std::function<void(const compare::Series&, const store::RunPlace&, const profile::Run&)> keep;
 };
 
-/// Commands that agree in the parameters `within` run close together. Throws Error if one lacks them.
+/// Commands that agree in the parameters of --within run close together. Throws Error if one lacks them.
 TrialResult run_trial(const std::vector<compare::Contender>& contenders, const Protocol& protocol,
-                      const std::vector<std::string>& within, const TrialHooks& hooks);
+                      const compare::AnalysisOptions& analysis, const TrialHooks& hooks);
 
 }  // namespace joules::workflow

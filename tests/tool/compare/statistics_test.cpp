@@ -111,6 +111,14 @@ TEST(SimulatedTrials, AFivePercentGapIsFoundAndCovered) {
   }
 }
 
+TEST(SimulatedTrials, AStudyOfTwelveCellsRarelyErrsInAnyMetricAndFindsTheGap) {
+  sim::TrialScene scene{
+      .noise = sim::normal_noise(0.02), .drift = 0.01, .is_study = true, .study_rounds = rounds_for_study(8)};
+  EXPECT_LE(sim::simulate(scene, 200).any_difference, 0.05);
+  scene.true_ratio = 1.05;
+  EXPECT_GE(sim::simulate(scene, 100).more, 0.9);
+}
+
 TEST(SimulatedTrials, SameNeedsEvidenceAndNotJustALargeP) {
   EXPECT_GT(sim::simulate({.noise = sim::normal_noise(0.005)}, 200).same, 0.95);
   EXPECT_LT(sim::simulate({.noise = sim::normal_noise(0.1)}, 200).same, 0.01);

@@ -217,6 +217,25 @@ test("a comparison shows each run", () => {
   });
 });
 
+test("a study's headline has the gate's outcome, and says why a saving does not pass", () => {
+  const runs = (size, share, total) =>
+    Array.from({ length: 8 }, (_, i) => `${size},1,${share + i / 100},${total + i / 100}\n`).join("");
+  const header = "size,seconds,program_joules,package-0_joules\n";
+  writeFileSync(join(folder, "base.csv"), header + runs("small", 10, 20) + runs("large", 50, 60));
+  writeFileSync(join(folder, "head.csv"), header + runs("small", 1, 260) + runs("large", 51.5, 61.5));
+  const flags = ["--within", "size", "--fail-above", "5%", "--export-json", "study.json"];
+  run(built("joules"), "compare", "--from", "base.csv", "head.csv", ...flags);
+  return open(report("study.json", "study.html"), async (page) => {
+    assert.equal(await text(page, "h1"), "Gate undecided. Against base.csv, within size");
+    const headline = await text(page, "#headline");
+    assert.match(headline, /−89.7 % gate undecided .* \+3.0 % gate passed .* the machine uses 12.98 times/);
+    assert.deepEqual(await page.locator("#metric-program h3").allTextContents(), [
+      "size = small",
+      "size = large",
+    ]);
+  });
+});
+
 test("a run, a real profile's own page and a folder of JoularJX open", async () => {
   run(built("sim-shell"), `'${built("joules")}' run -o run -- sleep 0.3`);
   await open(report("run", "run.html"), async (page) => {

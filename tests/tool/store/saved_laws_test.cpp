@@ -127,12 +127,14 @@ TEST_F(SavedLaws, AProfileWhoseTailIsZerosOpensLikeOneThatIsCutThere) {
 }
 
 TEST_F(SavedLaws, ARunOpensAsItWasExported) {
+  std::set<std::string> followed;
   using namespace joules::store;
   using joules::import::read_runs_csv;
   for (int trial = 0; trial < 100; ++trial) {
     const joules::profile::Run saved = save_any_profile().run;
     ASSERT_EQ(run_json(read_run(run_json(saved), "run.json")), run_json(saved));
-    const joules::profile::Run row = read_runs_csv(run_csv(saved), "run.csv").series.at(0).runs.at(0);
+    const joules::profile::Run row =
+        read_runs_csv({"run.csv", run_csv(saved), {}, followed}).series.at(0).runs.at(0);
     ASSERT_EQ(row.measurement.joules(), saved.measurement.joules()) << run_csv(saved);
     ASSERT_EQ(row.ledger.program, saved.ledger.program);
     ASSERT_EQ(row.work, saved.work);

@@ -59,7 +59,7 @@ class TotalsLaw : public OnSimulatedMachine, public testing::WithParamInterface<
   void SetUp() override { GetParam().build(machine); }
 
   joules::Measurement read_back(const std::string& name) const {
-    return joules::import::read_saved_runs({path(name), path(name)}).series.at(0).runs.at(0).measurement;
+    return joules::import::read_saved_runs({{path(name), path(name)}}).series.at(0).runs.at(0).measurement;
   }
 
   static void expect_same(const joules::Measurement& read, const joules::Measurement& live) {

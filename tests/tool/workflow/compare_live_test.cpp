@@ -1,3 +1,5 @@
+#include <sys/wait.h>
+
 #include <csignal>
 
 #include "compare/contender.hpp"
@@ -83,6 +85,60 @@ TEST_F(CompareLive, GivesEachRunTheInputAndHidesItsOutput) {
   EXPECT_THAT(outcome.out, Not(HasSubstr("42loud")));
   compare({"-r", "1", "-N", "--show-output", "echo 'a  b' $HOME", "true"});
   EXPECT_THAT(outcome.out, testing::StartsWith("a  b $HOME\n"));
+}
+
+TEST_F(CompareLive, StdoutGoesWhereOutputSays) {
+  const std::string tell =
+      "echo out; if [ -p /dev/stdout ]; then k=pipe; elif [ -c /dev/stdout ]; then k=null; "
+      "else k=file; fi; printf $k. >> log";
+  ASSERT_EQ(compare({"-r", "1", "-w", "1", "--output", "null", "--output", "pipe", "--output", "kept", tell,
+                     tell + "; seq 200000", tell}),
+            0)
+      << outcome.err;
+  EXPECT_THAT(log(), testing::StartsWith("null.pipe.file."));
+  EXPECT_EQ(read_text(path("kept")), "out\n");
+  compare({"-r", "1", "--output", "inherit", "echo $((6 * 7))", "true"});
+  EXPECT_THAT(outcome.out, testing::StartsWith("42\n"));
+  EXPECT_THAT(refusal({"--output", "no/folder", "touch ran", "touch ran"}), HasSubstr("cannot write"));
+  EXPECT_FALSE(exists(path("ran")));
+}
+
+TEST_F(CompareLive, MuchStderrIsDroppedInEveryRunThatCountsAndNeverReachesADisk) {
+  const std::string loud =
+      "seq 200000 >&2; if [ -c /dev/stderr ]; then k=null; elif [ -p /dev/stderr ]; then k=pipe; "
+      "fi; printf $JOULES_RUN$k. >> log";
+  ASSERT_EQ(compare({"-r", "2", "--export-runs", "runs.csv", "true", loud}), 0) << outcome.err;
+  EXPECT_EQ(log(), "1pipe.1null.2null.");
+  EXPECT_EQ(runs(1).size(), 2);
+  EXPECT_THAT(outcome.err, HasSubstr("was made again"));
+  machine.write("log", "");
+  compare({"-r", "1", "-w", "1", "true", loud});
+  EXPECT_EQ(log(), "0pipe.1null.");
+
+  EXPECT_EQ(compare({"true", "seq 200000 >&2; exit 3"}), 3);
+  EXPECT_THAT(outcome.err, testing::EndsWith("  200000\n"));
+  EXPECT_EQ(compare({"true", "seq 200000 >&2; [ $JOULES_RUN = 1 ]"}), 1);
+  EXPECT_THAT(outcome.err, HasSubstr("see it with --show-output"));
+}
+
+TEST_F(CompareLive, AServerThatTheSetupStartedMayWriteToStderrAfterJoulesHasEnded) {
+  const std::string server =
+      "(for i in $(seq 400); do [ -e go ] && break; sleep 0.05; done; seq 100000 >&2 && touch survived) &";
+  Process joules(command_line({"-r", "1", "-s", server, "true", "true"}), "", machine.root());
+  ASSERT_TRUE(joules.wait_for_output("against"));
+  siginfo_t end{};
+  ASSERT_EQ(::waitid(P_PID, joules.pid(), &end, WEXITED | WNOWAIT), 0);
+  machine.write("go", "");
+  for (int tries = 0; tries < 400 && !exists(path("survived")); ++tries) sleep_seconds(0.025);
+  EXPECT_TRUE(exists(path("survived")));
+}
+
+TEST_F(CompareLive, CommandsAndStepsGetTheRunsNumber) {
+  ASSERT_EQ(compare({"-r", "2", "-w", "1", "-s", logs("S$JOULES_RUN"), "-p", logs("p$JOULES_RUN"), "-p",
+                     "true", "-C", logs("c$JOULES_RUN"), "-C", "true", "-c", logs("C$JOULES_RUN"),
+                     logs("A$JOULES_RUN"), "true"}),
+            0);
+  EXPECT_EQ(log(), "S0p0A0c0p1A1c1p2A2c2C0");
 }
 
 TEST_F(CompareLive, CommandsInBracketsArriveAsTyped) {

@@ -327,6 +327,22 @@ TEST_F(Report, JoularjxFoldersOpenInAnyLocale) {
   EXPECT_THAT(report({path("jx")}).err, ContainsRegex("no call trees.*own app files have 4.000 J"));
 }
 
+TEST_F(Report, AJoularjxFolderWithoutCallTreesKeepsItsOwnApp) {
+  write("jx/7-1700000000000/all/total/methods/m.csv",
+        "java.Map.put,70.0\njava.Loader.define,29.5\nshop.Cart.add,0.5\n");
+  write("jx/7-1700000000000/app/total/methods/m.csv", "shop.Main.main,60.0\nshop.Cart.add,30.0\n");
+  const Json profile = json_of({path("jx"), "-o", path("all.folded")});
+  const Json app = profile["functions"]["app"];
+  EXPECT_EQ(app.size(), 2);
+  EXPECT_EQ(app.named("shop.Main.main")["self_joules"].number(), 60);
+  EXPECT_EQ(app.named("shop.Cart.add")["total_joules"].number(), 30);
+  EXPECT_EQ(profile["outside_app_joules"].number(), 10);
+  EXPECT_EQ(profile["functions"]["all"].named("shop.Cart.add")["total_joules"].number(), 0.5);
+  // No caller is made up.
+  EXPECT_EQ(read_text(path("all.folded")),
+            "java.Loader.define 29500000\njava.Map.put 70000000\nshop.Cart.add 500000\n");
+}
+
 TEST(Timeline, ASlowCounterIsSpreadAndAFailedOneIsAGap) {
   joules::profile::Timeline timeline;
   for (const double joules : {0.0, 6.0, double{NAN}, 2.0, 0.0}) {

@@ -36,11 +36,7 @@ function runStrip(series, unit, low, high) {
 function runTable(group, unit) {
   const row = (/** @type {"th" | "td"} */ tag, /** @type {string[]} */ cells) =>
     html("tr", {}, ...cells.map((cell) => html(tag, {}, cell)));
-  const table = html(
-    "table",
-    { class: "runs" },
-    row("th", ["Run", ...group.series.map(({ name }) => name)]),
-  );
+  const table = html("table", { class: "runs" }, row("th", ["Run", ...group.series.map(({ name }) => name)]));
   for (let run = 0; group.series.some(({ values }) => run < values.length); run++) {
     const cells = group.series.map(({ values }) => (run < values.length ? scaled(values[run], unit) : ""));
     table.append(row("td", [String(run + 1), ...cells]));

@@ -47,7 +47,7 @@ Passage pair_passage(const Comparison& comparison, const compare::Pair& pair, co
                       (main != nullptr && main->pairs ? ", paired" : "") +
                       (comparison.per_work ? ", per unit of work" : ""),
                   pair_table(comparison, pair, units)};
-  if (main != nullptr && main->summary.count > 1) {
+  if (main != nullptr && std::min(main->summary.count, main->reference.count) > 1) {
     const Unit unit = unit_for(main->metric, std::min(main->summary.mean, main->reference.mean), units);
     passage.sentences.push_back("Median (quartiles) of " + std::string(name_of(main->metric)) + ": " +
                                 quartiles_text(main->summary, unit) + " against " +
