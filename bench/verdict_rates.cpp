@@ -14,9 +14,7 @@ namespace {
 using namespace joules;
 using Recording = std::vector<sim::RunNoise>;
 
-// A study has four pairs with the true ratio.
-constexpr int trials_of_a_pair = 20000;
-constexpr int trials_of_a_study = 5000;
+constexpr int trials = 20000;
 constexpr double most_false_verdicts = 0.05;
 constexpr double least_coverage = 0.94;
 constexpr double least_power = 0.9;
@@ -72,7 +70,6 @@ sim::NoiseSource recorded_noise(std::vector<Recording> recordings, bool in_order
 
 bool report(const char* name, sim::TrialScene scene, const sim::NoiseSource& power_noise,
             bool has_targets = true) {
-  const int trials = scene.is_study ? trials_of_a_study : trials_of_a_pair;
   const sim::Rates identical = sim::simulate(scene, trials);
   scene.true_ratio = 1.05;
   const double coverage = sim::simulate(scene, trials).covered;

@@ -38,6 +38,9 @@ inline constexpr double most_gpu_watts = 1800;
 inline constexpr double most_module_watts = 4000;
 inline constexpr double most_node_watts = 30'000;
 
+/// Where the package's counter wraps on most of Intel's processors.
+inline constexpr double intel_counter_range_joules = 262'144;
+
 inline constexpr Family package{"package-", Kind::package, most_package_watts, Preference::direct, 0.001};
 inline constexpr Family dram{"dram-", Kind::dram, most_package_watts, Preference::direct, 0.001};
 inline constexpr Family core{"core-", Kind::part, most_package_watts};

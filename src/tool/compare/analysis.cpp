@@ -11,8 +11,6 @@
 namespace joules::compare {
 namespace {
 
-constexpr double significance = 0.05;
-
 struct Samples {
   Pair pair;
   Metric metric;
@@ -89,14 +87,33 @@ std::vector<Samples> comparable_samples(Comparison& comparison) {
   return comparable;
 }
 
-Metric default_metric(const std::vector<Samples>& comparable, std::size_t pair_count) {
+// In a study, a cell without energy costs only its own comparison.
+Metric default_metric(const Comparison& comparison, const std::vector<Samples>& comparable) {
+  std::set<std::size_t> with_energy;
+  for (const Samples& samples : comparable) {
+    if (samples.metric == Metric::total || samples.metric == Metric::package)
+      with_energy.insert(samples.pair.series);
+  }
+  const std::size_t needed = comparison.study.within.empty() ? comparison.pairs().size() : with_energy.size();
   for (const Metric metric : {Metric::program, Metric::total, Metric::package}) {
     const std::size_t whole = std::count_if(comparable.begin(), comparable.end(), [&](const Samples& each) {
       return each.metric == metric && !each.own.lacks_a_domain && !each.reference.lacks_a_domain;
     });
-    if (whole == pair_count) return metric;
+    if (whole > 0 && whole == needed) return metric;
   }
   return Metric::seconds;
+}
+
+void note_if_time_stands_in(Comparison& comparison) {
+  const std::vector<Series>& all = comparison.trial.series;
+  comparison.fell_back_to_time =
+      comparison.main_metric == Metric::seconds &&
+      std::any_of(all.begin(), all.end(), [](const Series& series) {
+        return !series.runs.empty() && !series.runs[0].measurement.domains().empty();
+      });
+  if (!comparison.fell_back_to_time) return;
+  comparison.warnings.push_back(
+      {"time_stands_in", "not all sides have the same, whole energy, so the conclusion rests on their time"});
 }
 
 // A study makes many comparisons. With every metric in the family, ten runs of each could decide none.
@@ -250,7 +267,8 @@ Comparison analyse(Trial trial, const AnalysisOptions& options) {
 
   comparison.metrics = choose_metrics(all, options);
   const std::vector<Samples> comparable = comparable_samples(comparison);
-  comparison.main_metric = options.metric.value_or(default_metric(comparable, comparison.pairs().size()));
+  comparison.main_metric = options.metric.value_or(default_metric(comparison, comparable));
+  if (!options.metric) note_if_time_stands_in(comparison);
   comparison.table_metrics = choose_table_metrics(comparison, options.more_metrics);
   const std::size_t test_count =
       std::count_if(comparable.begin(), comparable.end(),

@@ -27,18 +27,6 @@ constexpr double deviations_per_median_deviation = 1.4826;
 constexpr double baseline_tolerance = 0.05;
 constexpr std::size_t most_run_warnings = 5;
 
-bool is_busy(const Run& run) {
-  // The command that drives a server is one of the other processes, and the only one that a comparison names.
-  const double other_joules =
-      run.ledger.other -
-      (run.is_driven && run.other_processes.size() == 1 ? run.other_processes[0].joules : 0);
-
-  return other_joules > busy_share * (run.measurement.joules() - run.ledger.gpu) ||
-         std::any_of(run.warnings.begin(), run.warnings.end(), [](const domain::Warning& warning) {
-           return warning.code == domain::busy_machine_code;
-         });
-}
-
 std::string describe_estimate(const domain::Context& context) {
   if (!context.estimate || context.estimate->curve.empty()) return "";
   return text::watts(context.estimate->curve.front().watts) + " to " +
@@ -75,13 +63,18 @@ void warn_of_outliers(const Comparison& comparison, const Series& series, Warnin
     if (std::abs(sample.values[run] - median) > limit) outliers.push_back(run);
   }
   if (outliers.empty()) return;
+  const double first = sample.values[outliers[0]];
+  const bool may_be_wrap =
+      !comparison.per_work && std::abs(first + median - domain::intel_counter_range_joules) < 0.5 * median;
+  const char* advice = may_be_wrap ? "mend it first: it looks like a counter's wrap that was not corrected"
+                       : outliers[0] == 0 ? "try --warmup"
+                                          : "try a quieter machine";
   warnings.push_back(
       {"outlier",
-       series.origins[outliers[0]] + " is an outlier, with " +
-           text::significant(sample.values[outliers[0]] / median, 3) + " times the median in " +
-           name_of(comparison.main_metric) +
-           (outliers.size() > 1 ? ", as are " + std::to_string(outliers.size() - 1) + " more" : "") +
-           "; outliers are counted, so try " + (outliers[0] == 0 ? "--warmup" : "a quieter machine")});
+       series.origins[outliers[0]] + " is an outlier, with " + text::significant(first / median, 3) +
+           " times the median in " + name_of(comparison.main_metric) +
+           (outliers.size() > 1 ? ", and there are " + std::to_string(outliers.size()) + " in all" : "") +
+           "; outliers are counted, so " + advice});
 }
 
 void warn_of_short_runs(const Series& series, Warnings& warnings) {
@@ -152,6 +145,18 @@ void pass_on_run_warnings(const std::vector<Series>& all, Warnings& warnings) {
 
 }  // namespace
 
+bool is_busy(const Run& run) {
+  // The command that drives a server is one of the other processes, and the only one that a comparison names.
+  const double other_joules =
+      run.ledger.other -
+      (run.is_driven && run.other_processes.size() == 1 ? run.other_processes[0].joules : 0);
+
+  return other_joules > busy_share * (run.measurement.joules() - run.ledger.gpu) ||
+         std::any_of(run.warnings.begin(), run.warnings.end(), [](const domain::Warning& warning) {
+           return warning.code == domain::busy_machine_code;
+         });
+}
+
 domain::Warnings find_cautions(const Comparison& comparison) {
   const std::vector<Series>& all = comparison.trial.series;
   Warnings warnings = find_unlike_conditions(all);
@@ -199,8 +204,6 @@ Warnings find_unlike_conditions(const std::vector<Series>& all) {
   return warnings;
 }
 
-void note_if_busy(Run& run) {
-  if (is_busy(run)) run.warnings.push_back({domain::busy_machine_code, busy_note});
-}
+domain::Warning busy_warning() { return {domain::busy_machine_code, busy_note}; }
 
 }  // namespace joules::compare

@@ -13,7 +13,9 @@ domain::Warnings find_cautions(const Comparison& comparison);
 /// Only the warnings of unlike sources, machines and baselines.
 domain::Warnings find_unlike_conditions(const std::vector<Series>& all);
 
-/// For a run that is about to lose its ledger: keeps, as a warning, that the machine was busy.
-void note_if_busy(profile::Run& run);
+/// Other processes drew much of the run's energy.
+bool is_busy(const profile::Run& run);
+/// It keeps that known of a run that has lost its ledger.
+domain::Warning busy_warning();
 
 }  // namespace joules::compare

@@ -11,6 +11,8 @@
 
 namespace joules::compare {
 
+inline constexpr double significance = 0.05;
+
 enum class Verdict { less, more, same, inconclusive };
 inline const char* name_of(Verdict verdict) {
   constexpr std::array names = {"less", "more", "same", "inconclusive"};
@@ -78,14 +80,14 @@ inline GateOutcome outcome_of(const RatioInterval& interval, double limit) {
   return interval.low > 1 + limit ? GateOutcome::failed : GateOutcome::undecided;
 }
 
-enum class GateReason { interval, failed_runs, total_rises, no_partner };
+enum class GateReason { interval, failed_runs, total_rises, no_partner, no_energy };
 inline const char* name_of(GateReason reason) {
-  constexpr std::array names = {"interval", "failed_runs", "total_rises", "no_partner"};
+  constexpr std::array names = {"interval", "failed_runs", "total_rises", "no_partner", "no_energy"};
   return names[static_cast<std::size_t>(reason)];
 }
 
 struct Ruling {
-  /// A series that is alone in its group is its own reference.
+  /// A series that has no reference in its group is its own.
   Pair pair;
   GateOutcome outcome = GateOutcome::passed;
   GateReason reason = GateReason::interval;
@@ -110,6 +112,8 @@ struct Comparison {
   Metrics table_metrics;
   /// The metric on which the conclusion and the gate rest.
   Metric main_metric = Metric::program;
+  /// Some runs have energy, but it could not be compared, so that time took its place unasked.
+  bool fell_back_to_time = false;
   /// Ratios within this fraction of 1 count as the same.
   double margin = 0;
   bool per_work = false;

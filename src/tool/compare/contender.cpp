@@ -95,7 +95,9 @@ std::string full_name(const Contender& contender, const std::string& pattern) {
 std::vector<std::string> pad_names(const ContenderTemplates& templates, std::size_t contender_count) {
   std::vector<std::string> names = templates.names;
   names.resize(std::max(names.size(), templates.commands.size()));
-  if (!templates.reference.empty() && names.size() < contender_count) names.insert(names.begin(), "");
+  const bool skips_reference =
+      names.size() == templates.commands.size() || names.size() + 1 == contender_count;
+  if (!templates.reference.empty() && skips_reference) names.insert(names.begin(), "");
   return names;
 }
 

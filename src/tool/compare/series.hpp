@@ -38,6 +38,8 @@ struct Trial {
   domain::Warnings warnings;
   /// A run failed and ended the trial. It is in no series.
   bool was_stopped_by_a_run = false;
+  /// A comparison saved it, so that its series are sides even if each has a single run.
+  bool has_known_sides = false;
   domain::Invocation invocation;
 };
 

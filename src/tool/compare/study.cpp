@@ -159,6 +159,11 @@ void arrange(std::vector<Series>& all, const Names& within, const std::string& r
   Study study = plan_study(all, within);
   std::map<std::string, std::size_t> ranks = {{study.variants[find_reference(all, study, reference)], 0}};
   for (const std::string& variant : study.variants) ranks.try_emplace(variant, ranks.size());
+  std::stable_partition(study.groups.begin(), study.groups.end(), [&](const Group& group) {
+    return reference.empty() ||
+           std::any_of(group.members.begin(), group.members.end(),
+                       [&](std::size_t member) { return ranks[study.variants[member]] == 0; });
+  });
   std::vector<Series> arranged;
   for (Group& group : study.groups) {
     std::stable_sort(group.members.begin(), group.members.end(), [&](std::size_t a, std::size_t b) {

@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::size_t most_readings = 1'000'000;
 // A counter of 32 bits, in AMD's and in Intel's unit.
-constexpr std::array counter_ranges_joules = {65'536.0, 262'144.0};
+constexpr std::array counter_ranges_joules = {65'536.0, domain::intel_counter_range_joules};
 // A row's time may be taken this long before or after its counters.
 constexpr double reading_slack_seconds = 0.1;
 
@@ -116,6 +116,8 @@ std::vector<Log> split_into_runs(const Table& table, const TableSection& section
       const double unix_ms = table.number(row.fields[time_column]);
       const double delta_ms = table.number(row.fields[delta_column]);
       if (std::isnan(unix_ms + delta_ms)) throw Error("it has no Delta or no Time; mend or remove the line");
+      if (unix_ms > 1e9 && unix_ms < 1e10)
+        throw Error("its Time is in seconds; give the file as EnergiBridge wrote it, in milliseconds");
       rows.emplace_back(unix_ms, delta_ms, rows.size());
     });
   }

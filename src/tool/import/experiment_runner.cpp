@@ -2,6 +2,7 @@
 // has measured. Nothing marks where the factors end.
 #include <set>
 
+#include "domain/catalogue.hpp"
 #include "import/other_tools.hpp"
 #include "import/run_table_reader.hpp"
 #include "text/number.hpp"
@@ -11,9 +12,6 @@ namespace joules::import {
 namespace {
 
 using compare::Metric;
-
-// The last reading of Intel's counter less the first cannot be more.
-constexpr double most_difference_joules = 262'144;
 
 // The columns that its own plug-ins and examples write.
 const StatedColumns& shipped_columns() {
@@ -64,12 +62,13 @@ bool is_void(const Table& table, const std::string& heading) {
   });
 }
 
+// A counter's last reading less its first cannot be more than its range.
 void check_for_sums(const Table& table, const StatedColumn& column) {
   if (squeezed(column.heading) != "packageenergy") return;
   for (const TableSection& section : table.sections) {
     for (const text::CsvRecord& row : section.rows) {
       table.at_line(row.line, [&] {
-        if (!(table.number(section.cell(row, column.heading)) > most_difference_joules)) return;
+        if (!(table.number(section.cell(row, column.heading)) > domain::intel_counter_range_joules)) return;
         throw Error("its " + column.heading +
                     " is more than the counter holds, so the study's script may have "
                     "added up the counter's readings; compare the runs' own energibridge.csv instead");

@@ -40,8 +40,15 @@ constexpr std::pair<std::string_view, Role> domain_suffixes[] = {{"", Role::doma
                                                                  {"_kind", Role::domain_kind}};
 
 constexpr std::pair<std::string_view, Role> exported_run_columns[] = {
-    {"name", Role::name},   {"side", Role::side},     {"cell", Role::cell},
-    {"round", Role::round}, {"order", Role::ignored}, {"baselinemarginwatts", Role::baseline_margin_watts}};
+    {"name", Role::name},
+    {"side", Role::side},
+    {"cell", Role::cell},
+    {"round", Role::round},
+    {"order", Role::ignored},
+    {"stoppedbyarun", Role::stopped_by_a_run},
+    {"busy", Role::busy},
+    {"warnings", Role::warnings},
+    {"baselinemarginwatts", Role::baseline_margin_watts}};
 
 // The catalogue's spelling; empty if it has no such domain.
 std::string find_domain(std::string_view key) {
@@ -96,7 +103,7 @@ void recognise_exported_run_column(RunColumn& column) {
 // `number` tells several columns of one metric apart.
 RunColumn stated_column(const std::string& heading, const StatedColumn& stated, int number) {
   using compare::Metric;
-  if (!stated.metric) return {Role::parameter, heading, stated.heading};
+  if (!stated.metric) return {Role::parameter, heading, stated.heading, 1, true};
   RunColumn column{Role::domain_energy, heading, "", 1 / stated.unit_size, true};
   if (stated.quality != Quality::measured) column.quality = stated.quality;
   switch (*stated.metric) {
@@ -121,7 +128,8 @@ void apply_statements(std::vector<RunColumn>& columns, const TableSection& secti
                       const StatedColumns& stated) {
   std::map<std::optional<compare::Metric>, int> counts;
   for (const StatedColumn& each : stated) {
-    const std::optional<std::size_t> index = section.find(each.heading);
+    std::optional<std::size_t> index = section.find(std::string(store::parameter_prefix) + each.heading);
+    if (!index || each.metric) index = section.find(each.heading);
     if (!index || columns[*index].is_stated) continue;
     // --within may name any column, but it does not take one that has another job.
     if (!each.metric && columns[*index].is_numeric() && columns[*index].role != Role::work) continue;

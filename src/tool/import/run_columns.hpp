@@ -26,12 +26,15 @@ struct RunColumn {
     work,
     baseline_watts,
     exit_status,
-    /// These five are only in the file of --export-runs.
+    /// These, up to `warnings`, are only in the file of --export-runs.
     baseline_margin_watts,
     cell,
     round,
     name,
     side,
+    stopped_by_a_run,
+    busy,
+    warnings,
     /// The rest are those of Measurement::to_csv, which has a row for each domain.
     row_domain,
     row_kind,

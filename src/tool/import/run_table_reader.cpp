@@ -4,7 +4,9 @@
 #include <climits>
 #include <utility>
 
+#include "compare/cautions.hpp"
 #include "import/imported_run.hpp"
+#include "store/runs_file.hpp"
 #include "text/encoding.hpp"
 #include "text/strings.hpp"
 #include "text/units.hpp"
@@ -68,12 +70,12 @@ std::optional<Quality> parse_quality(const std::string& name) {
   return quality;
 }
 
-bool parse_in_total(const std::string& cell, bool fallback) {
+bool parse_flag(const std::string& cell, bool fallback) {
   const std::string word = text::to_lower(cell);
   if (word.empty()) return fallback;
   if (word == "true" || word == "1") return true;
   if (word == "false" || word == "0") return false;
-  throw Error(text::quoted(cell) + " does not say whether a domain is in the total; write true or false");
+  throw Error(text::quoted(cell) + " is no yes or no; write true or false");
 }
 
 // One of several may have been hidden from the job, and an external meter may or may not contain any.
@@ -218,6 +220,12 @@ class TableReader {
     if (!header.has(Role::cell)) return;
     series.name = words(Role::name);
     series.side = words(Role::side);
+    trial_.was_stopped_by_a_run |= parse_flag(words(Role::stopped_by_a_run), false);
+    domain::Warnings& warnings = series.runs[0].warnings;
+    if (parse_flag(words(Role::busy), false)) warnings.push_back(compare::busy_warning());
+    const std::string sentences = text::replace_all(words(Role::warnings), store::warning_separator, "\n");
+    for (const std::string_view sentence : text::lines(sentences))
+      warnings.push_back({"", std::string(sentence)});
     places_.push_back({std::fmax(0, number(header, row, Role::cell)),
                        std::fmax(0, number(header, row, Role::round)), places_.size()});
   }
@@ -227,7 +235,7 @@ class TableReader {
     std::sort(places_.begin(), places_.end());
     std::vector<compare::Series> sorted;
     std::map<std::string, double> run_counts;
-    trial_.interleaved = true;
+    trial_.has_known_sides = trial_.interleaved = true;
     for (const Place& place : places_) {
       const compare::Series& series = sorted.emplace_back(std::move(trial_.series[place.row]));
       trial_.interleaved &= ++run_counts[series.name] == place.round;
@@ -276,7 +284,7 @@ class TableReader {
     for (std::size_t index = 0; index < domains.size(); ++index) {
       DomainData& domain = domains[index];
       domain.in_total =
-          parse_in_total(header.cell(row, Role::domain_in_total, domain.name), usually_counts[index]);
+          parse_flag(header.cell(row, Role::domain_in_total, domain.name), usually_counts[index]);
       note_if_unknown(domain, kinds[index]);
     }
     return domains;
@@ -316,7 +324,7 @@ class TableReader {
         }
         domains.push_back(make_domain(name, number(header, row, Role::total_joules), seconds_of(header, row),
                                       parse_quality(header.cell(row, Role::row_quality))));
-        domains.back().in_total = parse_in_total(header.cell(row, Role::row_in_total), false);
+        domains.back().in_total = parse_flag(header.cell(row, Role::row_in_total), false);
         note_if_unknown(domains.back(), domain::from_name(header.cell(row, Role::row_kind), Kind::part));
       });
     }
@@ -338,10 +346,12 @@ compare::Trial read_runs_csv(const SavedFile& file) {
   const auto header_of = [&](const TableSection& section) {
     return Header{classify_columns(section.headings, file.stated, Unstated::recognise)};
   };
-  Table table(file.content, file.name,
-              {.is_header = [&](const TableSection& section) { return is_run_header(header_of(section)); },
-               .is_data = [&](const TableSection& section,
-                              const CsvRecord& row) { return is_run_row(header_of(section), row); }});
+  Table table(
+      file.content, file.name,
+      {.is_header = [&](const TableSection& section) { return is_run_header(header_of(section)); },
+       .is_data = [&](const TableSection& section,
+                      const CsvRecord& row) { return is_run_row(header_of(section), row); },
+       .may_be_cut_off = [&](const TableSection& section) { return header_of(section).has(Role::cell); }});
   if (table.sections.empty()) {
     throw Error(
         text::quoted(file.name) +

@@ -75,7 +75,8 @@ Part read_file(const std::string& path, const StatedColumns& stated, std::set<st
       std::all_of(trial.series.begin(), trial.series.end(), [&](const Series& series) {
         return is_json || series.parameters.size() == series.parameters.count("tag");
       });
-  return {std::move(trial), has_only_labels};
+  const bool may_name_single_runs = has_only_labels && !trial.has_known_sides;
+  return {std::move(trial), may_name_single_runs};
 }
 
 void check_times(const Series& series) {
@@ -117,8 +118,10 @@ std::vector<Series> join_namesakes(const std::vector<Series>& parts) {
 }
 
 // Beside other operands, the file is the side, and a command in it is a parameter.
-void name_after(Series& series, const std::string& side, bool is_one_series) {
-  if (!series.side.empty()) series.parameters.try_emplace("command", series.side);
+void name_after(Series& series, const std::string& side, bool is_one_series,
+                const std::vector<std::string>& within) {
+  const bool is_fixed = std::count(within.begin(), within.end(), "command") > 0;
+  if (!series.side.empty()) series.parameters.try_emplace("command", is_fixed ? series.name : series.side);
   series.side = side;
   series.name = is_one_series ? side : side + ": " + series.name;
 }
@@ -153,7 +156,8 @@ Trial read_operand(const std::string& operand, const std::string& side, const Sa
   }
   for (Series& series : trial.series) {
     check_times(series);
-    if (trial.series.size() == 1 || !is_alone) name_after(series, side, trial.series.size() == 1);
+    if (trial.series.size() == 1 || !is_alone)
+      name_after(series, side, trial.series.size() == 1, request.within);
   }
   return trial;
 }
@@ -213,8 +217,15 @@ Trial read_saved_runs(const SavedRunsRequest& request) {
               request.operands.size() == 1);
   if (!trial.interleaved && trial.series.size() == request.operands.size()) regroup_single_runs(trial.series);
   check_statements(request.columns, used);
-  if (trial.series.size() < 2)
-    throw Error("a comparison needs two sets of runs; try `joules compare --from old.csv new.csv`");
+  if (trial.series.size() < 2) {
+    const std::string found = trial.series.empty()
+                                  ? ""
+                                  : ", but " + text::quoted(trial.series[0].name) + " is one, of " +
+                                        text::counted(trial.series[0].runs.size(), "run");
+    throw Error("a comparison needs two sets of runs" + found +
+                "; give a file or folder for each side, or name the "
+                "column that tells them apart with --column NAME=factor");
+  }
   store::check_count(trial.series.size(), store::max_saved_series, "sets of runs", "compare a part of them");
   std::vector<std::string> names;
   for (Series& series : trial.series) {

@@ -82,9 +82,17 @@ bool Table::starts_with_header(std::string_view content, const TableLayout& layo
 Table::Table(std::string_view content, std::string file_name, const TableLayout& layout)
     : sheet_(content, header_score(layout)), file_name_(std::move(file_name)) {
   if (!sheet_.has_scored()) return;
+  const bool is_ended = content.ends_with('\n') || content.ends_with('\r');
+  const std::size_t line_count = std::count(content.begin(), content.end(), '\n') + 1;
   std::size_t row_count = 0;
   text::CsvRecord last;
   for (text::CsvRecord record; sheet_.read(record); std::swap(last, record)) {
+    if (!is_ended && record.line == line_count && record.fields.size() < named_width_ &&
+        layout.may_be_cut_off && layout.may_be_cut_off(sections.back())) {
+      warnings.push_back(
+          {"cut_short", place(record.line) + ": the file is cut off within this line, which is skipped"});
+      continue;
+    }
     at_line(record.line, [&] {
       store::check_count(record.fields.size(), store::max_saved_domains, "columns",
                          "remove those that are no runs'");
@@ -95,8 +103,7 @@ Table::Table(std::string_view content, std::string file_name, const TableLayout&
   }
   // CPPJoules ends each line with a separator, without which the last number may have lost digits.
   const std::vector<text::CsvRecord>& rows = sections.back().rows;
-  if (!content.ends_with('\n') && !content.ends_with('\r') && !rows.empty() &&
-      rows.back().line == last.line && last.fields.size() < width_) {
+  if (!is_ended && !rows.empty() && rows.back().line == last.line && last.fields.size() < width_) {
     throw Error(place(last.line) +
                 ": the file seems cut off within this line; remove it, or end it as the header ends");
   }

@@ -31,6 +31,8 @@ struct TableLayout {
   std::function<bool(const TableSection&, const text::CsvRecord&)> is_data;
   /// Optional, for a long table of many columns. The others are dropped as they are read.
   std::function<bool(const std::string& heading)> needs_column;
+  /// Optional. True for a file that grows row by row, whose last row is then skipped if it is cut off.
+  std::function<bool(const TableSection&)> may_be_cut_off;
   std::size_t most_rows = 100'000;
 };
 

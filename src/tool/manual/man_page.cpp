@@ -38,10 +38,13 @@ The folder that holds \fIsys/\fR, for containers.
 .B JOULES_WORK
 Set for the command: a file in which it may write how many units of work it did.
 .TP
+.B JOULES_RUN
+Set by \fBcompare\fR for its commands and steps: the run's number, from 1, or 0 outside the runs that count.
+.TP
 .B NO_COLOR
 Turns colour off.
 .SH EXIT STATUS
-The command's own, or 128 + N after signal N; 1 if \fBcompare \-\-fail\-above\fR found a regression; 125 if Joules
+The command's own, or 128 + N after signal N; 1 if \fBcompare \-\-fail\-above\fR found a regression or failed runs; 125 if Joules
 itself failed; 126 if the command cannot be run; 127 if it was not found.
 .SH SEE ALSO
 The manual in \fIshare/doc/joules\fR.

@@ -44,7 +44,7 @@ std::string per_work_text(const Comparison& comparison, Metric metric) {
 std::string finding(const Comparison& comparison, const Contrast& contrast, Verdict verdict) {
   const std::string subject = traits_of(contrast.metric).subject + per_work_text(comparison, contrast.metric);
   const std::string evidence = evidence_text(contrast, is_far(contrast) ? ratio_text : change_text);
-  if (verdict == Verdict::inconclusive) return "less " + subject + evidence;
+  if (verdict == Verdict::inconclusive) return (contrast.ratio > 1 ? "more " : "less ") + subject + evidence;
   if (verdict == Verdict::same)
     return "the same " + subject + ", within " + text::percent(comparison.margin) + evidence;
   if (is_far(contrast)) return ratio_text(contrast.ratio) + " times as much " + subject + evidence;
@@ -81,6 +81,14 @@ std::string reconciliation(const Comparison& comparison, const Contrast& contras
   return may_be_more ? " The whole interval lies below " + limit + "." : "";
 }
 
+// A verdict needs both the interval and p.
+std::string missing_evidence(const Contrast& contrast) {
+  if (contrast.interval.low > 1 || contrast.interval.high < 1)
+    return " The rank test's adjusted p is " + p_text(contrast.p_adjusted) + ".";
+  return contrast.p_adjusted < compare::significance ? " The ranks differ, but the means scatter too much."
+                                                     : "";
+}
+
 std::string gate_label(const compare::Ruling& ruling) {
   if (ruling.outcome == GateOutcome::passed) return "gate passed: ";
   if (ruling.outcome == GateOutcome::failed) return "GATE FAILED: ";
@@ -92,7 +100,12 @@ std::string gate_grounds(const Comparison& comparison, const compare::Ruling& ru
   if (ruling.reason == GateReason::failed_runs)
     return failures_text(comparison, ruling.pair) + ", and a run that gives up early looks cheap";
   if (ruling.reason == GateReason::no_partner)
-    return name_in_quotes(comparison, series) + " has nothing to be compared with";
+    return name_in_quotes(comparison, series) + " has no reference to be compared with";
+  if (ruling.reason == GateReason::no_energy) {
+    return name_in_quotes(comparison, series) + " could not be compared in " +
+           (comparison.fell_back_to_time ? "energy; to gate on time, add --metric seconds"
+                                         : name_of(comparison.main_metric));
+  }
   const auto change = [](const Contrast& contrast) {
     return name_of(contrast.metric) + (" by " + change_text(contrast.ratio)) +
            evidence_text(contrast, change_text);
@@ -193,7 +206,7 @@ std::string conclusion(const Comparison& comparison, const compare::Pair& pair) 
   }
   const std::string gate = reconciliation(comparison, *contrast);
   const bool needs_runs = is_open && !has_moved && total == nullptr && gate.empty();
-  return sentence + "." + (needs_runs ? " Make more runs." : "") + gate + doubt;
+  return sentence + "." + (needs_runs ? missing_evidence(*contrast) + " Make more runs." : "") + gate + doubt;
 }
 
 bool has_caveats(const Comparison& comparison, const compare::Pair& pair) {

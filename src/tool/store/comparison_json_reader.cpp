@@ -49,6 +49,7 @@ void add_document(compare::Trial& trial, const json& document, const std::string
   std::size_t run_count = 0;
   for (const compare::Series& series : trial.series) run_count += series.runs.size();
   trial.interleaved = trial.series.empty() && boolean(document, "interleaved");
+  trial.has_known_sides = true;
   trial.was_stopped_by_a_run |= was_stopped_by_a_run(document);
   trial.invocation =
       trial.series.empty() ? read_invocation(member(document, "context")) : domain::Invocation{};
@@ -80,6 +81,7 @@ compare::Comparison analyse_as_recorded(compare::Trial trial, const json& docume
   for (const json& contrast : array(document, "comparisons"))
     options.paired |= member(contrast, "test") == "signed-rank";
   compare::Comparison comparison = compare::analyse(std::move(trial), options);
+  comparison.fell_back_to_time = boolean(document, "fell_back_to_time");
   if (document.contains("warnings")) comparison.warnings = read_warnings(document);
   if (const double limit = number(member(document, "gate"), "limit"); !std::isnan(limit))
     comparison.gate = compare::judge_gate(comparison, limit);

@@ -97,6 +97,7 @@ std::string comparison_json(const Comparison& comparison, const domain::Context&
   write_metrics(json, "table_metrics", comparison.table_metrics);
   json.key("within").strings(comparison.study.within);
   json.key("stopped_by_a_run").boolean(comparison.trial.was_stopped_by_a_run);
+  json.key("fell_back_to_time").boolean(comparison.fell_back_to_time);
   json.key("gate");
   if (comparison.gate) {
     write_gate(json, comparison, *comparison.gate);

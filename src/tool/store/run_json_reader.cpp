@@ -148,7 +148,8 @@ domain::Rank read_rank_keys(const json& object) {
 }
 
 profile::Run read_run_keys(const json& object) {
-  require(object, "seconds");
+  // It is null for a run of a tool that keeps no time.
+  if (!object.contains("seconds")) require(object, "seconds");
   require(object, "domains");
   check_count(array(object, "domains").size(), max_saved_domains, "domains");
   std::vector<detail::DomainData> domains;

@@ -1,9 +1,11 @@
 #include "store/runs_file.hpp"
 
+#include "compare/cautions.hpp"
 #include "domain/catalogue.hpp"
 #include "store/run_json.hpp"
 #include "text/csv.hpp"
 #include "text/number.hpp"
+#include "text/strings.hpp"
 
 namespace joules::store {
 
@@ -22,6 +24,11 @@ void RunsFile::add(const compare::Series& series, const RunPlace& place, const p
   cells.add("order", counted(place.order));
   add_run_cells(cells, run);
   cells.add("baseline_margin_watts", text::exact(run.baseline ? run.baseline->margin_watts : NAN));
+  cells.add("stopped_by_a_run", place.lacks_a_failed_run ? "true" : "false");
+  cells.add("busy", compare::is_busy(run) ? "true" : "false");
+  domain::Warnings warnings = run.warnings;
+  std::erase_if(warnings, [](const domain::Warning& each) { return each.code == domain::busy_machine_code; });
+  cells.add("warnings", text::csv_text(text::join(domain::texts_of(warnings), warning_separator)));
   // Other names tell what they measure.
   for (const Domain& domain : run.measurement.domains()) {
     const domain::Family& family = domain::family_of(domain.name());

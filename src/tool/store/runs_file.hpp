@@ -11,13 +11,18 @@ namespace joules::store {
 
 inline constexpr std::string_view parameter_prefix = "parameter_";
 
-/// Each is counted from 1, and is 0 where it is not known.
+/// Between the warnings in one cell.
+inline constexpr std::string_view warning_separator = " | ";
+
+/// Each number is counted from 1, and is 0 where it is not known.
 struct RunPlace {
   /// The series' place among all.
   std::size_t cell = 0;
   std::size_t round = 0;
   /// The run's place among all, in time.
   std::size_t order = 0;
+  /// The trial ended in a failed run, which will get no row.
+  bool lacks_a_failed_run = false;
 };
 
 /// Each row is written at once and in one piece, so that it survives a kill.

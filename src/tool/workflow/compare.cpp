@@ -4,6 +4,7 @@
 #include "compare/gate.hpp"
 #include "import/saved_runs.hpp"
 #include "meter/machine.hpp"
+#include "os/path.hpp"
 #include "process/quiet_streams.hpp"
 #include "record/recorder.hpp"
 #include "report/export/exports.hpp"
@@ -84,6 +85,10 @@ TrialResult run_live(const CompareRequest& request, Exports& exports) {
       compare::expand_contenders(request.templates, request.analysis.within);
   check_live_request(request, contenders);
   record::Setup setup = record::prepare(request.measure);
+  const auto is_external = [](const auto& channel) { return channel.name == domain::external.stem; };
+  if (asks_for(request.analysis, compare::Metric::external) && !request.inner &&
+      !setup.machine->find_readable(is_external))
+    throw Error("--metric external needs a meter's log; name it in JOULES_POWER_FILE");
   setup.options.names_processes = false;
   const auto measure = [&](process::Launch launch, record::Sink& progress) {
     std::optional<InnerReports> inner;
@@ -143,7 +148,8 @@ TrialResult read_files(const CompareRequest& request, Exports& exports) {
     compare::Series& series = trial.series[cell];
     for (std::size_t index = 0; index < series.runs.size(); ++index) {
       if (!std::isnan(request.measure.work)) series.runs[index].work = request.measure.work;
-      runs.add(series, {cell + 1, trial.interleaved ? index + 1 : 0}, series.runs[index]);
+      runs.add(series, {cell + 1, trial.interleaved ? index + 1 : 0, 0, trial.was_stopped_by_a_run},
+               series.runs[index]);
     }
   }
   return {std::move(trial)};
@@ -154,6 +160,37 @@ domain::Context context_of_this_machine() {
   domain::Context context = meter::read_context(source::Settings::from_environment(), {});
   context.platform = {};
   return context;
+}
+
+std::vector<std::string> export_paths(const CompareRequest& request) {
+  return {request.json_path,  request.csv_path, request.markdown_path,
+          request.latex_path, request.svg_path, request.runs_path};
+}
+
+// Devices, such as /dev/stdout, may be shared. So may the JSON and a saved file, as it holds all runs again.
+void check_files_differ(const CompareRequest& request) {
+  std::map<std::filesystem::path, bool> is_written;
+  const auto claim = [&](const std::string& path, bool writes) {
+    if (path.empty() || path == "/dev/stdout" || path == "/dev/stderr" || path == "/dev/null") return;
+    std::error_code error;
+    const auto whole =
+        std::filesystem::weakly_canonical(std::filesystem::absolute(os::to_path(path), error), error);
+    const auto [earlier, is_new] = is_written.try_emplace(whole, writes);
+    if (!error && !is_new && (writes || earlier->second))
+      throw Error(
+          text::quoted(path) +
+          " is named for two purposes, and one would overwrite the other; give each a file of its own");
+  };
+  for (const std::string& path : export_paths(request)) claim(path, true);
+  for (const std::string& output :
+       std::set(request.templates.outputs.begin(), request.templates.outputs.end()))
+    claim(process::StreamPlan{.output = output}.writes_a_file() ? output : "", true);
+  claim(request.protocol.input_path, false);
+  if (!request.from_files) return;
+  std::vector<std::string> operands = request.templates.commands;
+  operands.push_back(request.templates.reference);
+  for (const std::string& operand : operands)
+    claim(operand == request.json_path && operand.ends_with(".json") ? "" : operand, false);
 }
 
 void write_exports(const CompareRequest& request, const compare::Comparison& comparison, Exports& exports) {
@@ -169,6 +206,7 @@ void write_exports(const CompareRequest& request, const compare::Comparison& com
 }  // namespace
 
 int execute(const CompareRequest& request) {
+  check_files_differ(request);
   Exports exports;
   TrialResult result = request.from_files ? read_files(request, exports) : run_live(request, exports);
   const std::optional<TrialStop>& stop = result.stop;
@@ -188,8 +226,7 @@ int execute(const CompareRequest& request) {
   const std::string gate_failure = failure_of([&] {
     if (request.gate_limit && !stop) comparison.gate = compare::judge_gate(comparison, *request.gate_limit);
   });
-  const std::array paths = {request.json_path,  request.csv_path, request.markdown_path,
-                            request.latex_path, request.svg_path, request.runs_path};
+  const std::vector<std::string> paths = export_paths(request);
   const bool exports_to_stdout = std::count(paths.begin(), paths.end(), "/dev/stdout") > 0;
   print_result(exports_to_stdout ? "/dev/stdout" : "", report::comparison_text(comparison, request.units));
   print_first_warnings(comparison.warnings);

@@ -62,7 +62,7 @@ void InnerReports::read_into(profile::Run& run) const {
   std::erase_if(run.warnings, [&](const domain::Warning& warning) {
     return domain::contains(domain::warnings_of(run.measurement), warning);
   });
-  compare::note_if_busy(run);
+  if (compare::is_busy(run)) run.warnings.push_back(compare::busy_warning());
   domain::append(run.warnings, warnings);
   run.measurement = detail::Access::make(std::move(domains), processes > 0 ? seconds : NAN,
                                          std::move(warnings), std::move(context));

@@ -125,8 +125,9 @@ TEST_F(Studying, AStudyThatAFailureStoppedFailsTheGateLater) {
   ASSERT_EQ(compare({"-r", "5", "--export-runs", "runs.csv", "true", "[ $JOULES_RUN != 4 ]"}), 1);
   const std::string saved = read_text(path("out.json"));
   machine.write("saved.json", saved);
+  compare({"--from", "saved.json", "--export-runs", "converted.csv"});
   machine.write("released.json", joules::text::replace_all(saved, "stopped_by_a_run", "unknown_then"));
-  for (const char* file : {"saved.json", "released.json", "runs.csv"}) {
+  for (const char* file : {"saved.json", "released.json", "runs.csv", "converted.csv"}) {
     EXPECT_EQ(compare({"--from", file, "--metric", "seconds", "--fail-above", "100000%"}), 1) << file;
     EXPECT_THAT(outcome.err, HasSubstr("gives up early")) << file;
   }
@@ -165,7 +166,60 @@ TEST_F(Studying, AGroupThatLostItsOtherSideDoesNotPass) {
   machine.write("new.csv", "timestamp;tag;duration;package_0\n1;small;1;5000000\n1;small;1;5000001\n");
   EXPECT_EQ(compare({"--from", "old.csv", "new.csv", "--within", "tag", "--fail-above", "5%"}), 0);
   EXPECT_EQ(gate_outcome(), "undecided");
-  EXPECT_THAT(outcome.err, testing::EndsWith("'old.csv: large' has nothing to be compared with\n"));
+  EXPECT_THAT(outcome.err, testing::EndsWith("'old.csv: large' has no reference to be compared with\n"));
+}
+
+TEST_F(Studying, TheGateDoesNotPassWhatItCouldNotJudgeInEnergy) {
+  const auto study = [&](const std::string& rows, const Arguments& flags) {
+    machine.write("t.csv", "v,size,e,t\n" + rows + rows);
+    return compare(Arguments{"--from", "t.csv", "--column", "v=factor", "--column", "e=total:J", "--column",
+                             "t=seconds:s", "--fail-above", "5%"} +
+                   flags);
+  };
+  const Arguments within = {"--within", "size"};
+  EXPECT_EQ(study("old,s,10,1\nnew,s,15,1\nold,l,20,1\nnew,l,,1\n", within), 1);
+  EXPECT_THAT(outcome.err, HasSubstr("GATE UNDECIDED: 'new, l' could not be compared in total"));
+
+  study("old,s,10,1\nnew,s,,1\n", {});
+  EXPECT_EQ(gate_outcome(), "undecided");
+  EXPECT_THAT(run_joules({"report", path("out.json")}).out,
+              HasSubstr("to gate on time, add --metric seconds"));
+  study("old,s,10,1\nnew,s,,1\n", {"--metric", "seconds"});
+  EXPECT_EQ(gate_outcome(), "passed");
+
+  study("new,s,90,1\nnewer,s,90,1\nold,l,20,1\nnew,l,20,1\n", within + Arguments{"--reference", "old"});
+  EXPECT_THAT(outcome.err, HasSubstr("the reference is 'old', but another for 'size = s'"));
+  EXPECT_THAT(outcome.err, HasSubstr("GATE UNDECIDED: 'new, s' has no reference"));
+}
+
+TEST_F(Studying, NoFileOverwritesAnother) {
+  const std::string before = read_text(path("old.csv"));
+  for (const Arguments& arguments : {Arguments{"--from", "old.csv", "new.csv", "--export-runs", "./old.csv"},
+                                     Arguments{"--input", "old.csv", "--output", "old.csv", "true", "true"},
+                                     Arguments{"--export-runs", "out.json", "true", "true"}})
+    EXPECT_THAT(refusal(arguments), HasSubstr("named for two purposes"));
+  EXPECT_EQ(read_text(path("old.csv")), before);
+}
+
+TEST_F(Studying, TheFileOfRunsKeepsTheirWarningsAndMayBeCutOff) {
+  machine.write(
+      "busy.json",
+      R"({"seconds": null, "warnings": ["one", "two"], "ledger": {"other": 4, "gpu": 0}, "domains": [
+      {"name": "jvm", "kind": "package", "joules": 10, "quality": "measured", "in_total": true}]})");
+  ASSERT_EQ(compare({"--from", "busy.json", "busy.json", "--export-runs", "runs.csv"}), 0) << outcome.err;
+  const Outcome first = outcome;
+  EXPECT_THAT(first.err, testing::ContainsRegex("was busy.*one.*two"));
+  machine.write("cut.csv", read_text(path("runs.csv")) + "busy.json,busy.json,1,N/A,N/");
+  ASSERT_EQ(compare({"--from", "cut.csv"}), 0) << outcome.err;
+  EXPECT_EQ(outcome.out, first.out);
+  EXPECT_EQ(outcome.err,
+            "warning: cut.csv line 4: the file is cut off within this line, which is skipped\n" + first.err);
+}
+
+TEST_F(Studying, AnOpenQuestionIsPutInTheDirectionOfTheRuns) {
+  gate({}, {.total_joules = 200, .program_joules = 100}, "5%", 3);
+  compare({"--from", "a.csv", "b.csv"});
+  EXPECT_THAT(outcome.out, testing::ContainsRegex("whether 'b.csv' uses more .*adjusted p is 0.400"));
 }
 
 TEST_F(Studying, AKilledStudyKeepsItsRuns) {
@@ -242,6 +296,7 @@ TEST_F(Studying, APaperGetsQuartilesAnEffectSizeAndFurtherMetrics) {
   EXPECT_EQ(contrast("edp")["mean"].number(), 60);
   EXPECT_EQ(contrast("external")["mean"].number(), 80);
   EXPECT_THAT(outcome.out, Not(HasSubstr("watts")));
+  EXPECT_THAT(refusal({"--metric", "external", "true", "true"}), HasSubstr("JOULES_POWER_FILE"));
   EXPECT_THAT(refusal({"--metric", "net", "true", "true"}), HasSubstr("add --baseline"));
 }
 

@@ -99,6 +99,16 @@ TEST_F(OtherTools, WhatEnergiBridgeGotWrongIsRefused) {
       HasSubstr("before 0.0.7"));
   EXPECT_THAT(refusal_of(bridge_header + "0,1.7E+12,1,1,5,1\n200,1.7E+12,1,2,9,2\n"),
               HasSubstr("has rounded"));
+  EXPECT_THAT(refusal_of(bridge_header + "0,1700000000,1,1,5,1\n200,1700000001,1,2,9,2\n"),
+              HasSubstr("is in seconds"));
+}
+
+TEST_F(OtherTools, AScriptsUncorrectedWrapIsNamed) {
+  std::string table = "__run_id,__done,energy\n";
+  for (const char* joules : {"12083", "250060", "12090", "12070", "12100"})
+    table += "run_0_repetition_0,DONE," + std::string(joules) + "\n";
+  read(table);
+  EXPECT_THAT(outcome.err, HasSubstr("looks like a counter's wrap"));
 }
 
 TEST_F(OtherTools, AClocksReadingIsNoDuration) {

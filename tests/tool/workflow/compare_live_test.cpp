@@ -241,6 +241,16 @@ TEST(Contenders, NamesGoToTheCommandsInTurn) {
   EXPECT_EQ(contenders.at(0).name + contenders.at(1).name + contenders.at(2).name, "oldfirstb");
 }
 
+TEST(Contenders, InAStudyTheReferenceMayBeNamedToo) {
+  using namespace joules::compare;
+  const auto contenders = expand_contenders({.reference = "r {n}",
+                                             .commands = {"a {n}", "b {n}"},
+                                             .parameters = {list_parameter("n", "1,2")},
+                                             .names = {"base", "x", "y"}},
+                                            {"n"});
+  EXPECT_EQ(contenders.at(1).name + contenders.at(5).name, "base (n = 2)y (n = 2)");
+}
+
 TEST(Contenders, ACommandSplitsAsInAShell) {
   using joules::compare::split_command;
   EXPECT_THAT(split_command(R"( a\ b 'c "d\' "e\"\n" '' )"), ElementsAre("a b", R"(c "d\)", R"(e"\n)", ""));
