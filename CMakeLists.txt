@@ -20,6 +20,12 @@ option(JOULES_BUILD_EXAMPLES "Build the examples" OFF)
 option(JOULES_BUILD_BENCHMARKS "Build the benchmarks" OFF)
 option(JOULES_BUILD_FUZZERS "Build the fuzzers" OFF)
 
+# Each folder is one unit, which is several times quicker, and is how the checks build it.
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set(CMAKE_UNITY_BUILD ON)
+  set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+endif()
+
 include(GNUInstallDirs)
 include(cmake/Systems.cmake)
 include(cmake/Targets.cmake)

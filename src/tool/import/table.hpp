@@ -1,6 +1,7 @@
 // A table with a header, as a tool writes it or as people save it again.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 

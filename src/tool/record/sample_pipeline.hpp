@@ -5,6 +5,7 @@
 #include <mutex>
 #include <set>
 
+#include "os/file.hpp"
 #include "record/profile_builder.hpp"
 #include "record/stack_walker.hpp"
 #include "record/stage.hpp"

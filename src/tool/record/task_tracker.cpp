@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "process/strangers.hpp"
 #include "text/strings.hpp"

@@ -2,7 +2,6 @@
 #include <set>
 
 #include "compare/gate.hpp"
-#include "import/saved_runs.hpp"
 #include "meter/machine.hpp"
 #include "os/path.hpp"
 #include "process/quiet_streams.hpp"
@@ -15,6 +14,8 @@
 #include "workflow/console.hpp"
 #include "workflow/inner_reader.hpp"
 #include "workflow/outage.hpp"
+#include "workflow/runs_export.hpp"
+#include "workflow/saved_trial.hpp"
 
 namespace joules::workflow {
 namespace {
@@ -31,30 +32,6 @@ std::string progress_text(const TrialProgress& progress) {
   }
   return line + "  " + progress.activity;
 }
-
-// The file of --export-runs. If it fails, the comparison goes on without it.
-class RunsExport {
- public:
-  /// `all` are contenders or series.
-  RunsExport(const std::string& path, const auto& all, Exports& exports) : exports_(exports) {
-    std::set<std::string> names;
-    for (const auto& each : all) {
-      for (const auto& parameter : each.parameters) names.insert(parameter.first);
-    }
-    if (!path.empty()) file_.emplace(path, std::vector(names.begin(), names.end()));
-  }
-
-  void add(const compare::Series& series, const store::RunPlace& place, const profile::Run& run) {
-    const std::string failure = file_ ? failure_of([&] { file_->add(series, place, run); }) : "";
-    if (failure.empty()) return;
-    exports_.fail(failure);
-    file_.reset();
-  }
-
- private:
-  Exports& exports_;
-  std::optional<store::RunsFile> file_;
-};
 
 bool asks_for(const compare::AnalysisOptions& options, compare::Metric metric) {
   return options.metric == metric || (options.more_metrics.size() < compare::all_metrics.size() &&
@@ -107,52 +84,6 @@ TrialResult run_live(const CompareRequest& request, Exports& exports) {
   RunsExport runs(request.runs_path, contenders, exports);
   return run_trial(contenders, request.protocol, request.analysis,
                    {measure, show, std::bind_front(&RunsExport::add, &runs)});
-}
-
-// In a study the names go to the sides, each of which has a series in every group.
-void give_names(std::vector<compare::Series>& all, const std::vector<std::string>& names, bool by_side) {
-  std::map<std::string, std::size_t> places;
-  std::vector<std::string> taken;
-  for (compare::Series& series : all) {
-    const std::size_t place =
-        places.try_emplace(by_side ? series.side : series.name, places.size()).first->second;
-    if (place < names.size()) {
-      std::string name = names[place];
-      for (const auto& [parameter, level] : by_side ? series.parameters : compare::Parameters())
-        name += (name == names[place] ? ": " : ", ") + compare::level_text(parameter, level);
-      series.name = name;
-      series.side = names[place];
-    }
-    series.name = compare::distinct_name(series.name, taken);
-  }
-  if (names.size() > places.size()) throw Error("there are more names than sides; give -n once for each");
-}
-
-TrialResult read_files(const CompareRequest& request, Exports& exports) {
-  std::vector<std::string> operands = request.templates.commands;
-  std::string reference = request.templates.reference;
-  const bool is_an_operand =
-      operands.size() > 1 && std::count(operands.begin(), operands.end(), reference) > 0;
-  const std::string reference_file = import::names_files(reference) && !is_an_operand ? reference : "";
-  if (!reference_file.empty()) operands.insert(operands.begin(), std::exchange(reference, ""));
-  compare::Trial trial = import::read_saved_runs({operands, request.columns, request.analysis.within});
-  // A file that is the reference is still that under another name.
-  const auto of_that_file = std::find_if(trial.series.begin(), trial.series.end(), [&](const auto& series) {
-    return is_an_operand && series.side == reference;
-  });
-  give_names(trial.series, request.templates.names, !request.analysis.within.empty());
-  if (of_that_file != trial.series.end()) reference = of_that_file->name;
-  compare::arrange(trial.series, request.analysis.within, reference);
-  RunsExport runs(request.runs_path, trial.series, exports);
-  for (std::size_t cell = 0; cell < trial.series.size(); ++cell) {
-    compare::Series& series = trial.series[cell];
-    for (std::size_t index = 0; index < series.runs.size(); ++index) {
-      if (!std::isnan(request.measure.work)) series.runs[index].work = request.measure.work;
-      runs.add(series, {cell + 1, trial.interleaved ? index + 1 : 0, 0, trial.was_stopped_by_a_run},
-               series.runs[index]);
-    }
-  }
-  return {std::move(trial)};
 }
 
 // The machine that compares saved runs says nothing of the one that made them.
@@ -208,7 +139,8 @@ void write_exports(const CompareRequest& request, const compare::Comparison& com
 int execute(const CompareRequest& request) {
   check_files_differ(request);
   Exports exports;
-  TrialResult result = request.from_files ? read_files(request, exports) : run_live(request, exports);
+  TrialResult result =
+      request.from_files ? TrialResult{read_saved_trial(request, exports)} : run_live(request, exports);
   const std::optional<TrialStop>& stop = result.stop;
   const auto& all = result.trial.series;
   if (stop && std::all_of(all.begin(), all.end(), [](const auto& series) { return series.runs.empty(); })) {

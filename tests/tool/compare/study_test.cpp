@@ -90,6 +90,7 @@ TEST_F(Studying, SavedRunsTakeAnotherReference) {
     EXPECT_NEAR(row("old.csv: small")["ratio"].number(), 2, 0.001);
     EXPECT_EQ(row("old.csv: large")["reference"].string(), "new.csv: large");
   }
+  machine.write("head", "a program");
   compare(study + Arguments{"-n", "base", "-n", "head", "--reference", "head"});
   EXPECT_EQ(row("base: large")["reference"].string(), "head: large");
   compare({"--from", "old.csv", "--reference", "tag=large"});
