@@ -132,6 +132,7 @@ std::optional<std::uint64_t> treatment_of(const std::string& id) {
 void add_factors(const TableSection& section, StatedColumns& stated) {
   std::map<std::optional<std::uint64_t>, std::size_t> first_rows;
   std::vector<std::size_t> first_repetition;
+  first_repetition.reserve(section.rows.size());
   for (const text::CsvRecord& row : section.rows) {
     first_repetition.push_back(
         first_rows.try_emplace(treatment_of(section.cell(row, "__run_id")), first_repetition.size())
@@ -156,11 +157,10 @@ void add_factors(const TableSection& section, StatedColumns& stated) {
     const bool adds_nothing = run_counts.size() == std::set(cells.begin(), cells.end()).size();
     const bool leaves_one_alone =
         std::any_of(run_counts.begin(), run_counts.end(), [](const auto& each) { return each.second == 1; });
-    const bool is_text = !text::parse_typed_double(section.rows[0].fields[column]);
-    // A number that leaves runs alone counts repetitions, or is a result.
-    if (adds_nothing ||
-        (!has_repetitions && leaves_one_alone && !(is_text && run_counts.size() < cells.size())))
-      continue;
+    // A column that leaves runs alone counts repetitions or is a result, unless it is words that repeat.
+    const bool is_repeated_word =
+        !text::parse_typed_double(section.rows[0].fields[column]) && run_counts.size() < cells.size();
+    if (adds_nothing || (!has_repetitions && leaves_one_alone && !is_repeated_word)) continue;
     cells = std::move(finer);
     stated.push_back({heading});
   }

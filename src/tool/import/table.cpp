@@ -145,11 +145,13 @@ void Table::sort_in(const text::CsvRecord& record, const TableLayout& layout) {
   for (const std::string& field : record.fields) {
     if (!field.empty()) filled.push_back(text::to_lower(field));
   }
+  const auto is_data = [&] {
+    return layout.is_data && filled.size() > 1 && layout.is_data(sections.back(), record);
+  };
   if (sections.empty()) {
     if (filled.size() > 1 && std::all_of(filled.begin(), filled.end(), starts_like_a_number))
       throw Error("there are numbers above the header; move the header to the top");
-  } else if ((is_remark(filled) || is_summary(filled)) &&
-             !(layout.is_data && filled.size() > 1 && layout.is_data(sections.back(), record))) {
+  } else if ((is_remark(filled) || is_summary(filled)) && !is_data()) {
     warnings.push_back(
         {"skipped_row", place(record.line) + ": " + text::quoted(filled[0]) + " is no run, and is skipped"});
   } else {

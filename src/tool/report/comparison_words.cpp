@@ -17,7 +17,8 @@ using compare::Metric;
 using compare::Verdict;
 
 constexpr const char* moved_work_advice =
-    "another process or a GPU may now do the work; count a server with --pid, or use --metric total";
+    "it may take longer, or another process or a GPU may now do the work; count a server with --pid, or use "
+    "--metric total";
 
 std::string change_text(double ratio) {
   return std::isnan(ratio) ? "N/A" : (ratio >= 1 ? "+" : "") + text::percent(ratio - 1);

@@ -7,7 +7,7 @@ namespace joules::report {
 namespace {
 
 std::string unit_of(compare::Metric metric, bool per_work) {
-  const std::string unit = traits_of(metric).unit;
+  std::string unit = traits_of(metric).unit;
   if (!per_work || metric == compare::Metric::watts) return unit;
   return unit + (metric == compare::Metric::edp ? "/work^2" : "/work");
 }

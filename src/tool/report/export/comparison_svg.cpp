@@ -62,7 +62,7 @@ class RunsFigure {
 
  private:
   static std::string label_of(const std::string& variant) {
-    const std::string name = text::printable(variant);
+    std::string name = text::printable(variant);
     if (text::count_characters(name) <= longest_label) return name;
     // Commands and paths mostly differ at their ends.
     std::size_t start = name.size() - (longest_label - 1);
