@@ -10,6 +10,15 @@
 #include "joules/joules.hpp"
 #include "sim/machine.hpp"
 
+// GCC has a macro for it, and Clang a feature.
+#if defined(__SANITIZE_ADDRESS__)
+#define HAS_ADDRESS_SANITIZER
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define HAS_ADDRESS_SANITIZER
+#endif
+#endif
+
 // CI sets the variable, so that it cannot pass without having run these tests.
 #define SKIP_WITHOUT_PERF(reason)                                          \
   do {                                                                     \

@@ -232,7 +232,7 @@ TEST_F(Regions, OneThatIsOpenAtExitCountsUntilThenWhileAThreadGoesOn) {
 }
 
 TEST_F(Regions, AForkedChildStartsEmptyAndWritesItsOwnFileOnlyIfItHasRegions) {
-#ifdef __SANITIZE_ADDRESS__
+#ifdef HAS_ADDRESS_SANITIZER
   GTEST_SKIP() << "a fork leaves the sanitizer's allocator locked, and another thread's memory as leaks";
 #endif
   std::filesystem::create_directory(path("tables"));

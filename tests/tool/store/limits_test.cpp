@@ -19,7 +19,7 @@ std::string repeated(const std::string& piece, std::size_t times) {
 class Limits : public OnSimulatedMachine {
  protected:
   static Outcome capped(const Arguments& arguments) {
-#ifdef __SANITIZE_ADDRESS__
+#ifdef HAS_ADDRESS_SANITIZER
     const char* script = R"(exec "$@")";
 #else
     const char* script = R"(ulimit -v 600000 && ulimit -t 60 && exec "$@")";
