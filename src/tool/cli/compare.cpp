@@ -136,8 +136,8 @@ std::vector<Flag> analysis_flags(CompareFlags& flags) {
       {"--margin", "PERCENT", "Call a difference within this the same (default: 2%)",
        [&](const std::string& value) { flags.analysis.margin = parse_percentage(value); }},
       {"--metric", "NAME,...",
-       "Conclude and gate on the first of these: program (default), total, package, dram, gpu, seconds, "
-       "external, net, watts or edp",
+       "Some of program (default), total, package, dram, gpu, seconds, external, net, watts and edp, or all; "
+       "the gate takes the first",
        [&](const std::string& value) { parse_metrics(value, flags.analysis); }},
       {"--fail-above", "PERCENT", "Exit with 1 if the metric rises by more than this, beyond noise",
        [&](const std::string& value) { flags.gate_limit = parse_percentage(value); }},

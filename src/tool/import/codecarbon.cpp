@@ -74,10 +74,17 @@ std::vector<std::pair<std::string, std::string>> factors_of(const TableSection& 
 }  // namespace
 
 std::optional<compare::Trial> read_codecarbon(const SavedFile& file) {
-  const TableLayout layout{.is_header = [](const TableSection& section) {
-    return section.find("energy_consumed") && section.find("duration") &&
-           (section.find("project_name") || section.find("emissions"));
-  }};
+  const TableLayout layout{.is_header =
+                               [](const TableSection& section) {
+                                 return section.find("energy_consumed") && section.find("duration") &&
+                                        (section.find("project_name") || section.find("emissions"));
+                               },
+                           // A task may well be named "count" or "sum".
+                           .is_data =
+                               [](const TableSection& section, const text::CsvRecord& row) {
+                                 return !section.cell(row, "task_name").empty() &&
+                                        !section.cell(row, "run_id").empty();
+                               }};
   if (!Table::starts_with_header(file.content, layout)) return std::nullopt;
   Table table(file.content, file.name, layout);
   for (const TableSection& section : table.sections) {

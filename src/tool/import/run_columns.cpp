@@ -124,6 +124,14 @@ RunColumn stated_column(const std::string& heading, const StatedColumn& stated, 
   return column;
 }
 
+// A stated time takes the place of any other, and stated energy that of any other energy.
+Role role_beside(Role stated, Role other) {
+  if (stated == Role::seconds && other == Role::seconds) return Role::ignored;
+  if (stated != Role::domain_energy) return other;
+  if (other == Role::domain_energy || other == Role::total_joules) return Role::ignored;
+  return other == Role::energy_in_unknown_unit ? Role::unknown : other;
+}
+
 void apply_statements(std::vector<RunColumn>& columns, const TableSection& section,
                       const StatedColumns& stated) {
   std::map<std::optional<compare::Metric>, int> counts;
@@ -135,11 +143,7 @@ void apply_statements(std::vector<RunColumn>& columns, const TableSection& secti
     if (!each.metric && columns[*index].is_numeric() && columns[*index].role != Role::work) continue;
     const RunColumn column = stated_column(columns[*index].heading, each, counts[each.metric]++);
     for (RunColumn& other : columns) {
-      const bool gives_way = other.role == column.role || other.role == Role::energy_in_unknown_unit;
-      const bool is_time = column.role == Role::seconds;
-      if (each.metric && !other.is_stated && (is_time ? other.role == Role::seconds : gives_way))
-        other = {other.role == Role::energy_in_unknown_unit ? Role::unknown : Role::ignored, other.heading};
-      if (each.metric && !is_time && other.role == Role::total_joules) other.role = Role::ignored;
+      if (!other.is_stated) other.role = role_beside(column.role, other.role);
     }
     columns[*index] = column;
   }

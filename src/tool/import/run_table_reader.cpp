@@ -48,12 +48,14 @@ bool is_run_header(const Header& header) {
                      [](const RunColumn& column) { return column.is_stated && column.is_numeric(); });
 }
 
-// A tag may well be "min" or "sum", and Measurement::to_csv has a row named total.
+// A tag may well be "min" or "sum", and Measurement::to_csv has a row named total. A name in
+// the file of --export-runs may be anything, but only a run has a quality.
 bool is_run_row(const Header& header, const CsvRecord& row) {
   const std::string first =
       *std::find_if(row.fields.begin(), row.fields.end(), [](const auto& cell) { return !cell.empty(); });
-  if (first.starts_with('#') || first.starts_with('-'))
-    return header.has(Role::cell) && row.fields.size() >= header.columns.size();
+  if (header.has(Role::cell))
+    return domain::from_name(header.cell(row, Role::row_quality), Quality::unavailable).has_value();
+  if (first.starts_with('#') || first.starts_with('-')) return false;
   if (header.has(Role::row_domain)) return true;
   for (std::size_t index = 0; index < std::min(header.columns.size(), row.fields.size()); ++index) {
     const Role role = header.columns[index].role;
@@ -272,7 +274,6 @@ class TableReader {
       kinds.push_back(
           column.kind ? column.kind
                       : domain::from_name(header.cell(row, Role::domain_kind, column.domain), Kind::part));
-      domain.kind = column.kind.value_or(domain.kind);
       if (domain.kind == Kind::package && domain.quality == Quality::measured &&
           joules < least_package_watts * seconds) {
         warn_once("low_power", domain.name + " draws only " + text::watts(joules / seconds) +

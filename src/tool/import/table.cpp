@@ -37,19 +37,15 @@ bool is_remark(const std::vector<std::string>& filled) {
   return filled.size() == 1 && !starts_like_a_number(filled[0]) && filled[0] != "n/a";
 }
 
-// A spreadsheet's row of sums has no other word than its own name.
-bool is_summary(const std::vector<std::string>& filled) {
+// The first word of a spreadsheet's row of sums.
+bool is_summary(std::string word) {
   static const std::set<std::string> summaries = {
       "total", "totals",   "sum",    "mean",    "average", "avg",    "median",
       "min",   "minimum",  "max",    "maximum", "range",   "count",  "n",
       "var",   "variance", "sd",     "std",     "stdev",   "stddev", "standarddeviation",
       "se",    "sem",      "stderr", "cv"};
-  std::string word = filled[0];
   std::erase_if(word, [](char c) { return text::contains(" ._-:", {&c, 1}); });
-  return summaries.contains(word) &&
-         std::all_of(filled.begin() + 1, filled.end(), [](const std::string& cell) {
-           return starts_like_a_number(cell) || is_error_value(cell);
-         });
+  return summaries.contains(word);
 }
 
 }  // namespace
@@ -122,9 +118,8 @@ void Table::at_line(std::size_t line, const std::function<void()>& step) const {
 }
 
 void Table::observe(const TableSection& section, std::optional<std::size_t> column) {
-  for (const text::CsvRecord& row : section.rows) {
-    if (column) sheet_.observe(row.fields.at(*column));
-  }
+  if (!column) return;
+  for (const text::CsvRecord& row : section.rows) sheet_.observe(row.fields.at(*column));
 }
 
 void Table::sort_in(const text::CsvRecord& record, const TableLayout& layout) {
@@ -151,7 +146,7 @@ void Table::sort_in(const text::CsvRecord& record, const TableLayout& layout) {
   if (sections.empty()) {
     if (filled.size() > 1 && std::all_of(filled.begin(), filled.end(), starts_like_a_number))
       throw Error("there are numbers above the header; move the header to the top");
-  } else if ((is_remark(filled) || is_summary(filled)) && !is_data()) {
+  } else if ((is_remark(filled) || is_summary(filled[0])) && !is_data()) {
     warnings.push_back(
         {"skipped_row", place(record.line) + ": " + text::quoted(filled[0]) + " is no run, and is skipped"});
   } else {

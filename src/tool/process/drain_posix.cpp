@@ -1,8 +1,8 @@
 #include <fcntl.h>
-#include <unistd.h>
 
 #include <array>
 
+#include "os/posix.hpp"
 #include "process/child.hpp"
 #include "process/drain.hpp"
 
@@ -10,8 +10,9 @@ namespace joules::process {
 
 std::pair<os::File, os::File> Drain::open_pipe() {
   std::array<int, 2> ends = {-1, -1};
-  if (::pipe(ends.data()) == 0) {
-    for (const int end : ends) ::fcntl(end, F_SETFD, FD_CLOEXEC);
+  if (os::posix::open_pipe(ends)) {
+    // The command and `cat` expect a pipe that blocks.
+    for (const int end : ends) ::fcntl(end, F_SETFL, 0);
   }
   return {os::File(ends[0]), os::File(ends[1])};
 }

@@ -16,7 +16,7 @@ namespace {
 constexpr double least_seconds_per_command = 3;
 // Drawing costs the terminal energy, so it is rare while a command is measured.
 constexpr std::int64_t redraw_period_ns = 1'000'000'000;
-// Up to here the pipe that keeps standard error costs a command well under 1 % of its time.
+// Up to here the pipe that keeps standard error is written to so seldom that its cost is taken for none.
 constexpr double quiet_error_bytes = 4096;
 constexpr double quiet_error_bytes_per_second = 10'000;
 

@@ -94,6 +94,7 @@ TEST_F(CompareSaved, FilesAsPeopleSaveThemGiveTheSameResult) {
            "Time,package-0,\n1.5,50000000,\n\xEF\xBB\xBFpackage-0,Time,\n52000000,2.25,\n",
            "run,Time,package-0\n-,-,-\n1,1.5,50000000\n2,2.25,52000000\nTotal,3.75,102000000\n",
            "run,Time,package-0\n1,1.5,50000000\n2,2.25,52000000\nStd. Dev.,0.5,1414213\nMin,1.5,50000000\n",
+           "run,Time,package-0,note\n1,1.5,50000000,cold\n2,2.25,52000000,\nTotal,3.75,102000000,both\n",
            "timestamp;tag;duration;package_0\n17.5;sort;1.5;50000000.0\n19.5;sort;2.25;52000000.0\n"}) {
     ASSERT_EQ(compare_with(content), 0) << content << outcome.err;
     EXPECT_EQ(mean("package"), 51) << content;

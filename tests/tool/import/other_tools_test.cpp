@@ -150,6 +150,8 @@ TEST_F(OtherTools, CodeCarbonsTasksShareARunIdAndAreNotCumulative) {
       << outcome.err;
   EXPECT_EQ(contrast("total")["within"]["task_name"].string(), "load");
   EXPECT_NEAR(mean("total"), 7200, 1e-9);
+  read("task_name,project_name,run_id,duration,energy_consumed\ncount,p,1,1,0.001\nTotal,,,1,0.001\n");
+  EXPECT_EQ(contrast("total")["count"].number(), 1);
 }
 
 // Two algorithms at two sizes, shuffled. The energy is 10 J for each combination's number from 1, and 1 J for
