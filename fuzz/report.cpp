@@ -94,7 +94,7 @@ void export_functions(const workflow::SavedResult& result, const profile::Timeli
     if (scope == profile::Scope::app) break;
     report::write_folded(flame, [](std::string_view /*piece*/) {});
     report::call_tree_text(flame, 0, 100, 4);
-    report::flame_svg(result, flame);
+    report::flame_svg(result, flame, result.has_kernel_energy());
     report::pprof(result, flame, result.costs_by_thread());
     report::callgrind(result, flame);
     if (!timeline.spans.empty()) check_json(report::trace_json(result, flame, timeline));

@@ -111,7 +111,7 @@ Machine::Machine() : root_(make_root()) {
   for (const char* name :
        {"JOULES_SOURCES", "JOULES_POWER_FILE", "JOULES_POWER_COLUMNS", "JOULES_POWER_EXTENT", "JOULES_HWMON",
         "JOULES_TDP", "JOULES_CALIBRATION", "JOULES_REGIONS", "CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER",
-        "ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES"}) {
+        "ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "CUDA_INJECTION64_PATH", "JOULES_CUPTI"}) {
     set_variable(name, std::nullopt);
   }
   set_variable("JOULES_ROOT", root_);
@@ -215,15 +215,44 @@ void Machine::add_mirror(Counter& counter, const std::string& id, const std::str
   attach_file(counter, make_zone(id, name, counter.spec_));
 }
 
-SimulatedGpu Machine::add_gpu(double watts, const std::string& model) {
-  const std::lock_guard lock(mutex_);
+Gpu& Machine::name_gpu(const std::string& model) {
   const unsigned index = shared_->gpu_count++;
   Gpu& gpu = shared_->gpus.at(index);
   const std::string uuid_tail = std::to_string(index) + "a1b2c3d-0000-4000-8000-000000000000";
   ("GPU-" + uuid_tail).copy(gpu.uuid.data(), gpu.uuid.size() - 1);
   ("MIG-f" + uuid_tail).copy(gpu.mig_uuid.data(), gpu.mig_uuid.size() - 1);
   model.copy(gpu.model.data(), gpu.model.size() - 1);
+  return gpu;
+}
+
+SimulatedGpu Machine::add_gpu(double watts, const std::string& model) {
+  const std::lock_guard lock(mutex_);
+  Gpu& gpu = name_gpu(model);
   return {attach_gpu(gpu, {.watts = watts, .start_joules = 1000, .step_seconds = 0.1}), gpu};
+}
+
+const GpuCard& Machine::add_cuda_gpu(const CardSpec& spec, const std::string& model) {
+  const std::lock_guard lock(mutex_);
+  const unsigned index = shared_->gpu_count;
+  name_gpu(model);
+  // No two cards step together.
+  const GpuCard& card =
+      cards_.try_emplace(index, spec, present_ns() - index * 37'000'000LL, index + 1).first->second;
+  step_cards(present_ns());
+  return card;
+}
+
+void Machine::step_cards(std::int64_t time_ns) {
+  for (GpuQueue& queue = shared_->gpu_queue;; ++taken_gpu_work_) {
+    const GpuQueue::Slot& slot = queue.slots[taken_gpu_work_ % queue.slots.size()];
+    if (slot.turn <= taken_gpu_work_) break;
+    if (const auto card = cards_.find(slot.work.gpu); card != cards_.end()) card->second.add(slot.work);
+  }
+  for (auto& [index, card] : cards_) {
+    card.advance(time_ns);
+    shared_->gpus.at(index).millijoules = static_cast<std::uint64_t>(card.counter_joules() * 1e3);
+    shared_->gpus.at(index).milliwatts = static_cast<unsigned>(card.gauge_watts() * 1e3);
+  }
 }
 
 SimulatedAmdGpu Machine::add_amd_gpu(double watts, unsigned bus) {
@@ -283,6 +312,7 @@ void Machine::step(bool force) {
       joules += processor.other_socket_wake_watts * supply.awake_seconds;
     counter.advance(seconds, joules, force);
   }
+  step_cards(time_ns);
 }
 
 void Machine::start() {

@@ -21,6 +21,7 @@
 #include <thread>
 #include <vector>
 
+#include "sim/gpu_card.hpp"
 #include "sim/processor.hpp"
 #include "sim/shared.hpp"
 
@@ -137,6 +138,8 @@ class Machine {
   Counter& add_counter_file(const std::string& relative_path, const CounterSpec& spec);
   /// Its counter steps every 100 ms.
   SimulatedGpu add_gpu(double watts, const std::string& model = "Simulated GPU");
+  /// One that runs the stand-in driver's kernels. Read it while paused.
+  const GpuCard& add_cuda_gpu(const CardSpec& spec, const std::string& model = "Simulated GPU");
   /// Known to the stand-ins for AMD SMI and ROCm SMI, as the device on this PCI bus.
   SimulatedAmdGpu add_amd_gpu(double watts, unsigned bus);
   Shared& shared() { return *shared_; }
@@ -163,6 +166,8 @@ class Machine {
   Counter& add_counter(const CounterSpec& spec);
   void attach_file(Counter& counter, const std::string& relative_path);
   Counter& attach_gpu(Gpu& gpu, const CounterSpec& spec);
+  Gpu& name_gpu(const std::string& model);
+  void step_cards(std::int64_t time_ns);
   void show_paused(bool is_paused);
   Supply supply_workloads(double seconds, Demand& demand);
   void step(bool force);
@@ -172,6 +177,9 @@ class Machine {
   std::map<std::string, std::optional<std::string>> previous_variables_;
   std::mutex mutex_;
   std::deque<Counter> counters_;
+  /// By NVML's number.
+  std::map<unsigned, GpuCard> cards_;
+  std::uint64_t taken_gpu_work_ = 0;
   /// Workloads run on the first.
   std::vector<Counter*> packages_;
   Physics physics_;

@@ -21,6 +21,28 @@ struct alignas(64) Account {
   std::atomic<std::uint64_t> cpu_ns;
 };
 
+inline constexpr std::size_t gpu_account_count = 32;
+
+/// The time of one kernel on a GPU, and what it draws beyond the power at rest.
+struct GpuWork {
+  std::int64_t start_ns;
+  std::int64_t end_ns;
+  float added_watts;
+  std::uint16_t account;
+  std::uint16_t gpu;
+};
+
+/// Where the stand-in driver of any process puts kernels for the machine.
+struct GpuQueue {
+  struct Slot {
+    /// One more than the number of the work in it, once that is written.
+    std::atomic<std::uint64_t> turn;
+    GpuWork work;
+  };
+  std::atomic<std::uint64_t> count;
+  std::array<Slot, 8192> slots;
+};
+
 /// A status is the vendor's code that the call returns; 0 is success.
 struct Gpu {
   std::array<char, 96> uuid;
@@ -63,6 +85,7 @@ struct Shared {
   std::atomic<unsigned> amd_gpu_count;
   std::atomic<int> amd_smi_init_status;
   std::atomic<int> rocm_smi_init_status;
+  GpuQueue gpu_queue;
 };
 
 inline constexpr const char* shared_file = "/simulator";

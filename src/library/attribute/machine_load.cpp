@@ -56,7 +56,7 @@ MachineLoad::MachineLoad(std::span<const Block> blocks) {
   own_cpus = own.mean();
   other_cpus = others.mean();
   steady_other_cpus = others.low();
-  own_cpus_vary = own.varies();
+  own_cpus_vary = own.varies() || blocks.front().is_timed;
   other_cpus_vary = others.varies();
 }
 

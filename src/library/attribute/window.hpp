@@ -50,6 +50,8 @@ struct Block {
   std::vector<Window> windows;
   double seconds = 0;
   double other_cpu_seconds = 0;
+  /// Its activities were timed, not sampled, so even a small change in their sum is real.
+  bool is_timed = false;
 
   double joules() const;
 };

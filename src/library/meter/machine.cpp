@@ -135,6 +135,24 @@ void Machine::check_for_suspension(Group& group) noexcept {
   group.suspended_ns = std::max(group.suspended_ns, suspended_ns);
 }
 
+void Machine::ask(std::size_t index, Moment moment, std::int64_t now_ns) noexcept {
+  asked_ns_[index] = now_ns;
+  Accumulator& accumulator = accumulators_[index];
+  source::Sensor& sensor = *discovery().sensors[index];
+  source::Reading reading = sensor.read(now_ns);
+  if (accumulator.is_decrease(reading)) reading = sensor.read(now_ns);
+  accumulator.add(reading, now_ns);
+  if (reading.error != 0 && moment == Moment::start) accumulator.forget_previous();
+}
+
+Tally Machine::read_one(std::size_t sensor) noexcept {
+  discovery().sensors[sensor]->watch();
+  const std::lock_guard lock(*slow_.mutex);
+  check_for_suspension(slow_);
+  ask(sensor, Moment::midway, os::monotonic_ns());
+  return accumulators_[sensor].tally();
+}
+
 std::int64_t Machine::read_group(Group& group, Moment moment, std::span<Tally> tallies) noexcept {
   const std::lock_guard lock(*group.mutex);
   const std::int64_t now_ns = os::monotonic_ns();
@@ -148,12 +166,7 @@ std::int64_t Machine::read_group(Group& group, Moment moment, std::span<Tally> t
     if (lost_descriptors_.load(std::memory_order_relaxed)) {
       accumulator.note_closed();
     } else if (is_due(index, moment, now_ns)) {
-      asked_ns_[index] = now_ns;
-      source::Sensor& sensor = *discovery().sensors[index];
-      source::Reading reading = sensor.read(now_ns);
-      if (accumulator.is_decrease(reading)) reading = sensor.read(now_ns);
-      accumulator.add(reading, now_ns);
-      if (reading.error != 0 && moment == Moment::start) accumulator.forget_previous();
+      ask(index, moment, now_ns);
     }
     if (!tallies.empty()) tallies[index] = accumulator.tally();
   }

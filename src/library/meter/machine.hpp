@@ -56,6 +56,8 @@ class Machine : public std::enable_shared_from_this<Machine> {
   };
   /// Reads the sensors into `tallies`, one for each, and returns the time of the fast ones' reading.
   std::int64_t read(Moment moment, std::span<Tally> tallies) noexcept;
+  /// Asks one slow sensor now, however lately it was read.
+  Tally read_one(std::size_t sensor) noexcept;
   double resolution_seconds(std::size_t sensor) const;
   std::optional<source::CpuTime> read_cpu_time() noexcept;
   bool is_idle_time_exact() const { return files_->cpu_time.is_idle_time_exact(); }
@@ -78,6 +80,7 @@ class Machine : public std::enable_shared_from_this<Machine> {
   };
 
   std::int64_t read_group(Group& group, Moment moment, std::span<Tally> tallies) noexcept;
+  void ask(std::size_t index, Moment moment, std::int64_t now_ns) noexcept;
   void read_slow_group(Moment moment, std::span<Tally> tallies) noexcept;
   bool is_due(std::size_t sensor, Moment moment, std::int64_t now_ns) const noexcept;
   void check_for_suspension(Group& group) noexcept;

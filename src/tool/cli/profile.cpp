@@ -25,6 +25,8 @@ std::vector<Flag> profile_flags(workflow::ProfileRequest& flags) {
        [&](Value value) { options.duration_seconds = parse_seconds(value); }},
       {"-F,--frequency", "HZ", "Samples for each second of a thread's CPU time (503, or less on many CPUs)",
        [&](Value value) { flags.frequency_hz = parse_frequency(value); }},
+      switch_flag("--gpu-kernels", "Also divide NVIDIA GPUs' energy among CUDA kernels and their callers",
+                  options.traces_gpu_kernels),
       filter_flag(options.filters),
       text_flag("--config", "FILE", "Take settings from JoularJX's config.properties; flags win",
                 flags.config_path),
@@ -58,7 +60,8 @@ Command profile_command() {
           .summary = "Find the energy of each function and call tree",
           .examples =
               "Examples:\n  joules profile -- ./solver input.dat\n  joules profile --pid 1234 --duration 30s "
-              "--filter myserver::\n  joules profile --pid 1234 --work 100000 -- ./load-generator",
+              "--filter myserver::\n  joules profile --pid 1234 --work 100000 -- ./load-generator\n"
+              "  joules profile --gpu-kernels -- ./cuda-program",
           .flags = profile_flags(*flags),
           .operands = {"COMMAND", "The program and its arguments", &flags->options.command, true},
           .run = [flags] {

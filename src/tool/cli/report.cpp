@@ -15,6 +15,14 @@ workflow::Rows parse_rows(const std::string& value) {
   throw Error("expected function, process, thread, module or line, but got " + text::quoted(value));
 }
 
+void parse_scope(const std::string& value, workflow::ReportRequest& flags) {
+  flags.is_gpu_scope = value == "gpu";
+  flags.scope.reset();
+  if (value == "all" || value == "app") flags.scope = value == "all" ? Scope::all : Scope::app;
+  if (!flags.scope && !flags.is_gpu_scope)
+    throw Error("expected all, app or gpu, but got " + text::quoted(value));
+}
+
 std::vector<Flag> report_flags(workflow::ReportRequest& flags) {
   using Value = const std::string&;
   return {
@@ -27,8 +35,9 @@ std::vector<Flag> report_flags(workflow::ReportRequest& flags) {
        }},
       text_flag("--against", "PATH", "Show what changed since this earlier profile", flags.against_path),
       filter_flag(flags.filters),
-      {"--scope", "all|app", "The functions in a tree, a table of lines, a difference or an export (all)",
-       [&](Value value) { flags.scope = parse_either(value, "all", "app") ? Scope::all : Scope::app; }},
+      {"--scope", "all|app|gpu",
+       "What a tree, a table of lines, a difference or an export holds (all, and any GPU kernels)",
+       [&](Value value) { parse_scope(value, flags); }},
       {"--by", "function|process|thread|module|line", "Show only the table with these rows",
        [&](Value value) { flags.by = parse_rows(value); }},
       text_flag("--source", "FUNCTION", "Show its source with joules beside each line, and its callers",

@@ -49,6 +49,8 @@ void JobMerger::add(RankRecording recording) {
   if (own.run.exit_status && merged_.run.exit_status.value_or(0) == 0)
     merged_.run.exit_status = own.run.exit_status;
   domain::add_known(merged_.run.work, own.run.work);
+  // A timeline is made in a second pass, which needs no kernels.
+  if (timeline_ == nullptr) gpus_.add(recording);
   node_.add(std::move(recording));
 }
 
@@ -71,6 +73,7 @@ void JobMerger::close_node() {
     add_totals(result.recording.run);
   }
   node_ = {};
+  gpus_.close_node();
   for (const RegionTotal& region : result.regions) add_region(region);
   for (const RankRow& lost : std::exchange(lost_on_node_, {})) {
     result.ranks.push_back(lost);
@@ -194,6 +197,7 @@ Result JobMerger::finish() {
   close_errors();
   if (has_profile_) merged_.profile = std::move(profile_);
   merged_.set_ledger(ledger_);
+  merged_.gpu = gpus_.finish(run);
 
   for (auto& [name, region] : regions_) {
     if (lacks_ranks) region.quality = std::max(region.quality, Quality::incomplete);

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "cluster/gpu_merger.hpp"
 #include "cluster/job_warnings.hpp"
 #include "cluster/node.hpp"
 
@@ -48,6 +49,7 @@ class JobMerger {
   std::optional<domain::Context> context_;
   std::string host_;
   Node node_;
+  GpuMerger gpus_;
   std::vector<RankRow> lost_on_node_;
   std::vector<detail::DomainData> domains_;
   std::map<std::string, RegionTotal> regions_;

@@ -38,6 +38,7 @@ void JobWarnings::add(const RankRecording& recording) {
   note("samplers", profile ? profile->sampling.sampler : "");
   if (profile) {
     note("attributions", profile->attribution == profile::Attribution::fit ? "fit" : "time");
+    note("GPU tracers", recording.gpu ? "cupti" : "");
     note("filters", text::join(profile->filters, ", "));
   }
 

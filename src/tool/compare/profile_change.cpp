@@ -29,13 +29,22 @@ ProfileChange compare_profiles(const cluster::Result& before, const cluster::Res
   for (const domain::Warning& warning : after.run.warnings) {
     if (!domain::contains(warnings, warning)) warnings.push_back({warning.code, "after: " + warning.text});
   }
+  std::optional<profile::Difference> gpu;
+  if (before.has_kernel_energy() && after.has_kernel_energy()) {
+    gpu = find_difference(before.gpu->kernels, after.gpu->kernels, profile::Scope::all, scale);
+  } else if (before.has_kernel_energy() || after.has_kernel_energy()) {
+    warnings.push_back({"unlike_conditions:gpu kernels",
+                        "only one profile has GPU kernels, so the GPUs' energy is not compared; record both "
+                        "with --gpu-kernels"});
+  }
   return {before,
           after,
           find_difference(*before.profile, *after.profile, profile::Scope::all, scale),
           find_difference(*before.profile, *after.profile, profile::Scope::app, scale),
           std::move(warnings),
           per_work,
-          scale};
+          scale,
+          std::move(gpu)};
 }
 
 }  // namespace joules::compare

@@ -16,6 +16,8 @@ struct ProfileChange {
   /// Both say how much work they did. The differences then have the energy before multiplied by this.
   bool per_work = false;
   double before_scale = 1;
+  /// If both traced kernels, and have their energy.
+  std::optional<profile::Difference> gpu;
 
   const profile::Difference& of(profile::Scope scope) const {
     return scope == profile::Scope::all ? all : app;

@@ -108,6 +108,10 @@ struct Side {
   }
 
   double counting_variance(const WholeCost& cost) const {
+    if (profile.sampling.is_timed) {
+      const double margin_share = std::fmax(0, profile.neighbours_margin_joules / profile.total.joules);
+      return std::pow(cost.joules() * margin_share / attribute::deviations_in_margin, 2);
+    }
     if (profile.sampling.period_ns <= 0) return NAN;
     const double samples = std::fmax(1, std::round(profile.sampling.least_samples(cost.cpu_seconds)));
     return cost.joules() * cost.joules() / samples;

@@ -21,6 +21,7 @@ constexpr double least_believed_difference = 0.1;
 // The draws do not show a sample that comes late, or the time that taking it costs.
 constexpr double least_counting_error = 0.015;
 constexpr double least_samples_for_draws = 200;
+constexpr double most_resolved_margin = 0.5;
 
 // Short threads that are all alike can keep step with the samples. Their functions then seem to take long
 // turns and yet to draw the same power, so such a finding is not believed.
@@ -71,6 +72,9 @@ Doubt doubt_of(const Profile& profile, const Cost& cost, const attribute::PowerE
   }
   doubt.margin_joules =
       attribute::deviations_in_margin * std::sqrt(power_variance + counting_variance(profile, cost));
+  // A kernel that ran alone, but for less than a step of the sensor, has a power that nothing showed.
+  if (profile.sampling.is_timed && doubt.margin_joules > most_resolved_margin * cost.joules)
+    doubt.power = Power::unresolved;
   // The time that was not seen may have been all this part's, and hungry.
   const double unseen =
       (1 + attribute::real_power_spread) * unseen_share(profile.sampling, profile.total.cpu_seconds);

@@ -20,6 +20,7 @@ void judge_frames(const Profile& profile, Flame& flame) {
     Frame& frame = flame.frames[index];
     frame.power =
         doubt_of(profile, {frame.total.joules(), frame.total.cpu_seconds}, errors_joules[index]).power;
+    if (profile.sampling.is_timed && std::isnan(frame.total.cpu_seconds)) frame.power = Power::unjudged;
     if (index > 0) errors_joules[frame.parent].add(errors_joules[index], 1);
   }
 }

@@ -20,7 +20,7 @@ struct SiteCost {
 };
 
 struct Sampling {
-  /// "perf", "signal" or "joularjx".
+  /// "perf", "signal", "cupti" or "joularjx".
   std::string sampler;
   /// 0 if another tool's files do not say.
   std::int64_t period_ns = 0;
@@ -35,6 +35,8 @@ struct Sampling {
   bool has_noise_draws = false;
   /// Where the rate changed, `period_ns` is a mean, and a function may have run only at the lowest.
   std::int64_t longest_period_ns = 0;
+  /// Nothing was sampled: every call was timed, as a GPU's kernels are.
+  bool is_timed = false;
 
   /// The fewest samples that so much CPU time may have had.
   double least_samples(double cpu_seconds) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "profile/gpu_profile.hpp"
 #include "profile/profile.hpp"
 #include "profile/run.hpp"
 #include "profile/task_table.hpp"
@@ -27,7 +28,10 @@ struct Recording {
   std::optional<Profile> profile;
   TaskTable tasks;
   std::optional<Narrowing> narrowing;
+  /// Only if kernels were traced.
+  std::optional<GpuProfile> gpu;
 
+  bool has_kernel_energy() const { return gpu && gpu->kernels.total.joules > 0; }
   std::size_t site_count() const { return profile ? profile->calls.sites().size() : 1; }
   std::vector<std::uint32_t> leaf_of_path() const;
   attribute::Method method(const domain::Context& context) const;

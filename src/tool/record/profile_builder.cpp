@@ -138,6 +138,7 @@ void ProfileBuilder::close_oldest_window() {
   open_readings_.pop_front();
   filler_.fill(reading.window, reading.is_last);
   add_clocked_time(reading);
+  if (gpu_ != nullptr && reading.so_far) gpu_->catch_up(reading);
   // Otherwise a fit's working memory stays ours for the rest of the run.
   if (builder_.add(std::move(reading))) ::malloc_trim(0);
 }

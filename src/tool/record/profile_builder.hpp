@@ -4,6 +4,7 @@
 #include <set>
 
 #include "record/delivery.hpp"
+#include "record/gpu/gpu_profile_builder.hpp"
 #include "record/stack_recorder.hpp"
 #include "record/window_filler.hpp"
 
@@ -13,8 +14,10 @@ namespace joules::record {
 class ProfileBuilder {
  public:
   /// The builder's recording has a profile. Energy shows in a counter `lag_ns` after it was used, on average.
-  ProfileBuilder(RecordingBuilder& builder, std::vector<std::string> debug_folders, std::int64_t lag_ns)
-      : builder_(builder), lag_ns_(lag_ns), unwinder_(std::move(debug_folders)) {}
+  /// A builder of the GPUs' profile is brought up to date before each checkpoint.
+  ProfileBuilder(RecordingBuilder& builder, std::vector<std::string> debug_folders, std::int64_t lag_ns,
+                 GpuProfileBuilder* gpu = nullptr)
+      : builder_(builder), gpu_(gpu), lag_ns_(lag_ns), unwinder_(std::move(debug_folders)) {}
 
   void add(Delivery& delivery);
   /// Call it after the delivery of the last window.
@@ -36,6 +39,7 @@ class ProfileBuilder {
   void close_oldest_window();
 
   RecordingBuilder& builder_;
+  GpuProfileBuilder* gpu_;
   profile::Profile& profile_ = *builder_.recording().profile;
   std::int64_t lag_ns_;
   /// The profile's own period is the mean of those that its samples stand for.

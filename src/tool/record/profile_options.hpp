@@ -21,6 +21,7 @@ struct ProfileOptions {
   std::vector<std::string> debug_folders;
   /// Once the measurement is over, a server is asked for the names that are missing.
   bool asks_debuginfod = false;
+  bool traces_gpu_kernels = false;
 };
 
 }  // namespace joules::record

@@ -101,6 +101,12 @@ Profiler::Profiler(const Setup& setup, ProfileOptions options, Sinks sinks)
 }
 
 void Profiler::attach() {
+  if (options_.traces_gpu_kernels) {
+    throw Error(
+        "CUDA takes a tracer only when it starts, so --gpu-kernels cannot be used with --pid; start the "
+        "program under Joules: `joules profile --gpu-kernels -- " +
+        text::printable(text::shell_command(attached_.front().arguments)) + "`");
+  }
   const sample::PerfAccess access = sample::probe_perf();
   if (access.error != 0 || options_.sampler == "signal") {
     throw Error("cannot attach without perf" + (access.error != 0 ? ": " + access.reason() : "") +
@@ -125,6 +131,8 @@ void Profiler::launch() {
 
   process::Launch launch{.arguments = options_.command, .user = setup_.options.user};
   work_file_.emplace(launch);
+  if (options_.traces_gpu_kernels) gpu_tracing_.emplace(setup_.machine, launch);
+  if (!options_.traces_gpu_kernels) gpu_hint_.emplace(*setup_.machine);
   if (access.error == 0 && options_.sampler != "signal") {
     try {
       const int pid = child_.emplace(launch).pid();
@@ -155,6 +163,7 @@ void Profiler::launch() {
 
 void Profiler::start(std::int64_t start_ns) {
   if (attached_clock_) attached_clock_->advance();
+  if (gpu_tracing_) gpu_tracing_->start(start_ns);
   pipeline_->start(start_ns);
 }
 
@@ -189,9 +198,16 @@ profile::Recording Profiler::run() {
       .filters = options_.filters};
   RecordingBuilder& builder = begin(options_.command, std::move(profile));
   list_first_processes(::getpid());
-  pipeline_.emplace(
-      *sampler_, profile_builder_.emplace(builder, options_.debug_folders, counter_lag_ns(*setup_.machine)),
-      !options_.frequency_hz);
+  if (gpu_tracing_) {
+    profile::GpuProfile& gpu = builder.recording().gpu.emplace();
+    gpu.kernels.attribution = options_.attribution;
+    gpu.kernels.filters = options_.filters;
+    gpu_builder_.emplace(*gpu_tracing_, gpu, options_.debug_folders);
+    gpu_tracing_->open();
+  }
+  profile_builder_.emplace(builder, options_.debug_folders, counter_lag_ns(*setup_.machine),
+                           gpu_builder_ ? &*gpu_builder_ : nullptr);
+  pipeline_.emplace(*sampler_, *profile_builder_, !options_.frequency_hz);
   profile::Recording recording = record({.window_ns = [&] { return choose_window_ns(); },
                                          .retry_ns = tick_ns,
                                          .longest_wait_ns = 5 * tick_ns,
@@ -202,7 +218,10 @@ profile::Recording Profiler::run() {
   // The debug information is let go before the results need memory of their own.
   pipeline_.reset();
   profile_builder_.reset();
+  gpu_builder_.reset();
+  gpu_tracing_.reset();
   builder_.reset();
+  if (recording.gpu) recording.gpu->set_costs(recording.run);
   return recording;
 }
 
@@ -247,6 +266,8 @@ void Profiler::add_warnings(profile::Recording& recording) const {
   if (end_ && attached_.empty()) process::warn_of_survivors(pipeline_->process_ids(), run.warnings);
   add_sampling_warnings(sampling, pipeline_->fell_behind(), sampler_->has_followed_to_other_cpus(),
                         run.warnings);
+  if (gpu_tracing_) domain::append(run.warnings, gpu_tracing_->warnings());
+  if (gpu_hint_) domain::append(run.warnings, gpu_hint_->warnings(run));
   if (run.exit_status.value_or(0) != 0 && sampler_->uses_up_locked_memory()) {
     run.warnings.push_back(
         {"locked_memory",

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "process/process_tree.hpp"
+#include "record/gpu/gpu_hint.hpp"
 #include "record/profile_options.hpp"
 #include "record/recorder.hpp"
 #include "record/sample_pipeline.hpp"
@@ -36,6 +37,9 @@ class Profiler final : public Recorder {
   process::SignalScope signals_;
   std::unique_ptr<sample::Sampler> sampler_;
   std::string fallback_reason_;
+  std::optional<GpuTracing> gpu_tracing_;
+  std::optional<GpuProfileBuilder> gpu_builder_;
+  std::optional<GpuHint> gpu_hint_;
   std::optional<ProfileBuilder> profile_builder_;
   std::optional<SamplePipeline> pipeline_;
   std::optional<process::ProcessTreeClock> attached_clock_;

@@ -10,6 +10,7 @@
 #include "process/own_files.hpp"
 #include "process/proc.hpp"
 #include "profile/view.hpp"
+#include "record/gpu/gpu_selftest.hpp"
 #include "record/profiler.hpp"
 #include "text/number.hpp"
 #include "text/units.hpp"
@@ -36,9 +37,7 @@ selftest::CounterSteps time_counter_steps(const std::shared_ptr<meter::Machine>&
     // The first window starts somewhere inside a step.
     if (std::exchange(end_ns, window.end_ns) > 0) gaps_seconds.push_back(window.seconds());
   }
-  // Percentiles leave out the gaps in which this thread did not get to look.
-  return {stats::percentile(gaps_seconds, 0.5),
-          (stats::percentile(gaps_seconds, 0.84) - stats::percentile(gaps_seconds, 0.16)) / 2};
+  return selftest::CounterSteps::of(gaps_seconds);
 }
 
 bool may_use_two_cpus() { return process::read_allowed_cpus(::getpid()).size() != 1; }
@@ -92,7 +91,7 @@ class KernelRun final : Sink {
         if (!profile::matches_filter(profile.calls.label_of(row.function), profile.filters[kernel])) continue;
         mix.joules[kernel] = row.self.joules;
         mix.margin_joules[kernel] = row.margin_joules;
-        mix.cpu_seconds[kernel] = row.self.cpu_seconds;
+        mix.seconds[kernel] = row.self.cpu_seconds;
         mix.is_resolved[kernel] = row.power == profile::Power::resolved;
       }
     }
@@ -109,7 +108,7 @@ class KernelRun final : Sink {
   std::vector<attribute::Window> windows_;
 };
 
-void note_noise(std::span<const attribute::Window> windows, selftest::Result& result) {
+void note_noise(std::span<const attribute::Window> windows, selftest::CpuResult& result) {
   stats::Moments watts;
   stats::Moments seconds;
   for (const attribute::Window& window : windows) {
@@ -132,16 +131,17 @@ void note_troubles(const profile::Run& run, domain::Warnings& warnings) {
               "close them and run again"});
 }
 
-}  // namespace
+using StepReport = std::function<void(const std::string&)>;
 
-selftest::Result run_selftest(double seconds, const std::function<void(const std::string&)>& on_next_step) {
+void test_cpu(double seconds, const StepReport& on_next_step, selftest::Result& whole) {
   on_next_step("idle power and the counter's steps");
   Setup setup = prepare({.baseline = true, .require_measured = true});
   const std::string program = process::find_own_file("joules-kernels", "the self-test");
   // The kernels are profiled as a user's program is by default, which is without a baseline.
   const std::optional<profile::Baseline> idle = std::exchange(setup.baseline, std::nullopt);
-  selftest::Result result{.steps = time_counter_steps(setup.machine),
-                          .idle_watts = idle ? idle->cpu_watts : NAN};
+  selftest::CpuResult& result = whole.cpu.emplace();
+  result.steps = time_counter_steps(setup.machine);
+  result.idle_watts = idle ? idle->cpu_watts : NAN;
 
   const double alone_seconds = std::max(alone_time_share * seconds, 4 * result.steps.step_seconds);
   const auto run_alone = [&](std::size_t kernel, int threads) {
@@ -149,8 +149,8 @@ selftest::Result run_selftest(double seconds, const std::function<void(const std
                  (threads == 1 ? "one thread" : "two threads"));
     KernelRun run(setup, {program, "alone", text::exact(alone_seconds), kernel_names.at(kernel),
                           std::to_string(threads)});
-    note_troubles(run.recording.run, result.warnings);
-    result.measurement = run.recording.run.measurement;
+    note_troubles(run.recording.run, whole.warnings);
+    whole.measurement = run.recording.run.measurement;
     result.sampler = run.recording.profile->sampling.sampler;
     if (threads == 1 && kernel == frugal_kernel) note_noise(run.steady_windows(alone_seconds), result);
     return run.steady_watts(alone_seconds);
@@ -164,14 +164,44 @@ selftest::Result run_selftest(double seconds, const std::function<void(const std
     const double one_core_watts = result.kernel_watts()[frugal_kernel];
     result.wake_watts = (one_core_watts - result.idle_watts) - (run_alone(frugal_kernel, 2) - one_core_watts);
   }
-  if (!result.kernels_differ()) return result;
+  if (!result.kernels_differ()) return;
 
   for (const double call_seconds : mixed_call_seconds) {
     on_next_step("the kernels mixed, in calls of " + text::seconds(call_seconds));
     KernelRun run(setup,
                   {program, "mixed", text::exact(mixed_time_share * seconds), text::exact(call_seconds)});
-    note_troubles(run.recording.run, result.warnings);
+    note_troubles(run.recording.run, whole.warnings);
     result.mixes.push_back(run.divide(call_seconds));
+  }
+}
+
+}  // namespace
+
+// A machine in a cloud often has a GPU to test and no counter for its CPU, and a CPU's result is worth
+// keeping if the GPU then fails.
+selftest::Result run_selftest(double seconds, const StepReport& on_next_step) {
+  const std::shared_ptr<meter::Machine> machine = prepare({}).machine;
+  const std::vector<std::size_t> gpus = nvidia_sensors(*machine);
+  selftest::Result result;
+  if (gpus.empty() || (!machine->context().estimate && source::can_read_cpu(machine->discovery().sensors))) {
+    test_cpu(seconds, on_next_step, result);
+  } else {
+    result.measurement = probe(machine);
+    result.warnings.push_back(
+        {"cpu_not_tested", "only the GPU was tested, since no CPU counter can be read; see `joules doctor`"});
+  }
+  if (gpus.empty()) return result;
+  const source::Channel& gpu = machine->channel(gpus.front());
+  try {
+    result.gpu = run_gpu_selftest(gpu, seconds, on_next_step);
+  } catch (const Error& error) {
+    const std::string failure = gpu.name + " was not tested: " + error.what();
+    if (!result.cpu) throw Error("no CPU counter can be read, and " + failure);
+    result.warnings.push_back({"gpu_not_tested", failure});
+  }
+  if (gpus.size() > 1) {
+    result.warnings.push_back(
+        {"one_gpu_tested", "only the first of the GPUs is tested; choose another with CUDA_VISIBLE_DEVICES"});
   }
   return result;
 }

@@ -49,7 +49,23 @@ std::string power_text(double watts, profile::Power power, int digits) {
                                                                    : text::watts(watts, digits);
 }
 
+std::string gpu_provenance(const Result& result) {
+  // A GH200's GPU is no part of the total.
+  Quality quality = Quality::unavailable;
+  for (const Domain& each : result.run.measurement.domains()) {
+    if (each.name().starts_with(domain::nvidia_gpu.stem)) quality = std::min(quality, each.quality());
+  }
+  if (result.run.ledger.gpu > 0)
+    quality = domain::pool_in(result.run.measurement, domain::Pool::gpu).quality();
+  if (quality == Quality::unavailable) return "their energy is unavailable";
+  const profile::Profile& kernels = result.gpu ? result.gpu->kernels : *result.profile;
+  return std::string("shares of the GPUs' ") + to_string(quality) + " energy; " +
+         (kernels.attribution == profile::Attribution::fit ? "power fitted where the run tells kernels apart"
+                                                           : division_text(kernels));
+}
+
 std::string provenance(const Result& result) {
+  if (result.profile && result.profile->sampling.is_timed) return gpu_provenance(result);
   std::string line = std::string(to_string(result.run.program_quality())) + ", from " +
                      text::printable(text::join(result.run.context().sources, " + "));
   if (result.job) line += "; " + cluster::job_size_text(*result.job);
@@ -67,7 +83,11 @@ std::optional<WattsScale> watts_scale(const profile::Profile& profile, const pro
   // Rare frames do not set the ends, and the least width keeps noise from looking like a finding.
   constexpr double ignored_share = 0.03;
   constexpr double least_half_width = 0.3;
-  const profile::WholeCost& total = flame.total();
+  // A GPU's idle energy has no time, and so is no part of the mean.
+  profile::WholeCost total;
+  for (const profile::Frame& frame : flame.frames) {
+    if (!std::isnan(frame.self.cpu_seconds)) total += frame.self;
+  }
   if (profile.attribution != profile::Attribution::fit || total.microjoules == 0 || !(total.cpu_seconds > 0))
     return std::nullopt;
   std::vector<std::pair<double, double>> watts_and_seconds;

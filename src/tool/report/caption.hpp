@@ -20,6 +20,8 @@ std::string command_title(const profile::Run& run);
 const char* division_text(const profile::Profile& profile);
 /// The energy's quality and source, and how it was divided.
 std::string provenance(const Result& result);
+/// The same for the GPUs' energy. The result has traced kernels, or is gpus_alone() of one.
+std::string gpu_provenance(const Result& result);
 
 /// "a share of measured energy", with its margin if that is known.
 std::string share_text(const profile::Run& run);
@@ -29,6 +31,8 @@ int digits_of(const profile::Run& run);
 std::string margin_text(double margin_joules, double joules);
 /// The watts, or "time share" for a part that has none of its own.
 std::string power_text(double watts, profile::Power power, int digits);
+
+inline constexpr const char* gpu_track_name = "GPU kernels";
 
 /// Falling in lightness, so that the order holds without colour vision and in print. From the fifth on they
 /// need white text.

@@ -4,6 +4,7 @@
 #include "cluster/job.hpp"
 #include "os/output.hpp"
 #include "store/folder.hpp"
+#include "store/gpu_log.hpp"
 #include "store/window_joiner.hpp"
 
 namespace joules::store {
@@ -29,9 +30,20 @@ class ProfileLogWriter {
   void save_copy(const std::string& path) const;
 
  private:
+  /// How much of a table of calls has been written.
+  struct WrittenTable {
+    std::size_t paths = 1;
+    std::size_t functions = 0;
+    std::uint32_t stacks = 1;
+    std::size_t sites = 0;
+    std::uint32_t call_lines = 1;
+
+    void add_the_rest(const profile::CallTable& calls, std::string& message);
+  };
+
   void add_joined_window(const profile::TaskTable& tasks);
   void add_definitions(const profile::Recording& recording);
-  void add_definitions(const profile::CallTable& calls);
+  void add_gpu(const profile::GpuProfile& gpu);
   void add_tasks(const profile::TaskTable& tasks);
   void flush();
   void write(std::string_view bytes);
@@ -44,11 +56,9 @@ class ProfileLogWriter {
   /// The time that the windows in the chunk cover.
   double chunk_seconds_ = 0;
   WindowJoiner joiner_;
-  std::size_t written_paths_ = 1;
-  std::size_t written_functions_ = 0;
-  std::uint32_t written_stacks_ = 1;
-  std::size_t written_sites_ = 0;
-  std::uint32_t written_call_lines_ = 1;
+  WrittenTable table_;
+  WrittenTable gpu_table_;
+  GpuLogWriter gpu_;
   std::uint64_t unwritten_task_revision_ = 0;
 };
 

@@ -3,73 +3,11 @@
 #include <algorithm>
 
 #include "os/system.hpp"
-#include "store/input_limits.hpp"
+#include "store/gpu_log.hpp"
 #include "store/run_json.hpp"
 
 namespace joules::store::schema {
 namespace {
-
-bool is_bounded(double value) { return std::abs(value) <= max_saved_number; }
-bool is_amount(double value) { return value >= 0 && is_bounded(value); }
-bool is_amount_or_unknown(double value) { return is_amount(value) || std::isnan(value); }
-
-template <typename Range>
-auto to_vector(const Range& range) {
-  std::vector<typename Range::value_type> values;
-  values.reserve(range.size());
-  for (const auto value : range) values.push_back(value);
-  return values;
-}
-
-// A message's values by field. One that is absent, or of the wrong wire type, reads as the default.
-template <typename Field>
-class Fields {
- public:
-  explicit Fields(protozero::pbf_reader message) : whole_(message) {
-    for (; message.next(); message.skip()) {
-      if (message.tag() < latest_.size()) latest_[message.tag()] = message;
-    }
-  }
-
-  template <typename Integer>
-  Integer integer(Field field, Integer fallback = {}) const {
-    protozero::pbf_reader value = at(field);
-    return value.wire_type() == Wire::varint ? static_cast<Integer>(value.get_uint64()) : fallback;
-  }
-
-  double real(Field field, double fallback = 0) const {
-    protozero::pbf_reader value = at(field);
-    const double number = value.wire_type() == Wire::fixed64 ? value.get_double() : fallback;
-    // A division by one that is almost 0 would overflow.
-    return std::abs(number) < least_saved_number ? 0 : number;
-  }
-
-  template <typename Get>
-  auto packed(Field field, Get get) const {
-    protozero::pbf_reader value = at(field);
-    return value.wire_type() == Wire::length_delimited ? to_vector((value.*get)())
-                                                       : decltype(to_vector((value.*get)())){};
-  }
-
-  std::string string(Field field) const {
-    protozero::pbf_reader value = at(field);
-    return value.wire_type() == Wire::length_delimited ? value.get_string() : "";
-  }
-
-  std::vector<std::string> strings(Field field) const {
-    std::vector<std::string> values;
-    for (Message<Field> message(whole_.data()); message.next(field, Wire::length_delimited);)
-      values.push_back(message.get_string());
-    return values;
-  }
-
- private:
-  using Wire = protozero::pbf_wire_type;
-  protozero::pbf_reader at(Field field) const { return latest_.at(static_cast<std::size_t>(field)); }
-
-  protozero::pbf_reader whole_;
-  std::array<protozero::pbf_reader, 32> latest_;
-};
 
 profile::Function read_function(const Fields<Function>& fields, const profile::CallTable& calls) {
   profile::Function function{
@@ -188,11 +126,7 @@ attribute::PowerWeights read_weights(protozero::pbf_reader message) {
   return weights;
 }
 
-}  // namespace
-
-bool read_field(LogContents& contents, Message<Chunk>& message) {
-  cluster::RankRecording& recording = contents.recording;
-  profile::CallTable& calls = recording.profile->calls;
+bool read_table_field(protozero::pbf_reader& message, profile::CallTable& calls, TableProgress& progress) {
   const std::uint32_t field = message.tag_and_type();
   if (field == bytes(Chunk::path)) {
     const std::size_t expected = calls.paths().size();
@@ -202,9 +136,38 @@ bool read_field(LogContents& contents, Message<Chunk>& message) {
     require(calls.add_function(read_function(Fields<Function>(message.get_message()), calls)) == expected,
             "a function is defined twice");
   } else if (field == bytes(Chunk::stacks)) {
-    read_stacks(to_vector(message.get_packed_uint32()), calls, contents.depths);
+    read_stacks(to_vector(message.get_packed_uint32()), calls, progress.depths);
   } else if (field == bytes(Chunk::sites)) {
-    read_sites(to_vector(message.get_packed_uint32()), std::exchange(contents.site_callers, {}), calls);
+    read_sites(to_vector(message.get_packed_uint32()), std::exchange(progress.site_callers, {}), calls);
+  } else if (field == bytes(Chunk::call_lines)) {
+    read_call_lines(to_vector(message.get_packed_uint32()), calls);
+  } else if (field == bytes(Chunk::site_callers)) {
+    progress.site_callers = to_vector(message.get_packed_uint32());
+  } else {
+    return false;
+  }
+  return true;
+}
+
+void read_gpu(protozero::pbf_reader message, LogContents& contents) {
+  std::optional<profile::GpuProfile>& gpu = contents.recording.gpu;
+  if (!gpu) gpu.emplace();
+  while (message.next()) {
+    if (!read_table_field(message, gpu->kernels.calls, contents.gpu_table) && !read_gpu_field(message, *gpu))
+      message.skip();
+  }
+  gpu->bound_windows();
+}
+
+}  // namespace
+
+bool read_field(LogContents& contents, Message<Chunk>& message) {
+  cluster::RankRecording& recording = contents.recording;
+  profile::CallTable& calls = recording.profile->calls;
+  const std::uint32_t field = message.tag_and_type();
+  if (read_table_field(message, calls, contents.table)) return true;
+  if (field == bytes(Chunk::gpu)) {
+    read_gpu(message.get_message(), contents);
   } else if (field == bytes(Chunk::state)) {
     contents.state = message.get_string();
   } else if (field == bytes(Chunk::weights)) {
@@ -218,10 +181,6 @@ bool read_field(LogContents& contents, Message<Chunk>& message) {
     read_process(Fields<Task>(message.get_message()), recording.tasks);
   } else if (field == bytes(Chunk::thread)) {
     read_thread(Fields<Task>(message.get_message()), recording.tasks);
-  } else if (field == bytes(Chunk::call_lines)) {
-    read_call_lines(to_vector(message.get_packed_uint32()), calls);
-  } else if (field == bytes(Chunk::site_callers)) {
-    contents.site_callers = to_vector(message.get_packed_uint32());
   } else if (field == bytes(Chunk::late_name)) {
     const Fields<Function> fields(message.get_message());
     const auto number = fields.integer<std::uint32_t>(Function::number);
@@ -301,6 +260,8 @@ void read_state(protozero::pbf_reader message, const std::string& path, profile:
   if (fields.integer<bool>(State::attribution_is_time)) profile.attribution = profile::Attribution::time;
   profile.filters = fields.strings(State::filter);
   require(is_amount(profile.sampling.thread_edge_seconds), "it holds an impossible time");
+  if (recording.gpu) recording.gpu->kernels.filters = profile.filters;
+  require(!recording.gpu || !profile.sampling.sampler.empty(), "it has kernels, but is no profile");
   if (profile.sampling.sampler.empty()) recording.profile.reset();
   require(0 <= recording.start_unix_ns && recording.start_unix_ns <= max_unix_ns, "its start is no time");
   require(recording.domain_names.size() <= max_saved_domains, "it has more than the limit of 512 domains");

@@ -1,42 +1,29 @@
 // The messages inside a chunk of profile.joules. Each reader throws Damage for one that cannot be right.
 #pragma once
 
-#include <protozero/pbf_message.hpp>
-#include <stdexcept>
 #include <string>
 #include <vector>
 
 #include "cluster/job.hpp"
-#include "store/profile_log_schema.hpp"
+#include "store/profile_log_values.hpp"
 
 namespace joules::store::schema {
 
-template <typename Field>
-using Message = protozero::pbf_message<Field>;
-
-// A field of the wrong wire type is skipped like an unknown one: protozero would only assert.
-template <typename Field>
-constexpr std::uint32_t bytes(Field field) {
-  return protozero::tag_and_type(field, protozero::pbf_wire_type::length_delimited);
-}
-
-struct Damage : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
-
-inline void require(bool condition, const char* otherwise) {
-  if (!condition) throw Damage(otherwise);
-}
-
-/// All that the chunks so far hold, but for their windows.
-struct LogContents {
-  cluster::RankRecording recording;
-  /// The latest state, still encoded.
-  std::string state;
+/// What it takes to go on reading a table of calls.
+struct TableProgress {
   /// The depth of each stack.
   std::vector<std::uint16_t> depths = {0};
   /// For the sites that come next.
   std::vector<std::uint32_t> site_callers;
+};
+
+/// All that the chunks so far hold, but for the CPU's windows.
+struct LogContents {
+  cluster::RankRecording recording;
+  /// The latest state, still encoded.
+  std::string state;
+  TableProgress table;
+  TableProgress gpu_table;
   std::map<std::uint32_t, profile::Function> late_names;
 };
 

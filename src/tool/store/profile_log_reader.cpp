@@ -226,6 +226,7 @@ cluster::RankRecording load_log(const std::string& path) {
   const profile::WindowFeed feed = feed_of(recording, recording.read_windows);
   if (!recording.has_weights) profile::fit(recording, feed, recording.leaf_of_path(), true);
   recording.set_ledger(profile::replay(recording, feed));
+  if (recording.gpu) recording.gpu->set_costs(recording.run);
   if (!recording.has_weights && !recording.profile && !recording.is_cut_short)
     restore_share(recording.run, last_state, log_path(path));
   return recording;

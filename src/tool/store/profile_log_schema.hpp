@@ -48,6 +48,45 @@ enum class Chunk : std::uint32_t {
   call_lines = 13,  ///< packed triples: the outer calls' node, file, line
   site_callers = 14,  ///< packed nodes of call_lines, one for each of the sites in the next field
   late_name = 15,     ///< a function that replaces the one of its number, once all else is read
+  gpu = 16,           ///< only if kernels were traced
+};
+
+/// It also has a Chunk's fields of the table of calls, for the kernels and their launching stacks.
+enum class Gpu : std::uint32_t {
+  pool = 20,  ///< numbered in the order of their appearance
+  window = 21,
+  shares = 22,  ///< at the end
+  attribution_is_time = 23,
+};
+
+enum class GpuPool : std::uint32_t {
+  domain = 1,
+  uuid = 2,
+  start_watts = 3,
+};
+
+enum class GpuWindow : std::uint32_t {
+  pool = 1,
+  start_ns = 2,
+  end_ns = 3,
+  joules = 4,
+  activities = 5,  ///< packed triples: site, 1 if overlapped, launches
+  seconds = 6,     ///< packed floats, four for each activity: run, shared, seen and edge
+};
+
+/// The first four are packed, by site.
+enum class GpuShares : std::uint32_t {
+  joules = 1,
+  run_seconds = 2,
+  launches = 3,
+  errors_joules = 4,  ///< floats: eight fitted draws, and then eight unfitted
+  idle_joules = 5,
+  idle_seconds = 6,
+  unexplained_joules = 7,
+  kernels_margin_joules = 8,
+  idle_margin_joules = 9,
+  unexplained_margin_joules = 10,
+  unseen_joules = 11,
 };
 
 enum class Task : std::uint32_t {

@@ -150,34 +150,41 @@ ProfileLogWriter::ProfileLogWriter(const std::string& path, const std::optional<
 }
 
 void ProfileLogWriter::add_definitions(const profile::Recording& recording) {
-  if (recording.profile) return add_definitions(recording.profile->calls);
-  if (written_sites_ == 0) add_definitions(profile::whole_program(recording.run).calls);
+  if (recording.profile) return table_.add_the_rest(recording.profile->calls, chunk_);
+  if (table_.sites == 0) table_.add_the_rest(profile::whole_program(recording.run).calls, chunk_);
 }
 
-void ProfileLogWriter::add_definitions(const profile::CallTable& calls) {
-  Builder<Chunk> chunk(chunk_);
-  for (; written_paths_ < calls.paths().size(); ++written_paths_)
-    chunk.add_string(Chunk::path, calls.paths()[written_paths_]);
-  for (; written_functions_ < calls.functions().size(); ++written_functions_) {
-    Builder<schema::Function> message(chunk, Chunk::function);
-    add_function(message, calls.functions()[written_functions_]);
+void ProfileLogWriter::add_gpu(const profile::GpuProfile& gpu) {
+  std::string message;
+  gpu_table_.add_the_rest(gpu.kernels.calls, message);
+  gpu_.add_news(gpu, message);
+  if (gpu.shares) GpuLogWriter::add_shares(*gpu.shares, message);
+  Builder<Chunk>(chunk_).add_message(Chunk::gpu, message);
+}
+
+void ProfileLogWriter::WrittenTable::add_the_rest(const profile::CallTable& calls, std::string& message) {
+  Builder<Chunk> chunk(message);
+  for (; paths < calls.paths().size(); ++paths) chunk.add_string(Chunk::path, calls.paths()[paths]);
+  for (; functions < calls.functions().size(); ++functions) {
+    Builder<schema::Function> function(chunk, Chunk::function);
+    add_function(function, calls.functions()[functions]);
   }
   std::vector<std::uint32_t> numbers;
-  for (std::uint32_t& stack = written_stacks_; stack < calls.stacks().size(); ++stack) {
+  for (std::uint32_t& stack = stacks; stack < calls.stacks().size(); ++stack) {
     numbers.insert(numbers.end(), {calls.stacks().parent(stack), calls.function_of(stack),
                                    calls.is_inlined(stack) ? 1U : 0U});
   }
   chunk.add_packed_uint32(Chunk::stacks, numbers.begin(), numbers.end());
   numbers.clear();
-  for (std::uint32_t& node = written_call_lines_; node < calls.call_lines().size(); ++node) {
+  for (std::uint32_t& node = call_lines; node < calls.call_lines().size(); ++node) {
     const profile::SourceLine line = calls.call_line_of(node);
     numbers.insert(numbers.end(), {calls.call_lines().parent(node), line.file, line.line});
   }
   chunk.add_packed_uint32(Chunk::call_lines, numbers.begin(), numbers.end());
   numbers.clear();
   std::vector<std::uint32_t> callers;
-  for (; written_sites_ < calls.sites().size(); ++written_sites_) {
-    const profile::Site& site = calls.sites()[written_sites_];
+  for (; sites < calls.sites().size(); ++sites) {
+    const profile::Site& site = calls.sites()[sites];
     numbers.insert(numbers.end(), {site.stack, site.line.file, site.line.line, site.application_line.file,
                                    site.application_line.line});
     callers.push_back(site.callers);
@@ -231,6 +238,7 @@ void ProfileLogWriter::checkpoint(const profile::Recording& recording) {
   add_definitions(recording);
   add_joined_window(recording.tasks);
   add_tasks(recording.tasks);
+  if (recording.gpu) add_gpu(*recording.gpu);
   Builder<Chunk> chunk(chunk_);
   add_state(chunk, recording);
   flush();
@@ -240,6 +248,7 @@ void ProfileLogWriter::finish(const profile::Recording& recording, bool with_wei
   add_definitions(recording);
   add_joined_window(recording.tasks);
   add_tasks(recording.tasks);
+  if (recording.gpu) add_gpu(*recording.gpu);
   Builder<Chunk> chunk(chunk_);
   add_state(chunk, recording);
   if (with_weights) add_weights(chunk, recording.weights);

@@ -76,11 +76,22 @@ void write_functions(text::JsonWriter& json, const profile::Profile& profile, pr
   json.end();
 }
 
+void write_gpu_kernels(text::JsonWriter& json, const profile::GpuProfile& gpu) {
+  json.key("gpu_kernels").begin_array();
+  for (const profile::GpuRow& row : gpu.rows()) {
+    json.begin_object().key("name").string(row.name).key("launches").unsigned_integer(row.launches);
+    json.key("seconds").number(row.seconds).key("joules").number(row.joules);
+    json.key("margin_joules").number(row.margin_joules).key("watts").number(row.joules / row.seconds);
+    json.key("power_resolved").boolean(row.power == profile::Power::resolved).end();
+  }
+  json.end();
+}
+
 // The difference has the energy before at the amount of work after.
-void write_changes(text::JsonWriter& json, const compare::ProfileChange& change,
+void write_changes(text::JsonWriter& json, const char* key, const compare::ProfileChange& change,
                    const profile::Difference& difference) {
   const double work = change.per_work ? change.after.run.work : NAN;
-  json.key(to_string(difference.scope)).begin_array();
+  json.key(key).begin_array();
   for (const profile::FunctionChange& row : difference.functions) {
     json.begin_object().key("name").string(difference.after.names[row.name]);
     json.key("before_joules")
@@ -108,6 +119,7 @@ void write_parts(text::JsonWriter& json, const cluster::Result& result) {
     json.end();
   }
   json.end();
+  if (result.gpu) write_gpu_kernels(json, *result.gpu);
 }
 
 std::string change_json(const compare::ProfileChange& change) {
@@ -121,9 +133,11 @@ std::string change_json(const compare::ProfileChange& change) {
   json.key("per_work").boolean(change.per_work);
   json.key("verdict").string(name_of(change.all.frame_changes.front()));
   json.key("functions").begin_object();
-  write_changes(json, change, change.all);
-  write_changes(json, change, change.app);
-  return json.end().end().take();
+  write_changes(json, "all", change, change.all);
+  write_changes(json, "app", change, change.app);
+  json.end();
+  if (change.gpu) write_changes(json, "gpu_kernels", change, *change.gpu);
+  return json.end().take();
 }
 
 std::string result_json(const cluster::Result& result) {

@@ -10,7 +10,7 @@
 namespace joules::store {
 
 std::string result_json(const cluster::Result& result);
-/// The processes, threads and modules, into an open object.
+/// The processes, threads, modules and GPU kernels, into an open object.
 void write_parts(text::JsonWriter& json, const cluster::Result& result);
 /// The job's keys, into an open object.
 void write_job(text::JsonWriter& json, const cluster::Job& job);

@@ -83,6 +83,23 @@ const Stack& Unwinder::unwind(const AddressSpace& space, const sample::Sample& s
   return stack_;
 }
 
+const Stack& Unwinder::name_stack(const AddressSpace& space,
+                                  std::span<const std::uint64_t> return_addresses) {
+  stack_ = {};
+  std::size_t frames = 0;
+  for (const std::uint64_t return_address : return_addresses) {
+    const Region* region = find_region(space, return_address - 1);
+    if (region == nullptr) return stack_;
+    const CodePoint& point = module_of(*region->file).at(return_address - 1 + region->to_offset);
+    frames += point.location.size();
+    if (frames > max_frames) return stack_;
+    stack_.locations.push_back(&point.location);
+    stack_.is_complete = point.is_outermost;
+    if (stack_.is_complete) break;
+  }
+  return stack_;
+}
+
 const Stack& Unwinder::name_kernel_stack(std::span<const std::uint64_t> addresses) {
   if (!kernel_symbols_) {
     std::ifstream listing("/proc/kallsyms");

@@ -28,6 +28,8 @@ class Unwinder {
 
   /// Valid until the next call. Its locations live as long as the unwinder.
   const Stack& unwind(const AddressSpace& space, const sample::Sample& sample);
+  /// The same for a stack that was unwound already: its return addresses, the leaf first.
+  const Stack& name_stack(const AddressSpace& space, std::span<const std::uint64_t> return_addresses);
   /// The same for the kernel's addresses, the leaf first. It is empty if the kernel hides its names.
   const Stack& name_kernel_stack(std::span<const std::uint64_t> addresses);
   /// For each module with unnamed functions, while `is_wanted`. It uses the network, so nothing may be

@@ -45,7 +45,9 @@ struct ReportRequest {
   std::vector<std::string> paths;
   std::string against_path;
   std::vector<std::string> filters;
+  /// Without either of these two, a view has both the CPU's functions and any GPU kernels.
   std::optional<profile::Scope> scope;
+  bool is_gpu_scope = false;
   std::size_t row_count = 30;
   std::optional<Rows> by;
   /// The function whose source is shown.

@@ -91,24 +91,30 @@ void TotalFiles::add(const attribute::Window& window, const attribute::WindowSha
       [&](report::EvolutionFiles& files) { return !attempt([&] { files.add(window, shares); }); });
 }
 
-void TotalFiles::finish(bool is_replayed) {
-  const profile::Profile& profile = *recording_.profile;
+void TotalFiles::write_totals(const profile::Profile& profile, Scope scope, const std::string& folder) {
   report::ProfileCsv csv(profile.calls);
-  for (const Scope scope : both_scopes) {
-    profile::View view(profile, scope);
-    attempt([&] {
-      os::replace_file(make_subfolder(folder_, scope, "total/methods") + "/energy.csv",
-                       csv.methods(view, profile.costs, 1, bound(contents_, max_methods_bytes)));
+  profile::View view(profile, scope);
+  const auto path_in = [&](const char* below) {
+    os::make_directories(folder + below);
+    return folder + below + "/energy.csv";
+  };
+  attempt([&] {
+    os::replace_file(path_in("/total/methods"),
+                     csv.methods(view, profile.costs, 1, bound(contents_, max_methods_bytes)));
+  });
+  attempt([&] {
+    if (!contents_.call_trees) return;
+    os::replace_file(path_in("/total/calltree"), [&](const os::WritePiece& write) {
+      csv.call_tree(view.tree(profile.costs), 1, bound(contents_, max_call_tree_bytes), write);
     });
-    if (!contents_.call_trees) continue;
-    attempt([&] {
-      os::replace_file(
-          make_subfolder(folder_, scope, "total/calltree") + "/energy.csv", [&](const os::WritePiece& write) {
-            csv.call_tree(view.tree(profile.costs), 1, bound(contents_, max_call_tree_bytes), write);
-          });
-    });
-  }
-  has_folded_ = csv.has_folded();
+  });
+  has_folded_ |= csv.has_folded();
+}
+
+void TotalFiles::finish(bool is_replayed) {
+  for (const Scope scope : both_scopes)
+    write_totals(*recording_.profile, scope, folder_ + "/" + to_string(scope));
+  if (recording_.gpu) write_totals(recording_.gpu->kernels, Scope::all, folder_ + "/gpu");
   if (!is_replayed) return;
   for (report::EvolutionFiles& files : evolutions_) {
     attempt([&] { files.finish(); });

@@ -59,6 +59,8 @@ class TotalFiles {
   bool has_folded() const { return has_folded_; }
 
  private:
+  void write_totals(const profile::Profile& profile, profile::Scope scope, const std::string& folder);
+
   const profile::Recording& recording_;
   std::string folder_;
   store::FolderContents contents_;

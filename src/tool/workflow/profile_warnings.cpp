@@ -51,8 +51,10 @@ std::map<std::uint32_t, double> unnamed_joules_by_module(const profile::Profile&
 
 }  // namespace
 
-domain::Warnings profile_warnings(const profile::Profile& profile) {
-  domain::Warnings warnings = profile::filter_warnings(profile);
+domain::Warnings profile_warnings(const profile::Recording& recording) {
+  const profile::Profile& profile = recording.profile.value();
+  domain::Warnings warnings = recording.gpu ? profile::gpu_warnings(*recording.gpu) : domain::Warnings{};
+  domain::append(warnings, profile::filter_warnings(profile));
   domain::append(warnings, profile::doubt_warnings(profile));
   std::set<std::uint32_t> named_modules;
   for (const profile::Scope scope : {profile::Scope::all, profile::Scope::app}) {

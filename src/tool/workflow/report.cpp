@@ -35,8 +35,10 @@ SavedResult open(const std::string& path, double work, const ReportRequest& requ
   if (!request.filters.empty()) {
     if (!result.profile) require_function_energy(result, "--filter");
     result.profile->filters = request.filters;
+    if (result.gpu) result.gpu->kernels.filters = request.filters;
   }
-  if (result.profile) domain::append(result.run.warnings, profile_warnings(*result.profile));
+  if (request.is_gpu_scope) require_gpu_energy(result);
+  if (result.profile) domain::append(result.run.warnings, profile_warnings(result));
   return result;
 }
 
@@ -68,7 +70,7 @@ Exports write_files(const ReportRequest& request, Subject& subject, const std::s
   Exports exports;
   for (const std::string& path : paths) {
     attempt(exports, [&] {
-      write_report(path, subject, request.scope.value_or(Scope::all));
+      write_report(path, subject, {request.scope, request.is_gpu_scope});
       if (path == page) open_in_browser(path);
       return path;
     });
@@ -115,9 +117,11 @@ int report_change(const ReportRequest& request, const SavedResult& after) {
   require_function_energy(before, "--against");
   require_function_energy(after, "--against");
   const compare::ProfileChange change = compare::compare_profiles(before, after);
-  const auto scopes = request.scope ? std::vector{*request.scope} : std::vector{Scope::app, Scope::all};
+  std::vector<Scope> scopes =
+      request.scope ? std::vector{*request.scope} : std::vector{Scope::app, Scope::all};
+  if (request.is_gpu_scope) scopes.clear();
   if (request.output_paths.empty() && !request.opens_page)
-    print_result(request.json_path, report::change_text(change, scopes, request.row_count,
+    print_result(request.json_path, report::change_text(change, scopes, !request.scope, request.row_count,
                                                         report_columns(result_stream(request.json_path))));
   print_warnings(change.warnings);
   Exports exports = write_files(request, change, after.folder());

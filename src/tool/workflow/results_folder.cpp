@@ -67,7 +67,7 @@ std::string complete_folder(LogSink& log, cluster::Result& result, const store::
   files.finish(is_replayed);
 
   domain::Warnings& warnings = result.run.warnings;
-  domain::append(warnings, profile_warnings(*result.profile));
+  domain::append(warnings, profile_warnings(result));
   if (files.has_folded() || has_folded_live_files) {
     warnings.push_back(
         {"bounded_files",

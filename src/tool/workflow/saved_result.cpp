@@ -159,6 +159,10 @@ void SavedResult::narrow_to(const profile::Selection& selection) {
   profile::narrow(*this, selection, store::feed_of(*this, read_windows_));
   run.warnings.push_back({"narrowed", "this is only " + narrowing.value().title +
                                           "; the rest of the program counts as other processes"});
+  if (std::exchange(gpu, std::nullopt)) {
+    run.warnings.push_back({"narrowed_gpu_kernels",
+                            "GPU kernels are not told apart by process or thread, so they are left out"});
+  }
   if (has_pooled_threads_) {
     run.warnings.push_back(
         {"pooled_threads",

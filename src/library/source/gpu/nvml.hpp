@@ -5,6 +5,8 @@
 
 namespace joules::source {
 
+/// Linux only.
+os::DynamicLibrary load_nvml();
 Finding find_nvml_in(const os::DynamicLibrary& library, const Settings& settings);
 
 Channel describe_nvidia_gpu(unsigned index);

@@ -4,8 +4,8 @@
 
 #include <string>
 
+#include "compare/profile_change.hpp"
 #include "os/output.hpp"
-#include "profile/difference.hpp"
 #include "profile/timeline.hpp"
 #include "report/caption.hpp"
 #include "report/comparison_words.hpp"
@@ -23,7 +23,7 @@ struct ThreadCost {
   std::uint32_t task = 0;
   profile::Cost cost;
 };
-/// With the costs by thread, samples get labels.
+/// With the costs by thread, samples get labels. A site that none of them names is a kernel's.
 std::string pprof(const Result& result, const profile::Flame& flame,
                   std::span<const ThreadCost> by_thread = {});
 std::string callgrind(const Result& result, const profile::Flame& flame);
@@ -31,8 +31,11 @@ std::string callgrind(const Result& result, const profile::Flame& flame);
 inline constexpr std::size_t trace_span_count = 20'000;
 std::string trace_json(const Result& result, const profile::Flame& flame, const profile::Timeline& timeline);
 
-std::string flame_svg(const Result& result, const profile::Flame& flame);
-std::string flame_svg(const Result& before, const Result& after, const profile::Difference& difference);
+/// `with_gpus` adds a graph of the result's kernels below.
+std::string flame_svg(const Result& result, const profile::Flame& flame, bool with_gpus);
+/// Without a scope, only the GPUs' difference is drawn.
+std::string flame_svg(const compare::ProfileChange& change, std::optional<profile::Scope> scope,
+                      bool with_gpus);
 
 /// Makes PID-timestamp in `parent` for JoularJX Reader, and returns its path.
 std::string write_joularjx_folder(const std::string& parent, const Result& result,

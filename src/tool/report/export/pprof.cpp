@@ -51,8 +51,11 @@ class PprofWriter {
     for (const profile::Function& function : result_.profile->calls.functions()) {
       if (function.is_application && mappings_.empty()) mapping(function.module);
     }
-    for (std::uint32_t site = 0; by_thread.empty() && site < flame_.sites.size(); ++site)
-      add_sample(site, flame_.sites[site].cost, nullptr);
+    std::vector<bool> has_thread(flame_.sites.size());
+    for (const ThreadCost& part : by_thread) has_thread[part.site] = true;
+    for (std::uint32_t site = 0; site < flame_.sites.size(); ++site) {
+      if (!has_thread[site]) add_sample(site, flame_.sites[site].cost, nullptr);
+    }
     profile::MillionthsRounder rounder;
     for (const auto& [site, task, cost] : by_thread)
       add_sample(site, {rounder.next(cost.joules), cost.cpu_seconds}, &result_.tasks.threads[task]);

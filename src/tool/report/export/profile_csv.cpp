@@ -16,7 +16,7 @@ constexpr std::size_t piece_bytes = 32 << 10;
 std::vector<std::uint32_t> rank(const std::vector<profile::Cost>& costs) {
   std::vector<std::uint32_t> order;
   for (std::uint32_t index = 0; index < costs.size(); ++index) {
-    if (costs[index].cpu_seconds > 0) order.push_back(index);
+    if (costs[index].cpu_seconds > 0 || costs[index].joules > 0) order.push_back(index);
   }
   std::stable_sort(order.begin(), order.end(), [&](std::uint32_t a, std::uint32_t b) {
     return std::fmax(costs[a].joules, 0) > std::fmax(costs[b].joules, 0);

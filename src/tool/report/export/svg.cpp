@@ -1,6 +1,7 @@
 // A flame graph without a script, as a README or a paper needs it.
 #include <algorithm>
 
+#include "cluster/gpu_views.hpp"
 #include "report/caption.hpp"
 #include "report/export/exports.hpp"
 #include "report/export/svg_shapes.hpp"
@@ -43,8 +44,13 @@ std::string fitted(std::string_view name, std::size_t room) {
   return text::short_name(words, room);
 }
 
-std::string draw(const profile::Flame& flame, const std::string& title, const Legend& legend,
-                 const std::function<Look(std::size_t)>& look_of) {
+struct Graph {
+  std::string body;
+  double height_px = 0;
+};
+
+Graph draw(const profile::Flame& flame, const std::string& title, const Legend& legend,
+           const std::function<Look(std::size_t)>& look_of) {
   const double px_per_joule = (width_px - 2 * margin_px) / std::max(flame.total().joules(), 1e-6);
   std::vector<double> next_x = {margin_px};
   std::string body;
@@ -73,15 +79,23 @@ std::string draw(const profile::Flame& flame, const std::string& title, const Le
   for (const char* colour : legend.colours)
     key += svg::rectangle(std::exchange(x, x + 16), 38, 16, 12, colour);
   key += svg::label(legend.colours.empty() ? x : x + 8, 48, legend.text, svg::dark_ink);
-  return svg::document(
-      width_px, bottom + margin_px, "monospace",
-      svg::label(margin_px, 24, title, svg::dark_ink, R"( font-size="15" font-weight="bold")") + key + "\n" +
-          body);
+  return {svg::label(margin_px, 24, title, svg::dark_ink, R"( font-size="15" font-weight="bold")") + key +
+              "\n" + body,
+          bottom + margin_px};
 }
 
-}  // namespace
+std::string one_below_another(const std::vector<Graph>& graphs) {
+  Graph all;
+  for (const auto& [body, height_px] : graphs) {
+    all.body += all.body.empty()
+                    ? body
+                    : "<g transform=\"translate(0 " + svg::px(all.height_px) + ")\">" + body + "</g>\n";
+    all.height_px += height_px;
+  }
+  return svg::document(width_px, all.height_px, "monospace", all.body);
+}
 
-std::string flame_svg(const Result& result, const profile::Flame& flame) {
+Graph profile_graph(const Result& result, const profile::Flame& flame) {
   const std::optional<WattsScale> scale = watts_scale(*result.profile, flame);
   Legend legend{"Width is energy: " + provenance(result) + "."};
   if (scale) {
@@ -89,32 +103,59 @@ std::string flame_svg(const Result& result, const profile::Flame& flame) {
                   " while running; blue is a time share. " + legend.text,
               {watts_colours.begin(), watts_colours.end()}};
   }
-  const std::string title =
-      text::joules(flame.total().joules(), digits_of(result.run)) + " in " + command_title(result.run);
+  const std::string title = text::joules(flame.total().joules(), digits_of(result.run)) +
+                            (result.profile->sampling.is_timed ? " on the GPUs in " : " in ") +
+                            command_title(result.run);
   return draw(flame, title, legend, [&](std::size_t index) {
     if (flame.frames[index].power == profile::Power::unresolved)
       return Look{time_share_colour, svg::dark_ink, ", time share"};
     if (!scale) return Look{time_share_colour};
     const double watts = flame.frames[index].total.watts();
+    if (std::isnan(watts)) return Look{};
     const std::size_t colour = scale->colour_of(watts);
     return Look{watts_colours[colour], colour < 4 ? svg::dark_ink : "#fff", ", " + text::watts(watts)};
   });
 }
 
-std::string flame_svg(const Result& before, const Result& after, const profile::Difference& difference) {
+Graph change_graph(const compare::ProfileChange& both, const profile::Difference& difference,
+                   bool is_of_gpus) {
+  const Result& before = both.before;
+  const Result& after = both.after;
   constexpr std::array<const char*, 4> colours = {svg::grey, "#7db7e8", "#f59a56", svg::grey};
-  const Legend legend{"Less, noise or unjudged, more. Width is energy after: " + provenance(after) + ".",
+  const Legend legend{"Less, noise or unjudged, more. Width is energy after: " +
+                          (is_of_gpus ? gpu_provenance(after) : provenance(after)) + ".",
                       {colours[1], svg::grey, colours[2]}};
   const bool is_scaled = std::abs(before.run.work - after.run.work) > 0;
   const std::string title = text::joules(difference.before.total().joules()) +
                             (is_scaled ? " before, scaled to the same work, " : " before, ") +
-                            text::joules(after.run.ledger.program) + " after, in " + command_title(after.run);
+                            text::joules(difference.after.total().joules()) +
+                            (is_of_gpus ? " after, on the GPUs in " : " after, in ") +
+                            command_title(after.run);
   return draw(difference.after, title, legend, [&](std::size_t index) {
     const profile::Change change = difference.frame_changes[index];
     return Look{colours[static_cast<std::size_t>(change)], svg::dark_ink,
                 "; " + std::to_string(difference.before.frames[index].total.microjoules) +
                     " µJ before: " + name_of(change)};
   });
+}
+
+}  // namespace
+
+std::string flame_svg(const Result& result, const profile::Flame& flame, bool with_gpus) {
+  std::vector<Graph> graphs = {profile_graph(result, flame)};
+  if (with_gpus) {
+    const Result gpus = cluster::gpus_alone(result);
+    graphs.push_back(profile_graph(gpus, profile::make_flame(*gpus.profile, profile::Scope::all)));
+  }
+  return one_below_another(graphs);
+}
+
+std::string flame_svg(const compare::ProfileChange& change, std::optional<profile::Scope> scope,
+                      bool with_gpus) {
+  std::vector<Graph> graphs;
+  if (scope) graphs.push_back(change_graph(change, change.of(*scope), false));
+  if (with_gpus) graphs.push_back(change_graph(change, change.gpu.value(), true));
+  return one_below_another(graphs);
 }
 
 }  // namespace joules::report

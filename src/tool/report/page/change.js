@@ -6,17 +6,16 @@ const CHANGES = [
   ["unjudged", "#d5d9df"],
 ];
 
-/** @param {ChangeData} data @param {Scope} scope */
-function changeView(data, scope) {
-  const difference = data[scope];
-  const tree = new Tree(difference, data.names.length);
+/** @param {DifferenceData} difference */
+function changeView(difference) {
+  const tree = new Tree(difference, difference.names.length);
   const before = tree.totals(difference.before_microjoules);
   const after = tree.totals(difference.after_microjoules);
   /** @param {"before" | "after"} side @returns {FlameSource} */
   const flameSource = (side) => ({
     tree,
-    names: data.names,
-    labels: data.labels,
+    names: difference.names,
+    labels: difference.labels,
     widths: side === "before" ? before : after,
     paint: (frame) => [CHANGES[difference.change[frame]][1], DARK_INK],
     describe: (frame) =>
@@ -26,11 +25,11 @@ function changeView(data, scope) {
   return { flameSource, rows: difference.functions };
 }
 
-/** @param {ChangeData} data @returns {TableColumn<FunctionChange>[]} */
-function changeColumns(data) {
+/** @param {Names} data @param {string} title @returns {TableColumn<FunctionChange>[]} */
+function changeColumns(data, title) {
   return [
     {
-      title: "Function",
+      title,
       style: "text",
       key: (row) => data.labels[row.name],
       cell: (row) => html("code", { title: data.names[row.name] }, data.labels[row.name]),
@@ -58,23 +57,42 @@ function changeColumns(data) {
   ];
 }
 
+function changeLegend() {
+  const keys = CHANGES.slice(0, 3).map(([word, colour]) => html("span", {}, swatch(colour), word));
+  return html("p", { class: "legend" }, html("span", {}, "Width is energy. Colour is its change:"), ...keys);
+}
+
+/** @param {DifferenceData} difference */
+function gpuChangeCards(difference) {
+  const view = changeView(difference);
+  const flame = new FlameGraph(view.flameSource("after"), () => {});
+  const sides = toggle("Widths", ["before", "after"], "after", (side) => flame.show(view.flameSource(side)));
+  const table = new SortedTable(changeColumns(difference, "Kernel"), 5, 15);
+  table.show(view.rows);
+  const totals = html("span", { class: "note" }, view.flameSource("after").describe(0));
+  return [
+    card("gpu-flame", "Where the GPUs' energy changed", [sides, flame.reset], changeLegend(), flame.node, flame.status),
+    card("gpu-kernels", "GPU energy by kernel", [totals], table.node),
+  ];
+}
+
 /** @param {ChangeData} data */
 function changePage(data) {
   const { before, after } = data;
   /** @type {Scope} */
   const firstScope = after.filters.length > 0 ? "app" : "all";
-  let view = changeView(data, firstScope);
+  let view = changeView(data[firstScope]);
   /** @type {"before" | "after"} */
   let side = "after";
   const flame = new FlameGraph(view.flameSource(side), () => {});
-  const table = new SortedTable(changeColumns(data), 5, 15);
+  const table = new SortedTable(changeColumns(data.all, "Function"), 5, 15);
   const show = () => {
     flame.show(view.flameSource(side));
     table.show(view.rows.filter((row) => flame.matches?.[row.name] ?? true));
   };
   show();
   const scopes = toggle("Functions shown", ["all", "app"], firstScope, (scope) => {
-    view = changeView(data, scope);
+    view = changeView(data[scope]);
     show();
   });
   const sides = toggle("Widths", ["before", "after"], "after", (chosen) => {
@@ -111,20 +129,14 @@ function changePage(data) {
       ` in ${scaled(after.seconds, "s")}`,
     ),
   );
-  const keys = CHANGES.slice(0, 3).map(([word, colour]) => html("span", {}, swatch(colour), word));
-  const legend = html(
-    "p",
-    { class: "legend" },
-    html("span", {}, "Width is energy. Colour is its change:"),
-    ...keys,
-  );
   const caveat = html("span", { class: "note" }, "One run of each; joules compare repeats them");
   return [
     pageHeader("what changed", after.subject, [`against ${before.subject}`, after.provenance, scaling]),
     notices(data.warnings),
     html("section", { id: "headline", class: "card" }, figures),
     html("div", { class: "toolbar" }, scopes, search, flame.found),
-    card("flame", "Where it changed", [sides, flame.reset], legend, flame.node, flame.status),
+    card("flame", "Where it changed", [sides, flame.reset], changeLegend(), flame.node, flame.status),
     card("functions", "Self energy by function", [caveat], table.node),
+    ...(data.gpu ? gpuChangeCards(data.gpu) : []),
   ];
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "domain/measurement.hpp"
+#include "profile/gpu_timeline.hpp"
 #include "report/page/page_data.hpp"
 #include "report/terminal/names.hpp"
 #include "report/terminal/terminal.hpp"
@@ -49,7 +50,7 @@ void write_frames(PageData& page, const Flame& flame) {
   page.add_column("name", frames.size(), [&](std::size_t i) { return frames[i].name; });
 }
 
-void write_view(PageData& page, const Result& result, Scope scope, const Flame& flame) {
+void write_view(PageData& page, const profile::Profile& profile, Scope scope, const Flame& flame) {
   page.json.key(to_string(scope)).begin_object();
   write_frames(page, flame);
   const std::vector<profile::SiteInFlame>& sites = flame.sites;
@@ -58,9 +59,11 @@ void write_view(PageData& page, const Result& result, Scope scope, const Flame& 
   page.add_column("site_line", sites.size(), [&](std::size_t i) { return sites[i].line.line; });
   page.add_column("is_time_share", flame.frames.size(),
                   [&](std::size_t i) { return flame.frames[i].power == profile::Power::unresolved; });
+  page.add_column("has_no_time", flame.frames.size(),
+                  [&](std::size_t i) { return std::isnan(flame.frames[i].total.cpu_seconds); });
   std::vector<double> margins(flame.names.size(), NAN);
   std::vector<bool> is_time_share(flame.names.size(), true);
-  for (const profile::FunctionCost& row : profile::View(*result.profile, scope).functions()) {
+  for (const profile::FunctionCost& row : profile::View(profile, scope).functions()) {
     margins[row.function] = row.margin_joules;
     is_time_share[row.function] = row.power == profile::Power::unresolved;
   }
@@ -70,7 +73,7 @@ void write_view(PageData& page, const Result& result, Scope scope, const Flame& 
 }
 
 // Writes the costs by span, or all as one span where the timeline has no stacks.
-void write_costs(PageData& page, const Result& result, const profile::Timeline& timeline) {
+void write_costs(PageData& page, const profile::Profile& profile, const profile::Timeline& timeline) {
   std::vector<const profile::SiteCost*> costs;
   std::vector<std::size_t> ends;
   for (const profile::Span& span : timeline.spans) {
@@ -79,7 +82,7 @@ void write_costs(PageData& page, const Result& result, const profile::Timeline& 
   }
   page.json.key("costs").begin_object().key("by_span").boolean(!costs.empty());
   if (costs.empty()) {
-    for (const profile::SiteCost& cost : result.profile->costs) costs.push_back(&cost);
+    for (const profile::SiteCost& cost : profile.costs) costs.push_back(&cost);
     ends = {costs.size()};
   }
   page.add_column("span_end", ends.size(), [&](std::size_t i) { return ends[i]; });
@@ -93,32 +96,32 @@ void write_costs(PageData& page, const Result& result, const profile::Timeline& 
   page.json.end();
 }
 
-void write_functions(PageData& page, const Result& result, const profile::Timeline& timeline) {
-  const Flame all = profile::make_flame(*result.profile, Scope::all);
+// Into an open object.
+void write_functions(PageData& page, const profile::Profile& profile, const profile::Timeline& timeline) {
+  const Flame all = profile::make_flame(profile, Scope::all);
   text::JsonWriter& json = page.json;
-  json.key("functions").begin_object();
   write_names(json, all.names);
   json.key("paths").begin_array();
-  for (const std::string& path : result.profile->calls.paths()) json.string(text::printable(path));
+  for (const std::string& path : profile.calls.paths()) json.string(text::printable(path));
   json.end();
-  const std::vector<profile::Function>& functions = result.profile->calls.functions();
+  const std::vector<profile::Function>& functions = profile.calls.functions();
   page.add_column("module", functions.size(), [&](std::size_t i) { return functions[i].module; });
   page.add_column("file", functions.size(), [&](std::size_t i) { return functions[i].definition.file; });
   page.add_column("line", functions.size(), [&](std::size_t i) { return functions[i].definition.line; });
-  if (const std::optional<WattsScale> scale = watts_scale(*result.profile, all)) {
+  if (const std::optional<WattsScale> scale = watts_scale(profile, all)) {
     json.key("watts_scale").begin_object().key("low").number(scale->low).key("high").number(scale->high);
     json.key("time_share_colour").string(time_share_colour);
     json.key("colours").strings({watts_colours.begin(), watts_colours.end()}).end();
   }
-  write_view(page, result, Scope::all, all);
-  write_view(page, result, Scope::app, profile::make_flame(*result.profile, Scope::app));
-  write_costs(page, result, timeline);
+  write_view(page, profile, Scope::all, all);
+  write_view(page, profile, Scope::app, profile::make_flame(profile, Scope::app));
+  write_costs(page, profile, timeline);
   json.key("joules_by_span").begin_array();
   for (std::size_t span = 0; span < timeline.spans.size(); ++span) {
     for (const auto& [function, joules] : timeline.spans[span].joules_by_function)
       json.begin_array().integer(function).integer(static_cast<std::int64_t>(span)).number(joules).end();
   }
-  json.end().end();
+  json.end();
 }
 
 void write_timeline(text::JsonWriter& json, const Result& result, const profile::Timeline& timeline) {
@@ -133,6 +136,9 @@ void write_timeline(text::JsonWriter& json, const Result& result, const profile:
   add_track("program", timeline.program_watts());
   for (std::size_t domain = 0; domain < result.domain_names.size(); ++domain)
     add_track(result.domain_names[domain], timeline.domain_watts(domain));
+  const profile::Timeline kernels =
+      result.gpu ? profile::gpu_timeline(*result.gpu, timeline) : profile::Timeline{};
+  if (!kernels.spans.empty()) add_track(gpu_track_name, kernels.program_watts());
   json.end().end();
 }
 
@@ -148,9 +154,10 @@ void write_nodes(PageData& page, const cluster::Job& job, const profile::Timelin
   page.json.end();
 }
 
-void write_difference(PageData& page, const profile::Difference& difference) {
+void write_difference(PageData& page, const char* key, const profile::Difference& difference) {
   text::JsonWriter& json = page.json;
-  json.key(to_string(difference.scope)).begin_object();
+  json.key(key).begin_object();
+  write_names(json, difference.after.names);
   write_frames(page, difference.after);
   const std::size_t count = difference.frame_changes.size();
   page.add_column("before_microjoules", count,
@@ -179,7 +186,17 @@ std::string profile_page(const Result& result, const profile::Timeline& timeline
   page.json.end();
   write_timeline(page.json, result, timeline);
   if (result.job) write_nodes(page, *result.job, timeline);
-  if (result.profile) write_functions(page, result, timeline);
+  if (result.profile) {
+    page.json.key("functions").begin_object();
+    write_functions(page, *result.profile, timeline);
+    page.json.end();
+  }
+  if (result.gpu) {
+    page.json.key("gpu").begin_object().key("joules").number(result.gpu->joules());
+    page.json.key("provenance").string(gpu_provenance(result));
+    write_functions(page, result.gpu->kernels, {});
+    page.json.end();
+  }
   return page.finish_page(command_title(result.run), profile_text(result, plain_row_count, plain_text_width) +
                                                          domain::warning_lines(result.run.warnings));
 }
@@ -190,12 +207,12 @@ std::string change_page(const compare::ProfileChange& change) {
   write_summary(page.json, "after", change.after);
   page.json.key("warnings").strings(domain::texts_of(change.warnings));
   page.json.key("before_scale").number(change.before_scale);
-  write_names(page.json, change.all.after.names);
-  write_difference(page, change.all);
-  write_difference(page, change.app);
+  write_difference(page, "all", change.all);
+  write_difference(page, "app", change.app);
+  if (change.gpu) write_difference(page, "gpu", *change.gpu);
   return page.finish_page(
       command_title(change.after.run),
-      change_text(change, std::array{Scope::app, Scope::all}, plain_row_count, plain_text_width) +
+      change_text(change, std::array{Scope::app, Scope::all}, true, plain_row_count, plain_text_width) +
           domain::warning_lines(change.warnings));
 }
 

@@ -4,7 +4,8 @@ const JAVA_LABEL_CHARACTERS = 36;
 /** The flame graph and the tables of a profile, which follow the scope, the search and the selected spans. */
 class FunctionViews {
   /** @param {ProfileData} profile @param {Functions} data */
-  constructor(profile, data) {
+  constructor(profile, data, timeName = "CPU time") {
+    this.timeName = timeName;
     this.profile = profile;
     this.data = data;
     this.isJava = profile.run.sampler === "joularjx";
@@ -72,6 +73,7 @@ class FunctionViews {
       paint: (frame) => {
         if (!watts_scale) return [["#b9d3ee", "#a5c6e8", "#cadef3"][(tree.name[frame] + 1) % 3], DARK_INK];
         if (view.is_time_share[frame]) return [watts_scale.time_share_colour, DARK_INK];
+        if (view.has_no_time[frame]) return ["#d5d9df", DARK_INK];
         const colour = this.colourOf(totalJoules[frame] / totalSeconds[frame]);
         return [watts_scale.colours[colour], colour < 4 ? DARK_INK : "#fff"];
       },
@@ -81,8 +83,8 @@ class FunctionViews {
           `self ${this.energy(joules[frame])}`,
           view.is_time_share[frame]
             ? "time share"
-            : watts_scale && scaled(totalJoules[frame] / totalSeconds[frame], "W"),
-          totalSeconds[frame] > 0 && `${scaled(totalSeconds[frame], "s")} of CPU time`,
+            : watts_scale && !view.has_no_time[frame] && scaled(totalJoules[frame] / totalSeconds[frame], "W"),
+          totalSeconds[frame] > 0 && `${scaled(totalSeconds[frame], "s")} of ${this.timeName}`,
         ]
           .filter(Boolean)
           .join(" · "),
@@ -92,7 +94,7 @@ class FunctionViews {
   flameLegend() {
     const scale = this.data.watts_scale;
     const legend = html("p", { class: "legend" });
-    if (!this.hasEnergy) return fill(legend, {}, ["Energy is unavailable, so width is CPU time."]);
+    if (!this.hasEnergy) return fill(legend, {}, [`Energy is unavailable, so width is ${this.timeName}.`]);
     if (!scale) {
       const words = "Shares are time shares: energy was divided by time, so colour says nothing about watts.";
       return fill(legend, {}, [words]);
@@ -338,5 +340,5 @@ function profilePage(profile) {
     );
     sections.push(card("power", "Power over time", [hint, chart.clear], chart.node, chart.legend));
   }
-  return [...sections, html("div", {}, ...(views?.sections() ?? [])), ...partCards(profile)];
+  return [...sections, ...gpuCards(profile), html("div", {}, ...(views?.sections() ?? [])), ...partCards(profile)];
 }

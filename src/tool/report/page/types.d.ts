@@ -71,6 +71,8 @@ interface ViewData extends Frames {
   /** Whether the power is unresolved: of each frame with its callees, and of each function by itself. */
   is_time_share: Column;
   name_is_time_share: Column;
+  /** Of each frame: some of its energy, such as an idle GPU's, belongs to no time. */
+  has_no_time: Column;
 }
 
 interface Functions extends Names, Record<Scope, ViewData> {
@@ -81,6 +83,21 @@ interface Functions extends Names, Record<Scope, ViewData> {
   watts_scale?: { low: number; high: number; colours: string[]; time_share_colour: string };
   costs: { by_span: boolean; span_end: Column; site: Column; microjoules: Column; microseconds: Column };
   joules_by_span: [name: number, span: number, joules: number][];
+}
+
+interface GpuData extends Functions {
+  joules: number;
+  provenance: string;
+}
+
+interface GpuKernel {
+  name: string;
+  launches: number;
+  seconds: number;
+  joules: number;
+  margin_joules: number;
+  watts: number;
+  power_resolved: boolean;
 }
 
 interface TimelineData {
@@ -139,6 +156,8 @@ interface ProfileData {
   threads?: Part[] | number;
   modules?: Part[];
   job?: Job;
+  gpu?: GpuData;
+  gpu_kernels?: GpuKernel[];
 }
 
 interface FunctionChange {
@@ -150,15 +169,16 @@ interface FunctionChange {
   time_share: boolean;
 }
 
-interface DifferenceData extends Frames {
+interface DifferenceData extends Frames, Names {
   before_microjoules: Column;
   after_microjoules: Column;
   change: Column;
   functions: FunctionChange[];
 }
 
-interface ChangeData extends Names, Record<Scope, DifferenceData> {
+interface ChangeData extends Record<Scope, DifferenceData> {
   kind: "change";
+  gpu?: DifferenceData;
   before: Run;
   after: Run;
   /** What the energy before was multiplied by, to make up for unequal work. */

@@ -48,7 +48,10 @@ std::string call_tree_text(const profile::Flame& flame, double least_share, std:
                            const std::string& self, std::size_t depth, const std::string& name) {
     table.add_row({text::joules(total.joules(), digits),
                    text::percent(total.joules() / flame.total().joules()), self,
-                   power ? power_text(total.watts(), *power, digits) : "", indent_of(depth) + name});
+                   power && !(power == profile::Power::unjudged && std::isnan(total.cpu_seconds))
+                       ? power_text(total.watts(), *power, digits)
+                       : "",
+                   indent_of(depth) + name});
   };
   std::vector<Callees> callees = callees_of(flame, least_share);
   struct Step {

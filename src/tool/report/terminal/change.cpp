@@ -19,14 +19,15 @@ constexpr std::size_t change_numbers_width = 68;
 std::string signed_joules(double joules) { return (joules > 0 ? "+" : "") + text::joules(joules); }
 
 // Energy is divided by `work`.
-std::string table_of(const Difference& difference, double work, std::size_t row_count, std::size_t columns) {
+std::string table_of(const Difference& difference, double work, const char* noun, std::size_t row_count,
+                     std::size_t columns) {
   std::vector<std::string> names;
   for (const FunctionChange& row :
        std::span(difference.functions).first(std::min(difference.functions.size(), row_count)))
     names.push_back(difference.after.names[row.name]);
   names = fit_names(names, room_beside(columns, change_numbers_width));
   text::Table table("rrrrll");
-  table.add_row({"before", "after", "change", "noise", "verdict", "function"});
+  table.add_row({"before", "after", "change", "noise", "verdict", noun});
   FunctionChange rest;
   for (std::size_t index = 0; index < difference.functions.size(); ++index) {
     FunctionChange row = difference.functions[index];
@@ -51,7 +52,7 @@ std::string table_of(const Difference& difference, double work, std::size_t row_
 
 }  // namespace
 
-std::string change_text(const compare::ProfileChange& change, std::span<const Scope> scopes,
+std::string change_text(const compare::ProfileChange& change, std::span<const Scope> scopes, bool with_gpus,
                         std::size_t row_count, std::size_t columns) {
   const auto joules_of = [&](const Result& side) {
     return side.run.ledger.program / (change.per_work ? side.run.work : 1);
@@ -66,9 +67,17 @@ std::string change_text(const compare::ProfileChange& change, std::span<const Sc
                      name_of(change.all.frame_changes.front())});
   const std::string unit = change.per_work ? " per unit of work" : "";
   std::string out = "The program's energy" + unit + "\n" + sides.render("  ");
+  const double work = change.per_work ? change.after.run.work : 1;
   for (const Scope scope : scopes)
     out += "\nSelf energy" + unit + " by function (" + to_string(scope) + ")\n" +
-           table_of(change.of(scope), change.per_work ? change.after.run.work : 1, row_count, columns);
+           table_of(change.of(scope), work, "function", row_count, columns);
+  if (with_gpus && change.gpu) {
+    out += "\nThe GPUs' energy" + unit +
+           " by kernel: " + text::joules(change.gpu->before.total().joules() / work) + " before, " +
+           text::joules(change.gpu->after.total().joules() / work) +
+           " after: " + name_of(change.gpu->frame_changes.front()) + "\n" +
+           table_of(*change.gpu, work, "kernel", row_count, columns);
+  }
   return out + "\nThis is one run of each. `joules compare` repeats them, and tests the totals.\n";
 }
 

@@ -65,6 +65,7 @@ std::string progress_text(const profile::Recording& recording, std::span<const p
 
 std::string profile_text(const Result& result, std::size_t row_count, std::size_t columns) {
   std::string out = result.job ? job_text(result, row_count) : run_text(result.run);
+  if (result.gpu) out += "\n" + gpu_text(result, row_count, columns);
   out += parts_text(result, row_count, columns);
   return result.profile && !result.profile->costs.empty()
              ? out + "\n" + functions_text(result, row_count, columns)

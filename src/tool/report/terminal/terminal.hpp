@@ -28,6 +28,8 @@ std::string processes_text(const Result& result, std::size_t row_count, std::siz
 std::string threads_text(const Result& result, std::size_t row_count, std::size_t columns);
 std::string modules_text(const Result& result, std::size_t row_count);
 std::string functions_text(const Result& result, std::size_t row_count, std::size_t columns);
+/// The kernels, and the functions that launched them.
+std::string gpu_text(const Result& result, std::size_t row_count, std::size_t columns);
 /// Those of `app`, unless it has none or another scope is asked for.
 std::string lines_text(const Result& result, std::optional<profile::Scope> asked, std::size_t row_count,
                        std::size_t columns);
@@ -40,8 +42,10 @@ std::string progress_text(const profile::Recording& recording, std::span<const p
 /// The largest callee first. Those below `least_share` of the program's energy are added up in one row.
 std::string call_tree_text(const profile::Flame& flame, double least_share, std::size_t columns, int digits);
 std::string change_text(const compare::ProfileChange& change, std::span<const profile::Scope> scopes,
-                        std::size_t row_count, std::size_t columns);
+                        bool with_gpus, std::size_t row_count, std::size_t columns);
 
+/// The processor, in one line.
+std::string cpu_text(const Measurement& measurement);
 std::string calibration_text(const source::Calibration& calibration);
 std::string diagnosis_text(const source::Diagnosis& diagnosis);
 std::string selftest_text(const selftest::Result& result);

@@ -1,0 +1,266 @@
+#include "attribute/gpu_fit.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <utility>
+
+#include "stats/moments.hpp"
+
+namespace joules::attribute {
+namespace {
+
+// A GPU that has just worked rests at up to this much more than one that is about to: an RTX 4090 at 68 W
+// against 52 W, and an RTX 3090 at 160 W against 127 W.
+constexpr double warm_rest_excess = 0.35;
+// Further from a kernel, the program may have no context on the GPU, which then rests much lower.
+constexpr double most_seconds_after_a_kernel = 1;
+// A sensor counts as seeing whole steps only if its blindness is surely below this.
+constexpr double most_blindness_of_a_whole_sensor = 0.3;
+constexpr std::size_t least_windows_to_judge_a_sensor = 15;
+// From one such stretch to the next, a loop's times differ by less than one of its turns.
+constexpr double mix_stretch_seconds = 0.75;
+constexpr double least_change_of_a_mix = 0.15;
+// In fewer windows, the kernels' own differences would pass for a neighbour.
+constexpr std::size_t least_windows_to_find_a_neighbour = 30;
+// Less than this above the kernels' power is what warmth and the clocks do.
+constexpr double least_unexplained_share = 0.15;
+constexpr std::size_t smoothed_neighbours = 2;
+// Each fit knows more of what the sensor missed, and gives less of a neighbour's energy to the kernels.
+constexpr int gpu_fit_rounds = 4;
+
+double watts_of(const GpuWindow& window) { return window.joules / window.seconds(); }
+bool is_busy(const GpuWindow& window) { return window.busy_seconds() > 0; }
+
+// Power falls only some milliseconds after a kernel, so the window after one does not show rest.
+bool is_quiet(const GpuPool& pool, std::size_t index) {
+  return !is_busy(pool.windows[index]) && (index == 0 || !is_busy(pool.windows[index - 1]));
+}
+
+// Another process can only add power, so the lower of two estimates is taken.
+double find_rest_watts(const GpuPool& pool) {
+  std::vector<double> before_kernels;
+  std::vector<double> after_kernels;
+  std::vector<double> all;
+  std::optional<std::int64_t> kernel_ns;
+  for (std::size_t index = 0; index < pool.windows.size(); ++index) {
+    const GpuWindow& window = pool.windows[index];
+    if (is_busy(window)) kernel_ns = window.end_ns;
+    if (window.joules <= 0) continue;
+    all.push_back(watts_of(window));
+    if (!is_quiet(pool, index)) continue;
+    if (!kernel_ns) before_kernels.push_back(watts_of(window));
+    if (kernel_ns && static_cast<double>(window.start_ns - *kernel_ns) * 1e-9 < most_seconds_after_a_kernel)
+      after_kernels.push_back(watts_of(window));
+  }
+  double watts = pool.start_watts > 0 ? pool.start_watts : INFINITY;
+  if (!kernel_ns) return std::min(watts, stats::percentile(all, 0.1));
+  if (!before_kernels.empty()) watts = before_kernels.back();
+  if (!after_kernels.empty()) watts = std::min(watts, stats::percentile(after_kernels, 0.25));
+  // A reading from before the start may still hold an earlier program's work.
+  watts = std::min(watts, stats::percentile(all, 0.1));
+  const bool is_known = pool.start_watts > 0 || !before_kernels.empty() || !after_kernels.empty();
+  return is_known ? watts : watts / 2;
+}
+
+// Whether the kernels' times differ from most stretches to the next, as they do not in a loop.
+bool keeps_changing(const GpuPool& pool, const std::vector<std::size_t>& busy) {
+  std::vector<double> changes;
+  std::map<std::uint32_t, double> earlier;
+  std::map<std::uint32_t, double> latest;
+  double seconds = 0;
+  for (const std::size_t index : busy) {
+    const GpuWindow& window = pool.windows[index];
+    for (const GpuActivity& activity : window.activities) latest[activity.site] += activity.shared_seconds;
+    seconds += window.seconds();
+    if (seconds < mix_stretch_seconds) continue;
+    const bool is_first = earlier.empty();
+    for (auto& [site, time] : latest) earlier[site] -= time /= seconds;
+    double change = 0;
+    for (const auto& [site, share] : earlier) change += std::abs(share);
+    if (!is_first) changes.push_back(change);
+    earlier = std::exchange(latest, {});
+    seconds = 0;
+  }
+  return stats::percentile(changes, 0.5) > least_change_of_a_mix;
+}
+
+std::vector<double> moving_medians(const std::vector<double>& values) {
+  std::vector<double> medians;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const std::size_t reach = std::min({smoothed_neighbours, i, values.size() - 1 - i});
+    const auto near = std::span(values).subspan(i - reach, 2 * reach + 1);
+    medians.push_back(stats::percentile({near.begin(), near.end()}, 0.5));
+  }
+  return medians;
+}
+
+// The standard deviation of what changes from one value to the next, which leaves slow changes out.
+double quick_deviation(const std::vector<double>& values) {
+  constexpr double median_change_in_deviations = 0.954;
+  std::vector<double> changes;
+  for (std::size_t i = 1; i < values.size(); ++i) changes.push_back(std::abs(values[i] - values[i - 1]));
+  return stats::percentile(changes, 0.5) / median_change_in_deviations;
+}
+
+}  // namespace
+
+GpuFit::GpuFit(const GpuPool& pool, const std::vector<std::uint32_t>& kernel_of_site, Attribution attribution)
+    : pool_(pool),
+      is_by_time_(attribution == Attribution::time),
+      rest_watts_(find_rest_watts(pool)),
+      unexplained_joules_(pool.windows.size()) {
+  for (const std::uint32_t kernel : kernel_of_site) kernel_of_path_.insert(kernel_of_path_.end(), 2, kernel);
+  for (std::size_t index = 0; index < pool.windows.size(); ++index) {
+    const GpuWindow& window = pool.windows[index];
+    if (is_busy(window) && window.joules > 0) busy_.push_back(index);
+    if (is_quiet(pool, index) && watts_of(window) > (1 + warm_rest_excess) * rest_watts_)
+      unexplained_joules_[index] = window.joules - rest_watts_ * window.seconds();
+  }
+  weights_.static_watts = rest_watts_;
+  if (busy_.empty()) return;
+  fits_whole_steps_ = keeps_changing(pool, busy_);
+  for (int round = 0; round < gpu_fit_rounds; ++round) {
+    fit(false);
+    judge_sensor();
+    if (round > 0 && !is_by_time_ && busy_.size() >= least_windows_to_find_a_neighbour)
+      find_unexplained_beside_kernels();
+  }
+  fit(true);
+}
+
+double GpuFit::rest_margin_watts() const { return warm_rest_excess * rest_watts_; }
+
+double GpuFit::unseen_margin_joules() const {
+  std::map<std::uint32_t, double> unseen_seconds;
+  for (const std::size_t index : busy_) {
+    for (const GpuActivity& each : pool_.windows[index].activities)
+      unseen_seconds[each.site] += each.shared_seconds - each.seen_seconds;
+  }
+  double squares = 0;
+  for (const auto& [site, seconds] : unseen_seconds) squares += seconds * seconds;
+  const double spread_watts = real_power_spread * (rest_watts_ + weights_.mean_watts);
+  return fits_whole_steps_ ? 0 : deviations_in_margin * spread_watts * std::sqrt(squares);
+}
+
+Window GpuFit::to_window(std::size_t index, Time time) const {
+  const GpuWindow& own = pool_.windows[index];
+  Window window{own.start_ns, own.end_ns, own.joules - unexplained_joules_[index]};
+  for (const GpuActivity& each : own.activities) {
+    if (each.shared_seconds <= 0) continue;
+    const std::uint32_t overlap = each.is_overlapped && !is_by_time_ ? 1 : 0;
+    const float noise_seconds =
+        fits_whole_steps_ ? each.edge_seconds : each.seen_seconds - each.shared_seconds;
+    window.activities.push_back({is_by_time_ ? 0 : 2 * each.site + overlap, each.*time, each.site, overlap});
+    window.activities.back().noise_seconds = noise_seconds;
+    window.running_seconds += each.*time;
+  }
+  return window;
+}
+
+double GpuFit::predict_joules(std::size_t index, Time time) const {
+  const Window window = to_window(index, time);
+  double joules = rest_watts_ * window.seconds();
+  for (const Activity& activity : window.activities)
+    joules += weights_.watts_of(activity) * activity.cpu_seconds;
+  return joules;
+}
+
+double GpuFit::unseen_joules(std::size_t index) const {
+  return predict_joules(index, &GpuActivity::shared_seconds) -
+         predict_joules(index, &GpuActivity::seen_seconds);
+}
+
+double GpuFit::residual_watts(std::size_t index) const {
+  const GpuWindow& window = pool_.windows[index];
+  return (window.joules + blindness_ * unseen_joules(index) -
+          predict_joules(index, &GpuActivity::shared_seconds)) /
+         window.seconds();
+}
+
+Window GpuFit::explained_window(std::size_t index) const {
+  Window window = to_window(index, &GpuActivity::shared_seconds);
+  if (window.joules > 0) window.joules = std::max(0.0, window.joules + blindness_ * unseen_joules(index));
+  for (Activity& activity : window.activities) activity.noise_seconds = 0;
+  return window;
+}
+
+// A loop can keep step with a blind sensor, and then seems to have powers that it has not. So the end of each
+// step is taken for a sample of it, which is right for either kind of sensor, unless that danger is ruled
+// out.
+void GpuFit::fit(bool with_errors) {
+  Attributor attributor(
+      {.baseline_watts = rest_watts_}, keep_none, [&] { return kernel_of_path_; }, {},
+      [] { return std::vector<std::uint32_t>{0, 1}; });
+  for (const std::size_t index : busy_) {
+    Window window =
+        to_window(index, fits_whole_steps_ ? &GpuActivity::shared_seconds : &GpuActivity::seen_seconds);
+    if (fits_whole_steps_) window.joules += blindness_ * unseen_joules(index);
+    const double seconds = window.seconds();
+    attributor.add(Block{.windows = {std::move(window)}, .seconds = seconds, .is_timed = true});
+  }
+  attributor.fit(with_errors);
+  weights_ = attributor.weights();
+  // As on a CPU, what runs gets the static power too.
+  weights_.static_watts = rest_watts_;
+  weights_.baseline_watts = NAN;
+}
+
+// Regresses the readings on what a blind sensor would miss. Changes between windows leave a neighbour out.
+void GpuFit::judge_sensor() {
+  double xx = 0;
+  double xy = 0;
+  double yy = 0;
+  double previous_x = NAN;
+  double previous_y = NAN;
+  for (const std::size_t index : busy_) {
+    const double seconds = pool_.windows[index].seconds();
+    const double x = unseen_joules(index) / seconds;
+    const double y = blindness_ * x - residual_watts(index) + unexplained_joules_[index] / seconds;
+    const double dx = x - std::exchange(previous_x, x);
+    const double dy = y - std::exchange(previous_y, y);
+    if (std::isnan(dx)) continue;
+    xx += dx * dx;
+    xy += dx * dy;
+    yy += dy * dy;
+  }
+  if (busy_.size() < least_windows_to_judge_a_sensor || xx <= 0) return;
+  const double slope = xy / xx;
+  const double deviation = std::sqrt(std::max(0.0, yy - slope * xy) / xx / static_cast<double>(busy_.size()));
+  const double most_slope = slope + deviations_in_margin * deviation;
+  blindness_ = most_slope < most_blindness_of_a_whole_sensor ? 0 : std::min(1.0, most_slope);
+  fits_whole_steps_ |= blindness_ == 0;
+}
+
+// A neighbour shows as stretches that lie well above the lowest level of what the fit leaves over.
+void GpuFit::find_unexplained_beside_kernels() {
+  std::vector<double> residuals;
+  stats::Moments watts;
+  stats::Moments unseen_share;
+  for (const std::size_t index : busy_) {
+    const GpuWindow& window = pool_.windows[index];
+    residuals.push_back(residual_watts(index));
+    watts.add(watts_of(window));
+    double seconds = 0;
+    for (const GpuActivity& each : window.activities)
+      seconds += std::abs(each.seen_seconds - each.shared_seconds);
+    unseen_share.add(fits_whole_steps_ ? 0 : seconds / window.seconds());
+  }
+  const std::vector<double> smooth = moving_medians(residuals);
+  // Kernels whose powers are not resolved may differ that much, and a blind sensor then swings between them.
+  const double least_watts =
+      std::max(3 * quick_deviation(residuals),
+               watts.mean() * std::max(least_unexplained_share, 2 * real_power_spread * unseen_share.mean()));
+  const double limit_watts = stats::percentile(smooth, 0.15) + least_watts;
+  std::vector<double> usual = smooth;
+  std::erase_if(usual, [&](double value) { return value > limit_watts; });
+  const double level_watts = stats::percentile(usual, 0.5);
+  for (std::size_t i = 0; i < busy_.size(); ++i) {
+    const GpuWindow& window = pool_.windows[busy_[i]];
+    const double joules = smooth[i] > limit_watts ? (smooth[i] - level_watts) * window.seconds() : 0;
+    unexplained_joules_[busy_[i]] =
+        std::clamp(joules, 0.0, std::max(0.0, window.joules - rest_watts_ * window.seconds()));
+  }
+}
+
+}  // namespace joules::attribute
