@@ -53,6 +53,7 @@ std::vector<Row> rows() {
       {"a steady loop of 10 ms", {loop_of(0.0035)}, no_target, true, true},
       {"the same, a quarter seen", {loop_of(0.0035), sim::a100}, no_target, true},
       {"a loop near 100 ms, a quarter seen", {loop_of(0.027, 0.2), sim::a100}},
+      {"a loop near 300 ms, a quarter seen", {loop_of(0.08, 0.2), sim::a100}},
   };
 }
 

@@ -1,6 +1,7 @@
 // Whatever `joules report` and `joules compare --from` open, but for profile.joules.
 #include <cmath>
 
+#include "cluster/gpu_views.hpp"
 #include "compare/analysis.hpp"
 #include "compare/gate.hpp"
 #include "import/joularjx_reader.hpp"
@@ -85,6 +86,14 @@ void report_parts(const workflow::SavedResult& result) {
     check(!(row.total.joules > (1 + 1e-9) * result.run.ledger.program), "no line has more than the program");
 }
 
+void check_kernels(const workflow::SavedResult& result) {
+  double joules = 0;
+  for (const profile::GpuRow& row : result.gpu->rows()) joules += row.joules;
+  const double gpu_joules = result.run.ledger.gpu;
+  check(!(gpu_joules > 0) || std::abs(joules - gpu_joules) <= 1e-9 * joules, "kernels add up to the GPUs");
+  profile::make_flame(*cluster::cpu_with_gpus(result).profile, profile::Scope::all);
+}
+
 void export_functions(const workflow::SavedResult& result, const profile::Timeline& timeline) {
   for (const profile::Scope scope : {profile::Scope::all, profile::Scope::app}) {
     const profile::Flame flame = profile::make_flame(*result.profile, scope);
@@ -113,6 +122,7 @@ void check_json(const std::string& text) { test::Json::parse(text); }
 void report_all(workflow::SavedResult& result) {
   if (result.comparison) return report_comparison(*result.comparison);
   if (result.profile && !result.profile->costs.empty()) check_sums(result);
+  if (result.has_kernel_energy()) check_kernels(result);
   report_parts(result);
   check_json(store::result_json(result));
   report::profile_text(result, 30, 100);

@@ -30,7 +30,10 @@ GpuOutcome play_in_memory(const GpuScene& scene) {
   using namespace joules;
   std::mt19937 random(scene.mix.seed);
   const std::int64_t first_step_ns = -static_cast<std::int64_t>(random() % 100'000'000);
-  GpuCard card(scene.card, first_step_ns, scene.mix.seed);
+  // Real sensors show the load of 0 to 5 ms earlier.
+  CardSpec spec = scene.card;
+  spec.delay_seconds = std::uniform_real_distribution(0.0, 0.005)(random);
+  GpuCard card(spec, first_step_ns, scene.mix.seed);
   // A neighbour takes no part of the power at rest from the kernels, so their truth is that without it.
   GpuCard alone = card;
   GpuOutcome outcome;
@@ -51,14 +54,14 @@ GpuOutcome play_in_memory(const GpuScene& scene) {
     binner.add({work.start_ns, work.end_ns, work.account});
   }
 
-  // A poll every 4 ms finds each step to within half of that.
+  // A poll every 4 ms finds each step to within half of that, and the usual delay is taken off.
   attribute::GpuPool& pool = gpu.pools.emplace_back(attribute::GpuPool{.start_watts = scene.card.rest_watts});
   std::uniform_int_distribution<std::int64_t> poll_error_ns(-2'000'000, 2'000'000);
   profile::Run run;
   for (attribute::SensorStep step{.end_ns = first_step_ns, .doubt_ns = 5'000'000};
        binner.waiting_count() > 0;) {
     const double before_joules = card.counter_joules();
-    step.start_ns = std::exchange(step.end_ns, card.next_step_ns() + poll_error_ns(random));
+    step.start_ns = std::exchange(step.end_ns, card.next_step_ns() - 2'500'000 + poll_error_ns(random));
     alone.advance(card.next_step_ns());
     card.advance(card.next_step_ns());
     run.ledger.gpu += step.joules = card.counter_joules() - before_joules;

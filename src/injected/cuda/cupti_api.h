@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 enum cupti_status { CUPTI_OK = 0, CUPTI_DRIVER_TOO_OLD = 15, CUPTI_HAS_A_SUBSCRIBER = 39 };
-enum { CUPTI_DRIVER_CALLS = 1, CUPTI_ON_ENTRY = 0, CUPTI_FLUSH_UNFINISHED_TOO = 1 };
+enum { CUPTI_DRIVER_CALLS = 1, CUPTI_RUNTIME_CALLS = 2, CUPTI_ON_ENTRY = 0, CUPTI_FLUSH_UNFINISHED_TOO = 1 };
 
 enum cupti_kind {
   CUPTI_COPY = 1,
@@ -25,6 +25,12 @@ enum cupti_kind {
 #define CUPTI_ODD_MEMSETS 216, 218, 220, 222, 224, 226
 /* Each pair is the first and the last of a range of copies and memsets. */
 #define CUPTI_COPY_RANGES 248, 254, 276, 293, 305, 306, 318, 321, 397, 416, 418, 433, 776, 779, 796, 799
+
+/* The runtime's own, in case it reaches the driver by another way than those. */
+#define CUPTI_RUNTIME_KERNEL_LAUNCHES 211, 214, 269, 270, 430, 431, 505, 506
+#define CUPTI_RUNTIME_GRAPH_LAUNCHES 311, 312
+#define CUPTI_RUNTIME_COPIES 31, 215, 41, 225, 49, 233, 51, 235
+#define CUPTI_RUNTIME_RESET 164
 
 struct cupti_call {
   uint32_t site;

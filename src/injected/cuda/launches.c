@@ -17,9 +17,16 @@ void add_launch(const struct launch* launch) {
   place_of_correlation[launch->correlation % PLACE_COUNT] = place;
 }
 
-const struct launch* finish_launch(uint32_t correlation) {
+static struct launch* find_launch(uint32_t correlation) {
   struct launch* launch = &launches[place_of_correlation[correlation % PLACE_COUNT]];
-  if (launch->correlation != correlation || launch->time_ns == 0) return NULL;
+  return launch->correlation == correlation && launch->time_ns != 0 ? launch : NULL;
+}
+
+bool is_noted(uint32_t correlation) { return find_launch(correlation) != NULL; }
+
+const struct launch* finish_launch(uint32_t correlation) {
+  struct launch* launch = find_launch(correlation);
+  if (launch == NULL) return NULL;
   launch->has_run = true;
   if (launch->time_ns > latest_run_launch_ns) latest_run_launch_ns = launch->time_ns;
   return launch;

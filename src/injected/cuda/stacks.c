@@ -9,20 +9,29 @@
 
 #include "injected/cuda/tracer.h"
 
-enum { STEP_COUNT = 1 << 17, MAX_WORDS = 2 * TRACER_MAX_FRAMES };
+enum { TEST_COUNT = 1 << 17, BRANCH_COUNT = 1 << 15, MAX_WORDS = 2 * TRACER_MAX_FRAMES };
 
-/* New stacks may take 1 µs for each launch and 1 % of the time, and can save up this much. */
-enum { CREDIT_FOR_A_LAUNCH_NS = 1000, MOST_CREDIT_NS = 250000000 };
+/* New stacks may take 0.5 µs for each launch and 1 % of the time, and can save up this much. */
+enum { CREDIT_FOR_A_LAUNCH_NS = 500, MOST_CREDIT_NS = 250000000 };
 
-/* The key stands for a place on the stack and the return addresses so far. */
-struct step {
-  uint64_t key;
-  /* Even: the word that holds the next return address. Odd: the key of the whole stack. */
-  uint64_t next;
+/* The known stacks are a tree of tests. If a word holds its value, the next test follows in the array, and
+ * otherwise a branch may lead to another. A test without a word is a leaf, whose value is its stack's key. */
+struct test {
+  const uint64_t* word;
+  uint64_t value;
 };
 
-static struct step steps[STEP_COUNT];
-static size_t used_steps;
+struct branch {
+  /* Made of the test that failed, and what its word held. The roots are by the depth of the stack. */
+  uint64_t key;
+  /* 0 in a free place. */
+  size_t test;
+};
+
+static struct test tests[TEST_COUNT];
+static size_t used_tests = 1;
+static struct branch branches[BRANCH_COUNT];
+static size_t used_branches;
 static int64_t credit_ns = MOST_CREDIT_NS;
 static int64_t credited_until_ns;
 static unsigned long long posted_load_count;
@@ -37,25 +46,27 @@ struct walk {
   bool is_known_again;
 };
 
-static struct step* find_step(uint64_t key) {
-  size_t index = key % STEP_COUNT;
-  while (steps[index].next != 0 && steps[index].key != key) index = (index + 1) % STEP_COUNT;
-  return &steps[index];
+/* The branch, or the free place for it. */
+static struct branch* find_branch(size_t test, uint64_t value) {
+  const uint64_t key = extend_key(extend_key(1, test), value);
+  size_t index = key % BRANCH_COUNT;
+  while (branches[index].test != 0 && branches[index].key != key) index = (index + 1) % BRANCH_COUNT;
+  branches[index].key = key;
+  return &branches[index];
 }
 
-static void set_step(uint64_t key, uint64_t next) {
-  struct step* step = find_step(key);
-  used_steps += step->next == 0;
-  *step = (struct step){key, next};
-}
-
-/* A word is read only once all frames below it have matched, so it lies in a frame that is live. */
-static uint64_t find_known_stack(const uint64_t* start) {
-  for (uint64_t key = extend_key(1, (uintptr_t)start);;) {
-    const uint64_t next = find_step(key)->next;
-    if (next == 0 || next % 2 == 1) return next;
-    key = extend_key(key, *(const uint64_t*)next); /* NOLINT(performance-no-int-to-ptr) */
+/* Returns the stack's key, or 0 and the branch that is missing. A word is read only once all frames below it
+ * have matched, so it lies in a frame that is live. */
+static uint64_t find_known_stack(const uint64_t* start, struct branch** missing, const uint64_t** last_word) {
+  *last_word = start;
+  for (*missing = find_branch(0, (uintptr_t)start); (*missing)->test != 0;) {
+    const struct test* test = &tests[(*missing)->test];
+    while (test->word != NULL && *test->word == test->value) ++test;
+    if (test->word == NULL) return test->value;
+    *last_word = test->word;
+    *missing = find_branch((size_t)(test - tests), *test->word);
   }
+  return 0;
 }
 
 /* x86-64 pushes a return address right below the caller's frame. AArch64 saves it anywhere in the callee's,
@@ -105,16 +116,22 @@ static void post_mappings(void) {
 }
 
 static void remember(const uint64_t* start, const struct walk* walk, uint64_t stack) {
-  if (used_steps > STEP_COUNT / 2) {
-    memset(steps, 0, sizeof steps);
-    used_steps = 0;
+  if (used_tests + walk->word_count >= TEST_COUNT || used_branches > BRANCH_COUNT / 2) {
+    memset(branches, 0, sizeof branches);
+    used_tests = 1;
+    used_branches = 0;
   }
-  uint64_t key = extend_key(1, (uintptr_t)start);
-  for (size_t index = 0; index < walk->word_count; ++index) {
-    set_step(key, (uintptr_t)walk->words[index]);
-    key = extend_key(key, *walk->words[index]);
-  }
-  set_step(key, stack);
+  struct branch* missing = NULL;
+  const uint64_t* last_word = NULL;
+  if (find_known_stack(start, &missing, &last_word) != 0) return;
+  missing->test = used_tests;
+  ++used_branches;
+  /* The words up to the one that failed have been tested, unless a frame's size has changed. */
+  size_t first = walk->word_count;
+  while (first > 0 && walk->words[first - 1] != last_word) --first;
+  for (size_t index = first; index < walk->word_count; ++index)
+    tests[used_tests++] = (struct test){walk->words[index], *walk->words[index]};
+  tests[used_tests++] = (struct test){NULL, stack};
 }
 
 /* The unwinder takes the loader's lock, so ours is released meanwhile. */
@@ -130,7 +147,7 @@ static __attribute__((noinline)) uint64_t unwind(const uint64_t* start) {
   uint64_t stack = 1;
   for (size_t index = 0; index < walk.address_count; ++index)
     stack = extend_key(stack, walk.addresses[index]);
-  stack |= 1U;
+  stack |= 1U; /* 0 stands for none */
   post(TRACER_STACK, &stack, sizeof stack, walk.addresses, walk.address_count * sizeof walk.addresses[0]);
   if (walk.is_known_again) remember(start, &walk, stack);
   return stack;
@@ -141,7 +158,9 @@ uint64_t take_stack(int64_t now_ns, bool* is_new) {
   credit_ns += CREDIT_FOR_A_LAUNCH_NS + (now_ns - credited_until_ns) / 100;
   credited_until_ns = now_ns;
   if (credit_ns > MOST_CREDIT_NS) credit_ns = MOST_CREDIT_NS;
-  uint64_t stack = find_known_stack(start);
+  struct branch* missing = NULL;
+  const uint64_t* last_word = NULL;
+  uint64_t stack = find_known_stack(start, &missing, &last_word);
   *is_new = stack == 0 && credit_ns > 0;
   if (!*is_new) return stack;
   const int64_t cpu_before_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);

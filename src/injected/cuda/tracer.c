@@ -16,7 +16,7 @@ enum { FLUSH_PERIOD_NS = 200000000, LEAST_BUFFER_BYTES = 4 << 10, MOST_BUFFER_BY
 enum role { NO_ROLE, KERNEL_LAUNCH, GRAPH_LAUNCH, COPY, CAPTURE_BEGIN, CAPTURE_END, CONTEXT_END };
 
 static const int kinds[] = {CUPTI_DEVICE, CUPTI_KERNEL, CUPTI_COPY, CUPTI_MEMSET, CUPTI_PEER_COPY};
-static uint8_t role_of_function[1024];
+static uint8_t roles[CUPTI_RUNTIME_CALLS + 1][1024];
 static struct cupti_api cupti;
 static void* subscription;
 static bool has_our_clock;
@@ -78,27 +78,29 @@ static void* flush_regularly(void* unused) {
   return unused;
 }
 
-/* A launch into a graph that is being captured runs no kernel, and a copy of nothing has no record. */
+/* A launch into a graph that is being captured runs no kernel, and a copy of nothing has no record. A call of
+ * the runtime shares its number with the call of the driver that it makes. */
 static void note_launch(enum role role, uint32_t correlation) {
   struct launch launch = {.time_ns = clock_ns(CLOCK_MONOTONIC), .correlation = correlation};
   lock_tracer();
-  launch.kind = role == COPY || open_captures > 0 ? LAUNCH_UNAWAITED
-                : role == GRAPH_LAUNCH            ? LAUNCH_GRAPH
-                                                  : LAUNCH_KERNEL;
-  progress.launches += launch.kind != LAUNCH_UNAWAITED;
-  launch.stack = take_stack(launch.time_ns, &launch.has_new_stack);
-  add_launch(&launch);
+  if (!is_noted(correlation)) {
+    launch.kind = role == COPY || open_captures > 0 ? LAUNCH_UNAWAITED
+                  : role == GRAPH_LAUNCH            ? LAUNCH_GRAPH
+                                                    : LAUNCH_KERNEL;
+    progress.launches += launch.kind != LAUNCH_UNAWAITED;
+    launch.stack = take_stack(launch.time_ns, &launch.has_new_stack);
+    add_launch(&launch);
+  }
   unlock_tracer();
 }
 
 static void hear_call(void* user, int domain, uint32_t function, const void* data) {
   (void)user;
   const struct cupti_call* call = data;
-  if (domain != CUPTI_DRIVER_CALLS || function >= COUNT_OF(role_of_function) ||
-      call->site != CUPTI_ON_ENTRY || !is_connected())
-    return;
+  const bool is_known = (size_t)domain < COUNT_OF(roles) && function < COUNT_OF(roles[0]);
+  const enum role role = is_known ? roles[domain][function] : NO_ROLE;
+  if (role == NO_ROLE || call->site != CUPTI_ON_ENTRY || !is_connected()) return;
   const int programs_errno = errno;
-  const enum role role = role_of_function[function];
   if (role == KERNEL_LAUNCH || role == GRAPH_LAUNCH || role == COPY) note_launch(role, call->correlation);
   if (role == CAPTURE_BEGIN || role == CAPTURE_END) {
     lock_tracer();
@@ -111,28 +113,33 @@ static void hear_call(void* user, int domain, uint32_t function, const void* dat
 }
 
 /* An older CUPTI does not know the newest functions, and refuses only those. */
-static void watch_range(enum role role, uint32_t first, uint32_t last) {
-  for (uint32_t function = first; function <= last; ++function) {
-    role_of_function[function] = (uint8_t)role;
-    cupti.enable_callback(1, subscription, CUPTI_DRIVER_CALLS, function);
-  }
+static void watch(int domain, enum role role, uint32_t function) {
+  roles[domain][function] = (uint8_t)role;
+  cupti.enable_callback(1, subscription, domain, function);
 }
 
-#define WATCH(role, ...)                                                                            \
-  do {                                                                                              \
-    static const uint32_t functions[] = {__VA_ARGS__};                                              \
-    for (size_t i = 0; i < COUNT_OF(functions); ++i) watch_range(role, functions[i], functions[i]); \
+#define WATCH(domain, role, ...)                                                        \
+  do {                                                                                  \
+    static const uint32_t functions[] = {__VA_ARGS__};                                  \
+    for (size_t i = 0; i < COUNT_OF(functions); ++i) watch(domain, role, functions[i]); \
   } while (false)
 
-static void watch_the_driver(void) {
+static void watch_calls(void) {
   static const uint32_t copies[] = {CUPTI_COPY_RANGES};
-  for (size_t i = 0; i < COUNT_OF(copies); i += 2) watch_range(COPY, copies[i], copies[i + 1]);
-  WATCH(COPY, CUPTI_ODD_MEMSETS);
-  WATCH(KERNEL_LAUNCH, CUPTI_KERNEL_LAUNCHES);
-  WATCH(GRAPH_LAUNCH, CUPTI_GRAPH_LAUNCHES);
-  WATCH(CAPTURE_BEGIN, CUPTI_CAPTURE_BEGINS);
-  WATCH(CAPTURE_END, CUPTI_CAPTURE_ENDS);
-  WATCH(CONTEXT_END, CUPTI_CONTEXT_ENDS);
+  for (size_t range = 0; range < COUNT_OF(copies); range += 2) {
+    for (uint32_t function = copies[range]; function <= copies[range + 1]; ++function)
+      watch(CUPTI_DRIVER_CALLS, COPY, function);
+  }
+  WATCH(CUPTI_DRIVER_CALLS, COPY, CUPTI_ODD_MEMSETS);
+  WATCH(CUPTI_DRIVER_CALLS, KERNEL_LAUNCH, CUPTI_KERNEL_LAUNCHES);
+  WATCH(CUPTI_DRIVER_CALLS, GRAPH_LAUNCH, CUPTI_GRAPH_LAUNCHES);
+  WATCH(CUPTI_DRIVER_CALLS, CAPTURE_BEGIN, CUPTI_CAPTURE_BEGINS);
+  WATCH(CUPTI_DRIVER_CALLS, CAPTURE_END, CUPTI_CAPTURE_ENDS);
+  WATCH(CUPTI_DRIVER_CALLS, CONTEXT_END, CUPTI_CONTEXT_ENDS);
+  WATCH(CUPTI_RUNTIME_CALLS, COPY, CUPTI_RUNTIME_COPIES);
+  WATCH(CUPTI_RUNTIME_CALLS, KERNEL_LAUNCH, CUPTI_RUNTIME_KERNEL_LAUNCHES);
+  WATCH(CUPTI_RUNTIME_CALLS, GRAPH_LAUNCH, CUPTI_RUNTIME_GRAPH_LAUNCHES);
+  WATCH(CUPTI_RUNTIME_CALLS, CONTEXT_END, CUPTI_RUNTIME_RESET);
 }
 
 /* The thread takes none of the program's signals. */
@@ -168,7 +175,7 @@ static const char* start_tracing(void) {
              status);
     return reason;
   }
-  watch_the_driver();
+  watch_calls();
   start_flushing();
   return NULL;
 }

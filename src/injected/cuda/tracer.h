@@ -52,6 +52,7 @@ struct launch {
   bool has_run;
 };
 void add_launch(const struct launch* launch);
+bool is_noted(uint32_t correlation);
 /* Notes that it has run. Null if it is not known. */
 const struct launch* finish_launch(uint32_t correlation);
 /* The time of the oldest launch whose kernels may still be to come, or `now_ns`. */

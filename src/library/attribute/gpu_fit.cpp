@@ -17,9 +17,13 @@ constexpr double warm_rest_excess = 0.35;
 constexpr double most_seconds_after_a_kernel = 1;
 // A sensor counts as seeing whole steps only if its blindness is surely below this.
 constexpr double most_blindness_of_a_whole_sensor = 0.3;
-constexpr std::size_t least_windows_to_judge_a_sensor = 15;
+// That takes so many windows in which a blind sensor would be off by this share.
+constexpr std::size_t least_telling_windows = 12;
+constexpr double least_telling_share = 0.01;
 // From one such stretch to the next, a loop's times differ by less than one of its turns.
-constexpr double mix_stretch_seconds = 0.75;
+constexpr double least_mix_stretch_seconds = 0.75;
+constexpr double most_mix_stretch_seconds = 2;
+constexpr double wanted_mix_stretches = 5;
 constexpr double least_change_of_a_mix = 0.15;
 // In fewer windows, the kernels' own differences would pass for a neighbour.
 constexpr std::size_t least_windows_to_find_a_neighbour = 30;
@@ -65,6 +69,10 @@ double find_rest_watts(const GpuPool& pool) {
 
 // Whether the kernels' times differ from most stretches to the next, as they do not in a loop.
 bool keeps_changing(const GpuPool& pool, const std::vector<std::size_t>& busy) {
+  double busy_seconds = 0;
+  for (const std::size_t index : busy) busy_seconds += pool.windows[index].seconds();
+  const double stretch_seconds =
+      std::clamp(busy_seconds / wanted_mix_stretches, least_mix_stretch_seconds, most_mix_stretch_seconds);
   std::vector<double> changes;
   std::map<std::uint32_t, double> earlier;
   std::map<std::uint32_t, double> latest;
@@ -73,7 +81,7 @@ bool keeps_changing(const GpuPool& pool, const std::vector<std::size_t>& busy) {
     const GpuWindow& window = pool.windows[index];
     for (const GpuActivity& activity : window.activities) latest[activity.site] += activity.shared_seconds;
     seconds += window.seconds();
-    if (seconds < mix_stretch_seconds) continue;
+    if (seconds < stretch_seconds) continue;
     const bool is_first = earlier.empty();
     for (auto& [site, time] : latest) earlier[site] -= time /= seconds;
     double change = 0;
@@ -123,8 +131,7 @@ GpuFit::GpuFit(const GpuPool& pool, const std::vector<std::uint32_t>& kernel_of_
   for (int round = 0; round < gpu_fit_rounds; ++round) {
     fit(false);
     judge_sensor();
-    if (round > 0 && !is_by_time_ && busy_.size() >= least_windows_to_find_a_neighbour)
-      find_unexplained_beside_kernels();
+    if (round > 0) find_unexplained_beside_kernels();
   }
   fit(true);
 }
@@ -211,6 +218,7 @@ void GpuFit::judge_sensor() {
   double xx = 0;
   double xy = 0;
   double yy = 0;
+  std::size_t telling_count = 0;
   double previous_x = NAN;
   double previous_y = NAN;
   for (const std::size_t index : busy_) {
@@ -220,16 +228,19 @@ void GpuFit::judge_sensor() {
     const double dx = x - std::exchange(previous_x, x);
     const double dy = y - std::exchange(previous_y, y);
     if (std::isnan(dx)) continue;
+    telling_count += std::abs(dx) > least_telling_share * watts_of(pool_.windows[index]) ? 1 : 0;
     xx += dx * dx;
     xy += dx * dy;
     yy += dy * dy;
   }
-  if (busy_.size() < least_windows_to_judge_a_sensor || xx <= 0) return;
+  if (telling_count < least_telling_windows) return;
   const double slope = xy / xx;
-  const double deviation = std::sqrt(std::max(0.0, yy - slope * xy) / xx / static_cast<double>(busy_.size()));
+  const double deviation =
+      std::sqrt(std::max(0.0, yy - slope * xy) / xx / static_cast<double>(telling_count));
   const double most_slope = slope + deviations_in_margin * deviation;
-  blindness_ = most_slope < most_blindness_of_a_whole_sensor ? 0 : std::min(1.0, most_slope);
-  fits_whole_steps_ |= blindness_ == 0;
+  const bool is_whole = most_slope < most_blindness_of_a_whole_sensor;
+  fits_whole_steps_ |= is_whole;
+  if (fits_whole_steps_) blindness_ = is_whole ? 0 : std::min(1.0, most_slope);
 }
 
 // A neighbour shows as stretches that lie well above the lowest level of what the fit leaves over.
@@ -247,19 +258,23 @@ void GpuFit::find_unexplained_beside_kernels() {
     unseen_share.add(fits_whole_steps_ ? 0 : seconds / window.seconds());
   }
   const std::vector<double> smooth = moving_medians(residuals);
-  // Kernels whose powers are not resolved may differ that much, and a blind sensor then swings between them.
-  const double least_watts =
-      std::max(3 * quick_deviation(residuals),
-               watts.mean() * std::max(least_unexplained_share, 2 * real_power_spread * unseen_share.mean()));
+  const double least_watts = std::max(3 * quick_deviation(residuals), least_unexplained_share * watts.mean());
   const double limit_watts = stats::percentile(smooth, 0.15) + least_watts;
   std::vector<double> usual = smooth;
   std::erase_if(usual, [&](double value) { return value > limit_watts; });
   const double level_watts = stats::percentile(usual, 0.5);
+  // A blind sensor may swing this far between kernels whose powers are not known.
+  const double swing_watts = 4 * real_power_spread * watts.mean() * unseen_share.mean();
+  const bool may_be_the_kernels = is_by_time_ || busy_.size() < least_windows_to_find_a_neighbour ||
+                                  stats::percentile(smooth, 1) - level_watts < swing_watts;
+  excess_joules_ = 0;
   for (std::size_t i = 0; i < busy_.size(); ++i) {
     const GpuWindow& window = pool_.windows[busy_[i]];
-    const double joules = smooth[i] > limit_watts ? (smooth[i] - level_watts) * window.seconds() : 0;
-    unexplained_joules_[busy_[i]] =
-        std::clamp(joules, 0.0, std::max(0.0, window.joules - rest_watts_ * window.seconds()));
+    const double most_watts = std::max(0.0, watts_of(window) - rest_watts_);
+    const double joules =
+        smooth[i] > limit_watts ? std::min(smooth[i] - level_watts, most_watts) * window.seconds() : 0;
+    excess_joules_ += joules;
+    unexplained_joules_[busy_[i]] = may_be_the_kernels ? 0 : joules;
   }
 }
 

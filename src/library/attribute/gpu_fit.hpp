@@ -22,6 +22,10 @@ class GpuFit {
   /// The window, with the energy that a sensor without blind time would have given to rest and kernels.
   Window explained_window(std::size_t index) const;
   double unexplained_joules(std::size_t index) const { return unexplained_joules_[index]; }
+  /// What was drawn beside the kernels, above their fitted power. It may be theirs or a neighbour's, whether
+  /// it was left with them or not: a kernel whose power depends on its input looks just like one with a
+  /// neighbour.
+  double excess_joules() const { return excess_joules_; }
 
  private:
   using Time = float GpuActivity::*;
@@ -41,6 +45,7 @@ class GpuFit {
   /// The windows that have both kernels and energy.
   std::vector<std::size_t> busy_;
   std::vector<double> unexplained_joules_;
+  double excess_joules_ = 0;
   /// From 0 for a sensor that sees each step whole, to 1 for one that sees only its end.
   double blindness_ = 1;
   bool fits_whole_steps_ = false;

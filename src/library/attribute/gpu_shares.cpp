@@ -61,14 +61,12 @@ void divide_pool(const GpuPool& pool, const GpuFit& fit, GpuShares& shares) {
 
   const PowerWeights& weights = fit.weights();
   double measured_joules = 0;
-  double unexplained_beside_kernels_joules = 0;
   double gap_seconds = 0;
   for (std::size_t index = 0; index < fit.window_count(); ++index) {
     const Window window = fit.explained_window(index);
     measured_joules += pool.windows[index].joules;
     shares.unexplained_joules += fit.unexplained_joules(index);
     if (window.activities.empty()) continue;
-    unexplained_beside_kernels_joules += fit.unexplained_joules(index);
     gap_seconds += std::max(0.0, window.seconds() - window.running_seconds);
     for (const Activity& activity : window.activities) {
       if (activity.path < weights.path_errors_watts.size())
@@ -77,17 +75,16 @@ void divide_pool(const GpuPool& pool, const GpuFit& fit, GpuShares& shares) {
     }
   }
 
-  // A kernel whose power depends on its input looks just like one with a neighbour.
   const double gaps_joules = fit.rest_margin_watts() * gap_seconds;
   const double fit_margin_joules = std::fmax(0, weights.program_margin_share * ledger.cpu_joules());
   shares.kernels_margin_joules =
       std::hypot(std::hypot(gaps_joules, fit_margin_joules), fit.unseen_margin_joules(),
                  least_kernels_margin * ledger.program) +
-      unexplained_beside_kernels_joules;
+      fit.excess_joules();
   shares.idle_margin_joules = std::hypot(fit.rest_margin_watts() * shares.idle_seconds, fit_margin_joules);
   shares.unexplained_margin_joules =
       shares.unexplained_joules > 0
-          ? std::hypot(unexplained_beside_kernels_joules, fit.rest_margin_watts() * shares.idle_seconds)
+          ? std::hypot(fit.excess_joules(), fit.rest_margin_watts() * shares.idle_seconds)
           : 0;
   shares.unseen_joules = shares.joules() - measured_joules;
   shares.scale_to(measured_joules);

@@ -60,9 +60,9 @@ Doubt doubt_of(const Profile& profile, const Cost& cost, const attribute::PowerE
   double power_variance = errors_joules.fitted_variance();
   if (profile.sampling.has_noise_draws && profile.total.cpu_seconds > 0) {
     const double time_share = cost.cpu_seconds / profile.total.cpu_seconds;
-    const attribute::PowerDoubt judged =
-        attribute::judge_power(may_be_aliased(profile, cost) ? attribute::PowerErrors{} : errors_joules,
-                               time_share, profile.total.joules);
+    const attribute::PowerDoubt judged = attribute::judge_power(
+        may_be_aliased(profile, cost) ? attribute::PowerErrors{} : errors_joules, time_share,
+        std::max(profile.total.joules, profile.usual_watts * profile.total.cpu_seconds));
     // What is wrongly taken from other processes, or left to them, is spread over the program's time.
     power_variance =
         std::pow(judged.deviation_joules, 2) +

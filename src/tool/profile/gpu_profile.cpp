@@ -13,6 +13,8 @@ constexpr std::size_t max_gpu_size = 500'000;
 constexpr std::int64_t first_joined_ns = 150'000'000;
 // Less than this is what the ends of a run leave, where the meter and the windows count different steps.
 constexpr double least_untraced_share = 0.005;
+// A kernel that fills a GPU draws three times its power at rest on an A100, and seven times on an RTX 4090.
+constexpr double usual_times_rest = 4;
 
 std::uint32_t site_of_row(CallTable& calls, const char* name) {
   return calls.add_site({calls.add_frame(Trie::root, calls.add_function({.name = name}), false)});
@@ -29,6 +31,8 @@ void set_errors(const attribute::GpuShares& shares, Profile& kernels) {
       kernels.path_errors_watts[path].add(shares.by_site[site].errors_joules, 1 / path_seconds[path]);
   }
   kernels.neighbours_margin_joules = shares.kernels_margin_joules;
+  if (shares.idle_seconds > 0)
+    kernels.usual_watts = usual_times_rest * shares.idle_joules / shares.idle_seconds;
 }
 
 }  // namespace

@@ -56,6 +56,8 @@ struct Profile {
   Cost total;
   /// The part of the program's margin that is due to other processes.
   double neighbours_margin_joules = 0;
+  /// A part whose power is unresolved may be far hungrier than the rest, if the rest draws less than this.
+  double usual_watts = 0;
   /// A copy of PowerWeights::path_errors_watts.
   std::vector<attribute::PowerErrors> path_errors_watts;
   /// It was narrowed to threads whose own power is unresolved.

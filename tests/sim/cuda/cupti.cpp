@@ -1,6 +1,8 @@
 // A stand-in for CUPTI. It takes the least helpful reading of NVIDIA's manual: a record is placed at the
 // launch, and its buffer is kept until all kernels in it have run. SIM_CUPTI=taken and SIM_CUPTI=old-clock
 // make it worse.
+#include <cupti_runtime_cbid.h>
+
 #include <condition_variable>
 #include <cstring>
 #include <list>
@@ -33,6 +35,7 @@ struct State {
   std::list<Buffer> buffers;
   CUpti_CallbackFunc on_call = nullptr;
   std::array<bool, CUPTI_DRIVER_TRACE_CBID_SIZE> is_watched{};
+  bool is_runtime_watched = false;
   std::array<bool, CUPTI_ACTIVITY_KIND_COUNT> is_enabled{};
   CUpti_BuffersCallbackRequestFunc request = nullptr;
   CUpti_BuffersCallbackCompleteFunc complete = nullptr;
@@ -108,6 +111,10 @@ void on_call(CUpti_driver_api_trace_cbid function, CUpti_ApiCallbackSite site, s
   CUpti_CallbackData data{};
   data.callbackSite = site;
   data.correlationId = correlation;
+  // As if each launch had come through the runtime, which is how most do.
+  if (function == CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel && state.is_runtime_watched)
+    state.on_call(nullptr, CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_RUNTIME_TRACE_CBID_cudaLaunchKernel_v7000,
+                  &data);
   state.on_call(nullptr, CUPTI_CB_DOMAIN_DRIVER_API, function, &data);
 }
 
@@ -160,6 +167,10 @@ CUptiResult cuptiSubscribe(CUpti_SubscriberHandle* subscriber, CUpti_CallbackFun
 
 CUptiResult cuptiEnableCallback(std::uint32_t enable, CUpti_SubscriberHandle /*subscriber*/,
                                 CUpti_CallbackDomain domain, CUpti_CallbackId function) {
+  if (domain == CUPTI_CB_DOMAIN_RUNTIME_API) {
+    state.is_runtime_watched |= function == CUPTI_RUNTIME_TRACE_CBID_cudaLaunchKernel_v7000;
+    return CUPTI_SUCCESS;
+  }
   if (domain != CUPTI_CB_DOMAIN_DRIVER_API || function >= state.is_watched.size())
     return CUPTI_ERROR_INVALID_PARAMETER;
   state.is_watched.at(function) = enable != 0;

@@ -1,6 +1,7 @@
 // Fails to compile where Joules' declarations differ from NVIDIA's headers.
 #include <cupti_activity.h>
 #include <cupti_driver_cbid.h>
+#include <cupti_runtime_cbid.h>
 
 #include <algorithm>
 #include <array>
@@ -105,3 +106,21 @@ static_assert(are(std::array<int, 5>{CUPTI_DRIVER_TOO_OLD, CUPTI_HAS_A_SUBSCRIBE
                                      CUPTI_ON_ENTRY, CUPTI_FLUSH_UNFINISHED_TOO},
                   {CUPTI_ERROR_NOT_INITIALIZED, CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED,
                    CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_API_ENTER, CUPTI_ACTIVITY_FLAG_FLUSH_FORCED}));
+
+#define RUNTIME(function) CUPTI_RUNTIME_TRACE_CBID_##function
+static_assert(are(std::array{CUPTI_RUNTIME_KERNEL_LAUNCHES},
+                  {RUNTIME(cudaLaunchKernel_v7000), RUNTIME(cudaLaunchKernel_ptsz_v7000),
+                   RUNTIME(cudaLaunchCooperativeKernel_v9000),
+                   RUNTIME(cudaLaunchCooperativeKernel_ptsz_v9000), RUNTIME(cudaLaunchKernelExC_v11060),
+                   RUNTIME(cudaLaunchKernelExC_ptsz_v11060),
+                   CUPTI_RUNTIME_TRACE_CBID___cudaLaunchKernel_v13000,
+                   CUPTI_RUNTIME_TRACE_CBID___cudaLaunchKernel_ptsz_v13000}));
+static_assert(are(std::array{CUPTI_RUNTIME_GRAPH_LAUNCHES},
+                  {RUNTIME(cudaGraphLaunch_v10000), RUNTIME(cudaGraphLaunch_ptsz_v10000)}));
+static_assert(are(std::array{CUPTI_RUNTIME_COPIES},
+                  {RUNTIME(cudaMemcpy_v3020), RUNTIME(cudaMemcpy_ptds_v7000), RUNTIME(cudaMemcpyAsync_v3020),
+                   RUNTIME(cudaMemcpyAsync_ptsz_v7000), RUNTIME(cudaMemset_v3020),
+                   RUNTIME(cudaMemset_ptds_v7000), RUNTIME(cudaMemsetAsync_v3020),
+                   RUNTIME(cudaMemsetAsync_ptsz_v7000)}));
+static_assert(are(std::array<int, 2>{CUPTI_RUNTIME_CALLS, CUPTI_RUNTIME_RESET},
+                  {CUPTI_CB_DOMAIN_RUNTIME_API, RUNTIME(cudaDeviceReset_v3020)}));

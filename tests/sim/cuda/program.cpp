@@ -89,9 +89,21 @@ void mix(const sim::KernelMix& planned) {
   for (int turn = 0; turn < 5; ++turn) check(cuGraphLaunch(graph, nullptr));
 }
 
+// As nvcc makes them: a host function with the kernel's name, which calls a stub, which calls the runtime.
+[[gnu::noinline]] void stub_of_heavy() asm("__device_stub_heavy");
+void stub_of_heavy() {
+  launch(2, 0.1);
+  KEEP_FRAME(0);
+}
+
+extern "C" [[gnu::noinline]] void heavy() {
+  stub_of_heavy();
+  KEEP_FRAME(0);
+}
+
 [[gnu::noinline]] void elsewhere() {
   use_device(1);
-  for (int turn = 0; turn < 8; ++turn) launch(2, 0.1);
+  for (int turn = 0; turn < 8; ++turn) heavy();
   check(cuCtxSynchronize());
 }
 

@@ -192,6 +192,22 @@ test("a difference colours what changed, and calls noise noise", () =>
     assert.match(await hovered(page, 0.05, 3), /^std::read 5.000 J before/);
   }));
 
+test("GPU kernels have a flame graph, a table and a track, also in a difference", async () => {
+  await open(report(planted("gpu-300"), "gpu.html"), async (page) => {
+    assert.deepEqual(await column(page, "gpu-kernels", 1), ["<gemm>", "sum", "[gpu idle]"]);
+    assert.deepEqual(await column(page, "gpu-kernels", 2), ["300.0 J", "50.00 J", "25.00 J"]);
+    assert.deepEqual(await column(page, "gpu-kernels", 7), ["300.0 W", "100.0 W", "50.00 W"]);
+    assert.match(await text(page, "#power .legend"), /GPU kernels 175.0 W/);
+    const canvas = page.locator("#gpu-flame canvas");
+    await canvas.hover({ position: { x: (await canvas.boundingBox()).width / 2, y: 3 * 22 + 10 } });
+    assert.match(await text(page, "#gpu-flame .status"), /<gemm>.*300.0 J.*300.0 W · 1.000 s of GPU time/);
+    assert.deepEqual(await column(page, "functions", 2), ["40.00 J", "10.00 J", "5.000 J", "0 J"]);
+  });
+  await open(report(planted("gpu-200"), "gpu-change.html", "--against", "gpu-300.joules"), async (page) => {
+    assert.deepEqual((await column(page, "gpu-kernels", 6)).sort(), ["less", "noise", "noise"]);
+  });
+});
+
 test("a comparison shows each run", () => {
   const runs = (first) => Array.from({ length: 8 }, (_, i) => `1.0,${first + i}000000,\n`).join("");
   writeFileSync(join(folder, "old.csv"), `Time,package-0,\n${runs(100)}`);

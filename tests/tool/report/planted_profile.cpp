@@ -4,7 +4,8 @@
 //   first second    main > app::parse > std::read   0.5 s at 10 W,   main > app::parse   0.5 s at 20 W
 //   second second   main > app::solve > app::solve  1 s at 40 W
 // The other scenes differ from it as `phases_of` and `run_of` say. Each window is 10 ms, and a sample 1 ms.
-// `job-N` writes a folder: on node K of N, two ranks run main > solve for 2 s, at 10 K and 20 K watts.
+// `gpu-W` adds a GPU, which rests for 0.5 s at 50 W, and runs <gemm> for 1 s at W watts and sum for 0.5 s at
+// 100 W. `job-N` writes a folder: on node K of N, two ranks run main > solve for 2 s, at 10 K and 20 K watts.
 #include <cstdio>
 #include <random>
 #include <set>
@@ -120,6 +121,33 @@ std::uint32_t add_site(profile::CallTable& calls, const Phase& phase, std::uint3
   return calls.add_site({stack, line, application_line});
 }
 
+void plant_gpu(double gemm_watts, profile::Recording& recording) {
+  profile::GpuProfile& gpu =
+      recording.gpu.emplace(profile::GpuProfile{.pools = {{"nvidia_gpu_0", "GPU-1", 50}}});
+  profile::CallTable& calls = gpu.kernels.calls;
+  std::vector<attribute::GpuWindow>& windows = gpu.pools[0].windows;
+  attribute::GpuShares& shares =
+      gpu.shares.emplace(attribute::GpuShares{.idle_joules = 25, .idle_seconds = 0.5});
+  windows.push_back({0, 500'000'000, 25});
+  for (const auto& [kernel, watts, seconds] : {std::tuple("<gemm>", gemm_watts, 1.0F), {"sum", 100, 0.5F}}) {
+    const std::uint32_t caller =
+        calls.sites()[add_site(calls, {{"main", "app::solve"}}, calls.add_path("/src/a.cpp"))].stack;
+    const std::uint32_t site = calls.add_site(
+        {calls.add_frame(caller, calls.add_function({kernel, calls.add_path(profile::gpu_module)}), false)});
+    const std::int64_t start_ns = windows.back().end_ns;
+    windows.push_back({start_ns,
+                       start_ns + std::llround(seconds * 1e9),
+                       watts * seconds,
+                       {{site, false, 7, seconds, seconds}}});
+    shares.by_site.resize(site + 1);
+    shares.by_site[site] = {watts * seconds, seconds, 7, {.unfitted = {1}}};
+  }
+  std::vector<detail::DomainData> domains = domain::domains_of(recording.run.measurement);
+  domains.push_back({"nvidia_gpu_0", Kind::gpu, shares.joules(), Quality::measured});
+  domains.back().in_total = true;
+  recording.run.measurement = detail::Access::make(domains, 2, {}, recording.run.context());
+}
+
 void write(const std::string& scene, const std::string& path) {
   profile::Recording recording{
       .pid = 42, .start_unix_ns = 1'700'000'000'000'000'000, .domain_names = {"package-0"}};
@@ -151,6 +179,7 @@ void write(const std::string& scene, const std::string& path) {
       if (window.running_seconds > 0.999 * window_seconds) end_window();
     }
   }
+  if (scene.starts_with("gpu-")) plant_gpu(std::stod(scene.substr(4)), recording);
   // Without weights, a profile is fitted as it is opened. The large one is for timing a report alone.
   log.finish(recording, scene == "large");
 }

@@ -369,5 +369,32 @@ TEST(Timeline, TooManyCostsMakeLongerSpansAndLoseNothing) {
   EXPECT_LE(timeline.spans.size(), 80U);
 }
 
+TEST_F(Report, ExportsHoldGpuKernelsUnlessAScopeLeavesThemOut) {
+  const std::string gpu = planted("gpu-300");
+  const std::string both = exported({gpu}, "both.folded");
+  EXPECT_THAT(both, HasSubstr("main;app::solve;<gemm> [gpu] 300000000\n"));
+  EXPECT_THAT(both, HasSubstr("main;app::solve;app::solve 40000000\n"));
+  EXPECT_EQ(exported({gpu, "--scope", "all"}, "cpu.folded"), exported({planted("plain")}, "plain.folded"));
+  EXPECT_EQ(exported({gpu, "--scope", "gpu"}, "gpu.folded"),
+            "[gpu idle] 25000000\nmain;app::solve;<gemm> 300000000\nmain;app::solve;sum 50000000\n");
+  EXPECT_THAT(exported({gpu}, "both.callgrind"), HasSubstr("summary: 430000000 2000\n"));
+  EXPECT_THAT(exported({gpu}, "both.svg"), HasSubstr("375.0 J on the GPUs"));
+  EXPECT_THAT(exported({gpu}, "both.trace.json"), HasSubstr("<gemm>"));
+  EXPECT_THAT(report({gpu, "--tree"}).out, ContainsRegex("Call tree .all.*Call tree .gpu.*300.0 W +<gemm>"));
+  EXPECT_THAT(report({gpu, "--top", "1"}).out, ContainsRegex("50.00 J +13.3 % +7 +500.0 ms +.1 more"));
+  EXPECT_THAT(refusal({planted("plain"), "--scope", "gpu"}), HasSubstr("joules profile --gpu-kernels"));
+}
+
+TEST_F(Report, ADifferenceSaysWhichKernelChanged) {
+  const Arguments both = {planted("gpu-200"), "--against", planted("gpu-300")};
+  const Json kernels = json_of(both)["gpu_kernels"];
+  EXPECT_EQ(kernels.named("<gemm>")["verdict"].string(), "less");
+  EXPECT_EQ(kernels.named("sum")["verdict"].string(), "noise");
+  EXPECT_THAT(report(both).out, HasSubstr("by kernel: 375.0 J before, 275.0 J after: less"));
+  EXPECT_THAT(exported(both, "change.folded"), HasSubstr("<gemm> 300000000 200000000\n"));
+  EXPECT_THAT(report({planted("plain"), "--against", planted("gpu-300")}).err,
+              HasSubstr("only one profile has GPU kernels"));
+}
+
 }  // namespace
 }  // namespace test

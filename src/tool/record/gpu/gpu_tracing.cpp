@@ -8,6 +8,7 @@
 #include "process/proc.hpp"
 #include "record/gpu/step_finder.hpp"
 #include "text/strings.hpp"
+#include "text/units.hpp"
 
 namespace joules::record {
 namespace {
@@ -17,6 +18,8 @@ constexpr int listening_wait_ms = 50;
 constexpr std::int64_t longest_finish_ns = 500'000'000;
 // The kernels of a GPU without a sensor get windows of this length.
 constexpr std::int64_t unmetered_step_ns = 500'000'000;
+// An RTX 3090 with a context rests at 36 % of its limit.
+constexpr double most_rest_share_of_limit = 0.45;
 
 std::string other_injection() { return os::environment(sample::cuda_injection_variable).value_or(""); }
 
@@ -157,10 +160,22 @@ KernelDelivery GpuTracing::take() {
 }
 
 domain::Warnings GpuTracing::warnings() const {
-  if (other_injection().empty()) return collector_.warnings();
-  return {{"no_gpu_kernels", std::string("there are no GPU kernels: CUDA takes one tracer, and ") +
-                                 sample::cuda_injection_variable + " names another tool's, " +
-                                 text::quoted(other_injection()) + "; unset it"}};
+  domain::Warnings warnings = collector_.warnings();
+  if (!other_injection().empty()) {
+    warnings = {{"no_gpu_kernels", std::string("there are no GPU kernels: CUDA takes one tracer, and ") +
+                                       sample::cuda_injection_variable + " names another tool's, " +
+                                       text::quoted(other_injection()) + "; unset it"}};
+  }
+  for (std::size_t pool = 0; pool < sensors_.size(); ++pool) {
+    const source::Channel& gpu = machine_->channel(sensors_[pool]);
+    if (gpu.enforced_watts <= 0 || start_watts_[pool] <= most_rest_share_of_limit * gpu.enforced_watts)
+      continue;
+    warnings.push_back({"gpu_in_use:" + gpu.name,
+                        gpu.name + " drew " + text::watts(start_watts_[pool]) +
+                            " before the program began; if another process works on it all the time, that "
+                            "passes for power at rest, and is in the kernels' joules; see `nvidia-smi`"});
+  }
+  return warnings;
 }
 
 }  // namespace joules::record

@@ -12,9 +12,12 @@ namespace {
 constexpr std::int64_t kernel_settling_ns = os::second_ns;
 constexpr std::int64_t longest_kernel_wait_ns = 3600 * os::second_ns;
 // With these, the collector stays under about 100 MB.
-constexpr std::size_t max_waiting_kernels = 1'000'000;
+constexpr std::size_t max_waiting_kernels = 300'000;
 constexpr std::size_t max_unplaced_kernels = 100'000;
-constexpr std::size_t max_launching_stacks = 20'000;
+constexpr std::size_t max_whole_stacks = 15'000;
+constexpr std::size_t max_shortened_keys = 100'000;
+// About half of them are the tracer's and CUDA's own.
+constexpr std::size_t frames_of_a_shortened_stack = 16;
 constexpr std::size_t max_kernel_names = 100'000;
 constexpr std::uint32_t max_sites_with_stacks = 50'000;
 constexpr std::size_t most_named_failures = 4;
@@ -35,7 +38,7 @@ void KernelCollector::add(std::uint64_t connection, std::span<sample::CudaEvent>
   if (!events.empty() && std::holds_alternative<sample::CudaEnd>(events.back())) processes_.erase(entry);
 }
 
-void KernelCollector::add(Process& process, const sample::CudaWork& work) {
+void KernelCollector::add(Process& process, sample::CudaWork work) {
   const auto pool = process.pool_of_device.find(work.device);
   if (pool == process.pool_of_device.end()) {
     process.unplaced.push_back(work);
@@ -43,7 +46,11 @@ void KernelCollector::add(Process& process, const sample::CudaWork& work) {
     return;
   }
   ++record_count_;
-  if (work.is_sample != 0 && symbols_.contains(work.name)) process.sampled_stacks[work.name] = work.stack;
+  if (const auto shortened = process.shortened_keys.find(work.stack);
+      shortened != process.shortened_keys.end())
+    work.stack = shortened->second;
+  if (work.is_sample != 0 && symbols_.contains(work.name) && process.stacks.contains(work.stack))
+    process.sampled_stacks[work.name] = work.stack;
   if (!start_ns_ || work.end_ns <= *start_ns_) return;
   const double seconds = os::to_seconds(work.end_ns - work.start_ns);
   kernel_seconds_ += seconds;
@@ -85,9 +92,20 @@ void KernelCollector::add(Process& /*process*/, sample::CudaName& name) {
     symbols_[name.key] = std::make_shared<const std::string>(std::move(name.symbol));
 }
 
+// Once there are too many, only the innermost frames are kept, which many stacks share.
 void KernelCollector::add(Process& process, sample::CudaStack& stack) {
-  const std::uint64_t key = stack.key;
-  if (process.stacks.size() < max_launching_stacks && key != 0 && !process.stacks.contains(key))
+  std::uint64_t key = stack.key;
+  if (key == 0 || process.stacks.contains(key)) return;
+  if (process.stacks.size() >= max_whole_stacks) {
+    std::vector<std::uint64_t>& addresses = stack.return_addresses;
+    stack.is_complete &= addresses.size() <= frames_of_a_shortened_stack;
+    addresses.resize(std::min(addresses.size(), frames_of_a_shortened_stack));
+    addresses.shrink_to_fit();
+    if (process.shortened_keys.size() >= max_shortened_keys) process.shortened_keys.clear();
+    key = process.shortened_keys[stack.key] = std::hash<std::string_view>()(
+        {reinterpret_cast<const char*>(addresses.data()), addresses.size() * sizeof addresses[0]});
+  }
+  if (process.stacks.size() < 2 * max_whole_stacks && !process.stacks.contains(key))
     process.stacks[key] =
         std::make_shared<const LaunchingStack>(LaunchingStack{process.space, std::move(stack)});
 }

@@ -64,13 +64,14 @@ class KernelCollector {
     /// Their GPU's record has not come yet.
     std::vector<sample::CudaWork> unplaced;
     std::unordered_map<std::uint64_t, std::shared_ptr<const LaunchingStack>> stacks;
+    std::unordered_map<std::uint64_t, std::uint64_t> shortened_keys;
     /// By the kernel's name, the key of the latest stack that was new.
     std::unordered_map<std::uint64_t, std::uint64_t> sampled_stacks;
     /// By the keys of the name and the stack.
     std::map<std::pair<std::uint64_t, std::uint64_t>, std::uint32_t> sites;
   };
 
-  void add(Process& process, const sample::CudaWork& work);
+  void add(Process& process, sample::CudaWork work);
   void add(Process& process, const sample::CudaProgress& progress);
   void add(Process& process, sample::CudaName& name);
   void add(Process& process, sample::CudaStack& stack);

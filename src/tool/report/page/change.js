@@ -71,7 +71,14 @@ function gpuChangeCards(difference) {
   table.show(view.rows);
   const totals = html("span", { class: "note" }, view.flameSource("after").describe(0));
   return [
-    card("gpu-flame", "Where the GPUs' energy changed", [sides, flame.reset], changeLegend(), flame.node, flame.status),
+    card(
+      "gpu-flame",
+      "Where the GPUs' energy changed",
+      [sides, flame.reset],
+      changeLegend(),
+      flame.node,
+      flame.status,
+    ),
     card("gpu-kernels", "GPU energy by kernel", [totals], table.node),
   ];
 }

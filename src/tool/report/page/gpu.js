@@ -7,7 +7,12 @@ function kernelColumns(gpu) {
   const isTimeShare = (/** @type {GpuKernel} */ row) =>
     row.launches > 0 && row.joules > 0 && !row.power_resolved;
   return [
-    { title: "Kernel", style: "text", key: label, cell: (row) => html("code", { title: row.name }, label(row)) },
+    {
+      title: "Kernel",
+      style: "text",
+      key: label,
+      cell: (row) => html("code", { title: row.name }, label(row)),
+    },
     quantityColumn("Energy", (/** @type {GpuKernel} */ row) => row.joules, "J"),
     {
       title: "±",
@@ -16,8 +21,18 @@ function kernelColumns(gpu) {
       key: (row) => row.margin_joules / row.joules,
       cell: (row) => marginText(row.margin_joules / row.joules),
     },
-    { title: "Share", style: "wide", key: (row) => row.joules, cell: (row) => shareCell(row.joules / gpu.joules) },
-    { title: "Launches", style: "wide", key: (row) => row.launches, cell: (row) => String(row.launches || "") },
+    {
+      title: "Share",
+      style: "wide",
+      key: (row) => row.joules,
+      cell: (row) => shareCell(row.joules / gpu.joules),
+    },
+    {
+      title: "Launches",
+      style: "wide",
+      key: (row) => row.launches,
+      cell: (row) => String(row.launches || ""),
+    },
     quantityColumn("GPU time", (/** @type {GpuKernel} */ row) => row.seconds, "s", "wide"),
     {
       title: "Power",

@@ -83,7 +83,9 @@ class FunctionViews {
           `self ${this.energy(joules[frame])}`,
           view.is_time_share[frame]
             ? "time share"
-            : watts_scale && !view.has_no_time[frame] && scaled(totalJoules[frame] / totalSeconds[frame], "W"),
+            : watts_scale &&
+              !view.has_no_time[frame] &&
+              scaled(totalJoules[frame] / totalSeconds[frame], "W"),
           totalSeconds[frame] > 0 && `${scaled(totalSeconds[frame], "s")} of ${this.timeName}`,
         ]
           .filter(Boolean)
@@ -340,5 +342,10 @@ function profilePage(profile) {
     );
     sections.push(card("power", "Power over time", [hint, chart.clear], chart.node, chart.legend));
   }
-  return [...sections, ...gpuCards(profile), html("div", {}, ...(views?.sections() ?? [])), ...partCards(profile)];
+  return [
+    ...sections,
+    ...gpuCards(profile),
+    html("div", {}, ...(views?.sections() ?? [])),
+    ...partCards(profile),
+  ];
 }
