@@ -11,7 +11,7 @@
 
 /* CUPTI keeps a buffer until all of its kernels have run, and a crash loses it. So each is made to last only
  * about as long as the time between two flushes. */
-enum { FLUSH_PERIOD_NS = 200000000, LEAST_BUFFER_BYTES = 4 << 10, MOST_BUFFER_BYTES = 1 << 20 };
+enum { FLUSH_PERIOD_NS = 200000000, LEAST_BUFFER_BYTES = 4 << 10, MOST_BUFFER_BYTES = 256 << 10 };
 
 enum role { NO_ROLE, KERNEL_LAUNCH, GRAPH_LAUNCH, COPY, CAPTURE_BEGIN, CAPTURE_END, CONTEXT_END };
 

@@ -5,6 +5,7 @@
 #include <map>
 #include <utility>
 
+#include "attribute/gpu_mix.hpp"
 #include "stats/moments.hpp"
 
 namespace joules::attribute {
@@ -20,11 +21,6 @@ constexpr double most_blindness_of_a_whole_sensor = 0.3;
 // That takes so many windows in which a blind sensor would be off by this share.
 constexpr std::size_t least_telling_windows = 12;
 constexpr double least_telling_share = 0.01;
-// From one such stretch to the next, a loop's times differ by less than one of its turns.
-constexpr double least_mix_stretch_seconds = 0.75;
-constexpr double most_mix_stretch_seconds = 2;
-constexpr double wanted_mix_stretches = 5;
-constexpr double least_change_of_a_mix = 0.15;
 // In fewer windows, the kernels' own differences would pass for a neighbour.
 constexpr std::size_t least_windows_to_find_a_neighbour = 30;
 // Less than this above the kernels' power is what warmth and the clocks do.
@@ -65,32 +61,6 @@ double find_rest_watts(const GpuPool& pool) {
   watts = std::min(watts, stats::percentile(all, 0.1));
   const bool is_known = pool.start_watts > 0 || !before_kernels.empty() || !after_kernels.empty();
   return is_known ? watts : watts / 2;
-}
-
-// Whether the kernels' times differ from most stretches to the next, as they do not in a loop.
-bool keeps_changing(const GpuPool& pool, const std::vector<std::size_t>& busy) {
-  double busy_seconds = 0;
-  for (const std::size_t index : busy) busy_seconds += pool.windows[index].seconds();
-  const double stretch_seconds =
-      std::clamp(busy_seconds / wanted_mix_stretches, least_mix_stretch_seconds, most_mix_stretch_seconds);
-  std::vector<double> changes;
-  std::map<std::uint32_t, double> earlier;
-  std::map<std::uint32_t, double> latest;
-  double seconds = 0;
-  for (const std::size_t index : busy) {
-    const GpuWindow& window = pool.windows[index];
-    for (const GpuActivity& activity : window.activities) latest[activity.site] += activity.shared_seconds;
-    seconds += window.seconds();
-    if (seconds < stretch_seconds) continue;
-    const bool is_first = earlier.empty();
-    for (auto& [site, time] : latest) earlier[site] -= time /= seconds;
-    double change = 0;
-    for (const auto& [site, share] : earlier) change += std::abs(share);
-    if (!is_first) changes.push_back(change);
-    earlier = std::exchange(latest, {});
-    seconds = 0;
-  }
-  return stats::percentile(changes, 0.5) > least_change_of_a_mix;
 }
 
 std::vector<double> moving_medians(const std::vector<double>& values) {
@@ -238,7 +208,9 @@ void GpuFit::judge_sensor() {
   const double deviation =
       std::sqrt(std::max(0.0, yy - slope * xy) / xx / static_cast<double>(telling_count));
   const double most_slope = slope + deviations_in_margin * deviation;
-  const bool is_whole = most_slope < most_blindness_of_a_whole_sensor;
+  // In a loop, whatever the fit leaves over repeats too, and may give any slope unless it is small.
+  const double most_blindness = fits_whole_steps_ ? most_slope : std::max(most_slope, std::sqrt(yy / xx));
+  const bool is_whole = most_blindness < most_blindness_of_a_whole_sensor;
   fits_whole_steps_ |= is_whole;
   if (fits_whole_steps_) blindness_ = is_whole ? 0 : std::min(1.0, most_slope);
 }

@@ -39,7 +39,7 @@ domain::Warnings gpu_warnings(const GpuProfile& gpu) {
         {"blind_gpu_sensor",
          "the GPUs' energy may be " + text::percent(std::abs(share)) + (share > 0 ? " more" : " less") +
              " than was counted, and every ± includes that: the kernels keep step with a sensor "
-             "that seems to see only a quarter of the time; `joules selftest` tests for that"});
+             "that may see only a quarter of the time; `joules selftest` tests for that"});
   }
   return warnings;
 }
