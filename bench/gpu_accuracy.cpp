@@ -48,6 +48,7 @@ std::vector<Row> rows() {
       {"seven of Volta's kernels", {{.watts = volta_watts}}, 0.04},
       {"the same, a quarter seen", {{.watts = volta_watts}, sim::a100}, 0.08},
       {"a neighbour of 120 W", {.neighbour_watts = 120}},
+      {"5 s before a context, idle half", {.mix = {.idle_share = 0.5}, .seconds_without_context = 5}, 0.04},
       {"a run of 2 s", {{.seconds = 2}}},
       {"a run of 0.2 s, a quarter seen", {{.seconds = 0.2}, sim::a100}},
       {"a steady loop of 10 ms", {loop_of(0.0035)}, no_target, true, true},

@@ -39,13 +39,17 @@ GpuOutcome play_in_memory(const GpuScene& scene) {
   GpuOutcome outcome;
   if (scene.neighbour_watts > 0) outcome.neighbour_joules = add_neighbour(scene, random, card);
 
+  card.add({first_step_ns, whole_ns(scene.seconds_without_context),
+            static_cast<float>(-0.4 * spec.rest_watts), neighbour_account});
+
   profile::GpuProfile gpu;
   profile::CallTable& calls = gpu.kernels.calls;
   for (std::size_t kernel = 0; kernel < scene.mix.watts.size(); ++kernel)
     calls.add_site({calls.add_frame(0, calls.add_function({.name = std::to_string(kernel)}), false)});
   attribute::KernelBinner binner;
   for (const PlannedKernel& each : plan_kernels(scene.mix)) {
-    const std::int64_t start_ns = whole_ns(start_up_seconds + each.start_seconds);
+    const std::int64_t start_ns =
+        whole_ns(scene.seconds_without_context + start_up_seconds + each.start_seconds);
     const GpuWork work{start_ns, start_ns + whole_ns(each.seconds),
                        static_cast<float>(scene.mix.watts[each.kernel] - scene.card.rest_watts),
                        static_cast<std::uint16_t>(each.kernel)};
@@ -55,7 +59,7 @@ GpuOutcome play_in_memory(const GpuScene& scene) {
   }
 
   // A poll every 4 ms finds each step to within half of that, and the usual delay is taken off.
-  attribute::GpuPool& pool = gpu.pools.emplace_back(attribute::GpuPool{.start_watts = scene.card.rest_watts});
+  attribute::GpuPool& pool = gpu.pools.emplace_back(attribute::GpuPool{.start_watts = 0.6 * spec.rest_watts});
   std::uniform_int_distribution<std::int64_t> poll_error_ns(-2'000'000, 2'000'000);
   profile::Run run;
   for (attribute::SensorStep step{.end_ns = first_step_ns, .doubt_ns = 5'000'000};

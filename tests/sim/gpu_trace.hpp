@@ -14,6 +14,8 @@ struct GpuScene {
   CardSpec card = turing;
   /// Another process adds this for a third of the time, in stretches of about a second.
   double neighbour_watts = 0;
+  /// The program takes this long to make its context, until which the card rests at 60 % of its power.
+  double seconds_without_context = 0;
 };
 
 /// Unlike a function's, a kernel's interval has to hold its true joules, and not only its true share.

@@ -11,7 +11,7 @@
 /* A profiler that takes nothing for this long is given up, so that it cannot hold the program. */
 enum { MOST_SECONDS_WITHOUT_PROGRESS = 5 };
 
-static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+static pthread_mutex_t mutex = PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
 static int descriptor = -1;
 static char waiting[1 << 16];
 static size_t waiting_bytes;
@@ -23,6 +23,15 @@ bool is_connected(void) { return __atomic_load_n(&descriptor, __ATOMIC_RELAXED) 
 void disconnect(void) {
   const int old = __atomic_exchange_n(&descriptor, -1, __ATOMIC_RELAXED);
   if (old >= 0) close(old);
+}
+
+void disconnect_if_interrupted(void) {
+  struct timespec deadline;
+  clock_gettime(CLOCK_REALTIME, &deadline);
+  deadline.tv_sec += MOST_SECONDS_WITHOUT_PROGRESS + 1;
+  if (!is_connected()) return;
+  if (pthread_mutex_timedlock(&mutex, &deadline) != 0) disconnect();
+  pthread_mutex_unlock(&mutex);
 }
 
 bool connect_to_profiler(void) {

@@ -1,5 +1,6 @@
 /* CUPTI comes with CUDA's toolkit and with PyTorch's wheels, but not with the driver. */
 #include <dlfcn.h>
+#include <glob.h>
 #include <limits.h>
 #include <link.h>
 #include <stdio.h>
@@ -71,6 +72,19 @@ static bool try_beside_the_runtime(struct search* search) {
   return try_folder(search, runtime.path, "/") || try_folder(search, runtime.path, "/../../cuda_cupti/lib/");
 }
 
+/* A library that is loaded later gets our copy if that has its soname, and PyTorch fails on an older one. */
+static bool try_wheels(struct search* search, const char* prefix) {
+  char pattern[PATH_MAX];
+  glob_t found;
+  if (prefix == NULL || dlsym(RTLD_DEFAULT, "Py_IsInitialized") == NULL ||
+      snprintf(pattern, sizeof pattern, "%s/lib/python3*/site-packages/nvidia/cu*/lib/libcupti.so.*",
+               prefix) >= PATH_MAX)
+    return false;
+  const bool is_over = glob(pattern, 0, NULL, &found) == 0 && try_copy(search, found.gl_pathv[0]);
+  globfree(&found);
+  return is_over;
+}
+
 static bool try_toolkit(struct search* search, const char* root) {
   return try_folder(search, root, "/lib64/") || try_folder(search, root, "/extras/CUPTI/lib64/") ||
          try_folder(search, root, "/lib/");
@@ -84,8 +98,9 @@ static void search_everywhere(struct search* search) {
   } else if (dl_iterate_phdr(note_if_named, &loaded)) {
     /* Two copies in one process would both hook the driver. */
     try_copy(search, loaded.path);
-  } else if (!try_beside_the_runtime(search) && !try_folder(search, "", "") &&
-             !try_toolkit(search, secure_getenv("CUDA_HOME"))) {
+  } else if (!try_wheels(search, secure_getenv("VIRTUAL_ENV")) &&
+             !try_wheels(search, secure_getenv("CONDA_PREFIX")) && !try_beside_the_runtime(search) &&
+             !try_folder(search, "", "") && !try_toolkit(search, secure_getenv("CUDA_HOME"))) {
     try_toolkit(search, "/usr/local/cuda");
   }
   dlerror(); /* the program's next dlerror() must not find our failure */

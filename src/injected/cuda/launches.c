@@ -4,6 +4,7 @@
 
 enum { LAUNCH_COUNT = 1 << 16, PLACE_COUNT = 1 << 18 };
 
+struct tracer_progress progress;
 static struct launch launches[LAUNCH_COUNT];
 static uint16_t place_of_correlation[PLACE_COUNT];
 /* These count launches from the start. */
@@ -14,6 +15,7 @@ static int64_t latest_run_launch_ns;
 void add_launch(const struct launch* launch) {
   const uint16_t place = (uint16_t)(added_count++ % LAUNCH_COUNT);
   launches[place] = *launch;
+  progress.launches += launch->kind != LAUNCH_UNAWAITED;
   place_of_correlation[launch->correlation % PLACE_COUNT] = place;
 }
 
@@ -27,6 +29,7 @@ bool is_noted(uint32_t correlation) { return find_launch(correlation) != NULL; }
 const struct launch* finish_launch(uint32_t correlation) {
   struct launch* launch = find_launch(correlation);
   if (launch == NULL) return NULL;
+  progress.launches_with_a_record += !launch->has_run && launch->kind != LAUNCH_UNAWAITED;
   launch->has_run = true;
   if (launch->time_ns > latest_run_launch_ns) latest_run_launch_ns = launch->time_ns;
   return launch;

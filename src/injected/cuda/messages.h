@@ -47,5 +47,6 @@ struct tracer_progress {
   int64_t complete_until_ns;
   /* These count from the start. */
   uint64_t launches;
+  uint64_t launches_with_a_record;
   uint64_t lost;
 };

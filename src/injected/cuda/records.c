@@ -57,10 +57,11 @@ static bool read_work(const void* record, struct tracer_work* work, uint32_t* co
 }
 
 int64_t post_records(const struct cupti_api* api, uint8_t* buffer, size_t valid_bytes,
-                     int64_t clock_offset_ns, uint64_t* lost) {
+                     int64_t clock_offset_ns) {
   /* The GPU's clock is mapped onto the host's only roughly, and kernels keep their order if all move alike.
    */
   enum { MOST_CLOCK_ERROR_NS = 1000000 };
+  const int64_t latest_ns = clock_ns(CLOCK_MONOTONIC) + 1000 * (int64_t)MOST_CLOCK_ERROR_NS - clock_offset_ns;
   int64_t first_ns = INT64_MAX;
   int64_t last_ns = 0;
   for (void* record = NULL; valid_bytes > 0 && api->next_record(buffer, valid_bytes, &record) == CUPTI_OK;) {
@@ -69,8 +70,8 @@ int64_t post_records(const struct cupti_api* api, uint8_t* buffer, size_t valid_
     if (*(const uint32_t*)record == CUPTI_DEVICE) post_device(record);
     if (!read_work(record, &work, &correlation)) continue;
     const struct launch* launch = finish_launch(correlation);
-    if (work.start_ns <= 0 || work.end_ns < work.start_ns) {
-      ++*lost;
+    if (work.start_ns <= 0 || work.end_ns < work.start_ns || work.end_ns > latest_ns) {
+      ++progress.lost;
       continue;
     }
     int64_t shift_ns = clock_offset_ns;

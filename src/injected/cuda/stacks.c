@@ -9,7 +9,7 @@
 
 #include "injected/cuda/tracer.h"
 
-enum { TEST_COUNT = 1 << 17, BRANCH_COUNT = 1 << 15, MAX_WORDS = 2 * TRACER_MAX_FRAMES };
+enum { TEST_COUNT = 1 << 16, BRANCH_COUNT = 1 << 15, MAX_WORDS = 2 * TRACER_MAX_FRAMES };
 
 /* New stacks may take 0.5 µs for each launch and 1 % of the time, and can save up this much. */
 enum { CREDIT_FOR_A_LAUNCH_NS = 500, MOST_CREDIT_NS = 250000000 };
@@ -19,6 +19,9 @@ enum { CREDIT_FOR_A_LAUNCH_NS = 500, MOST_CREDIT_NS = 250000000 };
 struct test {
   const uint64_t* word;
   uint64_t value;
+  /* These are a leaf's. */
+  uint32_t hits;
+  bool has_misled;
 };
 
 struct branch {
@@ -55,18 +58,18 @@ static struct branch* find_branch(size_t test, uint64_t value) {
   return &branches[index];
 }
 
-/* Returns the stack's key, or 0 and the branch that is missing. A word is read only once all frames below it
- * have matched, so it lies in a frame that is live. */
-static uint64_t find_known_stack(const uint64_t* start, struct branch** missing, const uint64_t** last_word) {
+/* Returns the stack's leaf, or null and the branch that is missing. A word is read only once all frames below
+ * it have matched, so it lies on this stack. */
+static struct test* find_leaf(const uint64_t* start, struct branch** missing, const uint64_t** last_word) {
   *last_word = start;
   for (*missing = find_branch(0, (uintptr_t)start); (*missing)->test != 0;) {
-    const struct test* test = &tests[(*missing)->test];
+    struct test* test = &tests[(*missing)->test];
     while (test->word != NULL && *test->word == test->value) ++test;
-    if (test->word == NULL) return test->value;
+    if (test->word == NULL) return test;
     *last_word = test->word;
     *missing = find_branch((size_t)(test - tests), *test->word);
   }
-  return 0;
+  return NULL;
 }
 
 /* x86-64 pushes a return address right below the caller's frame. AArch64 saves it anywhere in the callee's,
@@ -123,7 +126,11 @@ static void remember(const uint64_t* start, const struct walk* walk, uint64_t st
   }
   struct branch* missing = NULL;
   const uint64_t* last_word = NULL;
-  if (find_known_stack(start, &missing, &last_word) != 0) return;
+  struct test* leaf = find_leaf(start, &missing, &last_word);
+  if (leaf != NULL) {
+    leaf->has_misled |= leaf->value != stack;
+    return;
+  }
   missing->test = used_tests;
   ++used_branches;
   /* The words up to the one that failed have been tested, unless a frame's size has changed. */
@@ -153,6 +160,15 @@ static __attribute__((noinline)) uint64_t unwind(const uint64_t* start) {
   return stack;
 }
 
+/* Where a frame is aligned or has an alloca, another caller's old return address may still lie in its
+ * padding. So a known stack is unwound again now and then, at random, and at first often. */
+static bool is_check_due(struct test* leaf) {
+  static uint64_t draws;
+  if (leaf->hits < UINT32_MAX) ++leaf->hits;
+  return extend_key(extend_key(0, ++draws), 0) % leaf->hits < 2 ||
+         extend_key(extend_key(1, draws), 0) % 2048 == 0;
+}
+
 uint64_t take_stack(int64_t now_ns, bool* is_new) {
   const uint64_t* start = __builtin_frame_address(0);
   credit_ns += CREDIT_FOR_A_LAUNCH_NS + (now_ns - credited_until_ns) / 100;
@@ -160,11 +176,12 @@ uint64_t take_stack(int64_t now_ns, bool* is_new) {
   if (credit_ns > MOST_CREDIT_NS) credit_ns = MOST_CREDIT_NS;
   struct branch* missing = NULL;
   const uint64_t* last_word = NULL;
-  uint64_t stack = find_known_stack(start, &missing, &last_word);
-  *is_new = stack == 0 && credit_ns > 0;
-  if (!*is_new) return stack;
+  struct test* leaf = find_leaf(start, &missing, &last_word);
+  const bool is_known = leaf != NULL && !leaf->has_misled;
+  *is_new = !is_known && credit_ns > 0;
+  if (credit_ns <= 0 || (is_known && !is_check_due(leaf))) return is_known ? leaf->value : 0;
   const int64_t cpu_before_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
-  stack = unwind(start);
+  const uint64_t stack = unwind(start);
   credit_ns -= clock_ns(CLOCK_THREAD_CPUTIME_ID) - cpu_before_ns;
   return stack;
 }

@@ -21,7 +21,6 @@ static struct cupti_api cupti;
 static void* subscription;
 static bool has_our_clock;
 static size_t buffer_bytes = LEAST_BUFFER_BYTES;
-static struct tracer_progress progress;
 static int open_captures;
 /* It is held during a flush, so that none is going on when CUPTI is taken down at the exit. */
 static pthread_mutex_t flush_mutex = PTHREAD_MUTEX_INITIALIZER;
@@ -42,7 +41,7 @@ static void take_buffer(void* context, uint32_t stream, uint8_t* buffer, size_t 
     const int64_t offset_ns = has_our_clock ? 0 : clock_ns(CLOCK_MONOTONIC) - clock_ns(CLOCK_REALTIME);
     lock_tracer();
     progress.lost += dropped;
-    const int64_t covered_ns = post_records(&cupti, buffer, valid_bytes, offset_ns, &progress.lost);
+    const int64_t covered_ns = post_records(&cupti, buffer, valid_bytes, offset_ns);
     send_waiting();
     size_t next_bytes = buffer_bytes;
     if (covered_ns > FLUSH_PERIOD_NS && size_bytes > LEAST_BUFFER_BYTES) next_bytes = size_bytes / 2;
@@ -68,7 +67,10 @@ static void flush(uint32_t flags, bool is_last) {
   pthread_mutex_unlock(&flush_mutex);
 }
 
-static void flush_at_exit(void) { flush(CUPTI_FLUSH_UNFINISHED_TOO, true); }
+static void flush_at_exit(void) {
+  disconnect_if_interrupted();
+  flush(CUPTI_FLUSH_UNFINISHED_TOO, true);
+}
 
 static void* flush_regularly(void* unused) {
   while (is_connected()) {
@@ -87,7 +89,6 @@ static void note_launch(enum role role, uint32_t correlation) {
     launch.kind = role == COPY || open_captures > 0 ? LAUNCH_UNAWAITED
                   : role == GRAPH_LAUNCH            ? LAUNCH_GRAPH
                                                     : LAUNCH_KERNEL;
-    progress.launches += launch.kind != LAUNCH_UNAWAITED;
     launch.stack = take_stack(launch.time_ns, &launch.has_new_stack);
     add_launch(&launch);
   }

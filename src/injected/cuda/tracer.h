@@ -28,6 +28,8 @@ static inline uint64_t extend_key(uint64_t key, uint64_t word) {
 bool connect_to_profiler(void);
 bool is_connected(void); /* needs no lock */
 void disconnect(void);
+/* For an exit from a signal handler, whose thread may hold the lock already, and never comes back to it. */
+void disconnect_if_interrupted(void);
 void lock_tracer(void);
 void unlock_tracer(void);
 /* The message is the two pieces together, and may wait in a buffer until send_waiting(). */
@@ -51,6 +53,8 @@ struct launch {
   bool has_new_stack;
   bool has_run;
 };
+/* The counts are of those that are awaited. */
+extern struct tracer_progress progress;
 void add_launch(const struct launch* launch);
 bool is_noted(uint32_t correlation);
 /* Notes that it has run. Null if it is not known. */
@@ -60,4 +64,4 @@ int64_t oldest_awaited_ns(int64_t now_ns);
 
 /* records.c. Posts a buffer's records, and returns for how long a time they tell. */
 int64_t post_records(const struct cupti_api* api, uint8_t* buffer, size_t valid_bytes,
-                     int64_t clock_offset_ns, uint64_t* lost);
+                     int64_t clock_offset_ns);

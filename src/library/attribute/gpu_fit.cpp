@@ -37,30 +37,41 @@ bool is_quiet(const GpuPool& pool, std::size_t index) {
   return !is_busy(pool.windows[index]) && (index == 0 || !is_busy(pool.windows[index - 1]));
 }
 
-// Another process can only add power, so the lower of two estimates is taken.
-double find_rest_watts(const GpuPool& pool) {
-  std::vector<double> before_kernels;
+struct RestPower {
+  double watts;
+  double margin_watts;
+};
+
+// Another process can only add power, so the lowest of several estimates is taken. All are from near the
+// kernels, because an H100 rests at 72 W until a program has a context on it, and then at 122 W.
+RestPower find_rest(const GpuPool& pool) {
+  double before_kernels = pool.start_watts;
   std::vector<double> after_kernels;
+  std::vector<double> near_kernels;
   std::vector<double> all;
   std::optional<std::int64_t> kernel_ns;
   for (std::size_t index = 0; index < pool.windows.size(); ++index) {
     const GpuWindow& window = pool.windows[index];
     if (is_busy(window)) kernel_ns = window.end_ns;
     if (window.joules <= 0) continue;
-    all.push_back(watts_of(window));
-    if (!is_quiet(pool, index)) continue;
-    if (!kernel_ns) before_kernels.push_back(watts_of(window));
-    if (kernel_ns && static_cast<double>(window.start_ns - *kernel_ns) * 1e-9 < most_seconds_after_a_kernel)
-      after_kernels.push_back(watts_of(window));
+    const double watts = all.emplace_back(watts_of(window));
+    if (!kernel_ns) before_kernels = watts;
+    if (!kernel_ns || static_cast<double>(window.start_ns - *kernel_ns) * 1e-9 > most_seconds_after_a_kernel)
+      continue;
+    near_kernels.push_back(watts);
+    if (is_quiet(pool, index)) after_kernels.push_back(watts);
   }
-  double watts = pool.start_watts > 0 ? pool.start_watts : INFINITY;
-  if (!kernel_ns) return std::min(watts, stats::percentile(all, 0.1));
-  if (!before_kernels.empty()) watts = before_kernels.back();
-  if (!after_kernels.empty()) watts = std::min(watts, stats::percentile(after_kernels, 0.25));
+  const double low_watts = stats::percentile(kernel_ns ? near_kernels : all, 0.1);
+  std::vector<double> estimates;
+  if (const double watts = kernel_ns ? before_kernels : pool.start_watts; watts > 0)
+    estimates.push_back(watts);
+  if (!after_kernels.empty()) estimates.push_back(stats::percentile(after_kernels, 0.25));
+  if (estimates.empty() && kernel_ns) return {low_watts / 2, low_watts / 2};
+  if (estimates.empty()) estimates = {low_watts};
   // A reading from before the start may still hold an earlier program's work.
-  watts = std::min(watts, stats::percentile(all, 0.1));
-  const bool is_known = pool.start_watts > 0 || !before_kernels.empty() || !after_kernels.empty();
-  return is_known ? watts : watts / 2;
+  estimates.front() = std::min(estimates.front(), low_watts);
+  const auto [lowest, highest] = std::minmax_element(estimates.begin(), estimates.end());
+  return {*lowest, std::max(warm_rest_excess * *lowest, *highest - *lowest)};
 }
 
 std::vector<double> moving_medians(const std::vector<double>& values) {
@@ -84,10 +95,10 @@ double quick_deviation(const std::vector<double>& values) {
 }  // namespace
 
 GpuFit::GpuFit(const GpuPool& pool, const std::vector<std::uint32_t>& kernel_of_site, Attribution attribution)
-    : pool_(pool),
-      is_by_time_(attribution == Attribution::time),
-      rest_watts_(find_rest_watts(pool)),
-      unexplained_joules_(pool.windows.size()) {
+    : pool_(pool), is_by_time_(attribution == Attribution::time), unexplained_joules_(pool.windows.size()) {
+  const RestPower rest = find_rest(pool);
+  rest_watts_ = rest.watts;
+  rest_margin_watts_ = rest.margin_watts;
   for (const std::uint32_t kernel : kernel_of_site) kernel_of_path_.insert(kernel_of_path_.end(), 2, kernel);
   for (std::size_t index = 0; index < pool.windows.size(); ++index) {
     const GpuWindow& window = pool.windows[index];
@@ -105,8 +116,6 @@ GpuFit::GpuFit(const GpuPool& pool, const std::vector<std::uint32_t>& kernel_of_
   }
   fit(true);
 }
-
-double GpuFit::rest_margin_watts() const { return warm_rest_excess * rest_watts_; }
 
 double GpuFit::unseen_margin_joules() const {
   std::map<std::uint32_t, double> unseen_seconds;

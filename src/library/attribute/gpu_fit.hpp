@@ -14,7 +14,7 @@ class GpuFit {
 
   /// Static power is that of the GPU at rest.
   const PowerWeights& weights() const { return weights_; }
-  double rest_margin_watts() const;
+  double rest_margin_watts() const { return rest_margin_watts_; }
   /// How much more or less the sensor may have counted, if it favoured kernels whose power is not known.
   double unseen_margin_joules() const;
 
@@ -42,6 +42,7 @@ class GpuFit {
   bool is_by_time_;
   std::vector<std::uint32_t> kernel_of_path_;
   double rest_watts_ = 0;
+  double rest_margin_watts_ = 0;
   /// The windows that have both kernels and energy.
   std::vector<std::size_t> busy_;
   std::vector<double> unexplained_joules_;

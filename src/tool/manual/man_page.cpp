@@ -29,6 +29,9 @@ The columns of that file to add up, and what they cover: machine, cpu, cpu+dram 
 .B JOULES_HWMON
 Comma-separated hwmon files to read, each as EXTENT=FILE, with machine, cpu, dram, gpu or part.
 .TP
+.B JOULES_CUPTI
+The libcupti.so that \fB\-\-gpu\-kernels\fR is to use, in place of the one that it would find.
+.TP
 .BR JOULES_TDP ", " JOULES_CALIBRATION
 Watts per socket, or a file from \fBjoules calibrate\fR, for the estimate.
 .TP

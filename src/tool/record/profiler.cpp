@@ -177,6 +177,7 @@ bool Profiler::wait_until(std::int64_t deadline_ns) {
   if (!child_ && process::SignalScope::received() != 0) return false;
   if (!was_woken && deadline_ns < next_liveness_check_ns_) return true;
   if (child_) end_ = child_->wait_until(0);
+  if (end_ && gpu_tracing_) gpu_tracing_->await_last_step();
   const bool is_running = child_ ? !end_ : is_still_attached();
   if (is_running) next_liveness_check_ns_ = deadline_ns + 5 * tick_ns;
   return is_running;

@@ -49,12 +49,8 @@ std::map<std::uint32_t, double> unnamed_joules_by_module(const profile::Profile&
   return sums;
 }
 
-}  // namespace
-
-domain::Warnings profile_warnings(const profile::Recording& recording) {
-  const profile::Profile& profile = recording.profile.value();
-  domain::Warnings warnings = recording.gpu ? profile::gpu_warnings(*recording.gpu) : domain::Warnings{};
-  domain::append(warnings, profile::filter_warnings(profile));
+domain::Warnings function_warnings(const profile::Profile& profile) {
+  domain::Warnings warnings = profile::filter_warnings(profile);
   domain::append(warnings, profile::doubt_warnings(profile));
   std::set<std::uint32_t> named_modules;
   for (const profile::Scope scope : {profile::Scope::all, profile::Scope::app}) {
@@ -69,6 +65,17 @@ domain::Warnings profile_warnings(const profile::Recording& recording) {
                                                       " that have no names; " + way_to_names(path)});
     }
   }
+  return warnings;
+}
+
+}  // namespace
+
+domain::Warnings profile_warnings(const profile::Recording& recording) {
+  domain::Warnings of_functions = function_warnings(recording.profile.value());
+  if (!recording.gpu) return of_functions;
+  domain::Warnings warnings = profile::gpu_warnings(*recording.gpu);
+  for (const domain::Warning& warning : of_functions)
+    warnings.push_back({warning.code, "on the CPU, " + warning.text});
   return warnings;
 }
 

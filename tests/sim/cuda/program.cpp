@@ -1,9 +1,10 @@
 // A CUDA program for the stand-in driver, on a card that rests at 60 W:
 //
 //   sim-cuda mix SEED SECONDS MIX_SECONDS STREAMS IDLE_SHARE SHORTEST LONGEST WATTS WATTS WATTS
-//   sim-cuda tour                   copies, a graph, two callers of one kernel, a thread, a fork and a second
-//   GPU sim-cuda steady SECONDS END     one kernel, queued far ahead, and then: sync, return, _exit or abort
-//   sim-cuda flood COUNT DEPTH BITS prints the nanoseconds of a launch from 2^BITS stacks, and its memory
+//   sim-cuda tour                    copies, a graph, two callers of a kernel, a fork and a second GPU
+//   sim-cuda layers                  four callers in turn, whose stacks look alike
+//   sim-cuda steady SECONDS END      one kernel, queued far ahead, and then: sync, return, _exit or abort
+//   sim-cuda flood COUNT DEPTH BITS  prints the nanoseconds of a launch from 2^BITS stacks, and its memory
 #include <cuda.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -107,6 +108,29 @@ extern "C" [[gnu::noinline]] void heavy() {
   check(cuCtxSynchronize());
 }
 
+// Its frame is realigned, so callers whose frames differ a little all end at the same depth.
+[[gnu::noinline]] void aligned(std::size_t kernel) {
+  alignas(128) std::array<char, 8> scratch{};
+  asm volatile("" : : "r"(scratch.data()) : "memory");
+  launch(kernel, 1e-4);
+  KEEP_FRAME(0);
+}
+
+template <std::size_t words>
+[[gnu::noinline]] void layer() {
+  std::array<long, words> scratch;
+  asm volatile("" : : "r"(scratch.data()) : "memory");
+  aligned(0);
+  KEEP_FRAME(0);
+}
+
+void layers() {
+  load({120, 200, 380});
+  const std::array all = {layer<8>, layer<6>, layer<4>, layer<2>};
+  for (std::size_t turn = 0; turn < 2000; ++turn) all.at(turn % all.size())();
+  check(cuCtxSynchronize());
+}
+
 void tour() {
   load({120, 200, 380});
   std::thread other_gpu(elsewhere);
@@ -191,6 +215,8 @@ int main(int argc, char** argv) {
               .streams = std::atoi(argv[5]),
               .idle_share = number(6),
               .seed = static_cast<unsigned>(number(2))});
+  } else if (mode == "layers") {
+    app::layers();
   } else if (mode == "tour") {
     app::tour();
   } else if (mode == "steady" && argc == 4) {

@@ -79,6 +79,13 @@ TEST(GpuFit, ANeighboursEnergyIsNoKernels) {
   EXPECT_THAT(outcome.warning_codes, Contains("unexplained_gpu_energy"));
 }
 
+TEST(GpuFit, ASlowStartDoesNotLowerThePowerAtRest) {
+  const sim::GpuOutcome outcome =
+      sim::play_in_memory({.mix = {.idle_share = 0.6}, .seconds_without_context = 5});
+  EXPECT_NEAR(outcome.billed(), 1, 0.02);
+  EXPECT_LT(outcome.unexplained_joules, 0.01 * outcome.gpu_joules);
+}
+
 TEST(GpuFit, ALoneKernelThatIsShorterThanAStepIsUnresolved) {
   for (unsigned seed = 0; seed < 20; ++seed) {
     const sim::GpuOutcome outcome =

@@ -83,6 +83,7 @@ TEST_F(GpuKernels, AProgramThatDiesKeepsItsKernelsUpToTheLastSecond) {
                R"("$0" steady 1.5 abort & "$0" steady 1.5 _exit; s=$?; wait; exit $s)", cuda});
   EXPECT_EQ(outcome.status, 3);
   EXPECT_NEAR(result["gpu_kernels"].named("heavy")["seconds"].number(), 2 * 1.25, 2 * 0.26);
+  EXPECT_THAT(result["warning_codes"].strings(), Contains("unrecorded_gpu_launches"));
   expect_rows_add_up(result);
 }
 
@@ -123,6 +124,14 @@ TEST_F(GpuKernels, TooManyStacksAreSampledAndEveryKernelKept) {
   EXPECT_EQ(result["gpu_kernels"].named("light(float*)")["launches"].number(), 300'000);
   EXPECT_THAT(result["warning_codes"].strings(), Contains("sampled_gpu_stacks"));
   EXPECT_NEAR(sum(call_trees("gpu"), "app::descend"), methods("gpu").at("light(float*)"), 1e-4);
+}
+
+TEST_F(GpuKernels, OldReturnAddressesInAFramesPaddingMisleadNoStack) {
+  start_with_gpus(1);
+  trace({"layers"});
+  const Rows stacks = call_trees("gpu");
+  for (const char* layer : {"layer<2", "layer<4", "layer<6", "layer<8"})
+    EXPECT_NEAR(sum(stacks, layer) / sum(stacks, "light"), 0.25, 0.03) << layer;
 }
 
 TEST_F(GpuKernels, APlainProfileSuggestsTheFlagOnlyIfTheGpuWorked) {

@@ -11,6 +11,7 @@
 #include "source/gpu/nvml.hpp"
 #include "stats/moments.hpp"
 #include "text/number.hpp"
+#include "text/strings.hpp"
 
 namespace joules::record {
 namespace {
@@ -82,6 +83,8 @@ class GpuBench {
             source::load_nvml(),
             static_cast<unsigned>(
                 text::parse_unsigned(gpu.name.substr(domain::nvidia_gpu.stem.size())).value()))) {
+    if (text::contains(kernels.model(), "GH200"))
+      throw Error("its energy counter is the whole module's, with the CPU in it");
     if (const std::string& problem = sensors_.counter->channel.problem; !problem.empty())
       throw Error("it has no energy counter (" + problem + "), which GPUs have from Volta on");
   }

@@ -16,6 +16,7 @@ namespace {
 constexpr int listening_wait_ms = 50;
 // Two flushes of the tracer, or a few steps of a sensor.
 constexpr std::int64_t longest_finish_ns = 500'000'000;
+constexpr std::int64_t longest_last_step_ns = 150'000'000;
 // The kernels of a GPU without a sensor get windows of this length.
 constexpr std::int64_t unmetered_step_ns = 500'000'000;
 // An RTX 3090 with a context rests at 36 % of its limit.
@@ -137,16 +138,26 @@ void GpuTracing::stop_threads() {
   }
 }
 
+void GpuTracing::wait_until(const std::function<bool()>& is_done, std::int64_t longest_ns) {
+  const std::int64_t deadline_ns = os::monotonic_ns() + longest_ns;
+  for (std::unique_lock lock(mutex_); !is_done() && os::monotonic_ns() < deadline_ns; lock.lock()) {
+    lock.unlock();
+    os::sleep_real_ns(2'000'000);
+  }
+}
+
+void GpuTracing::await_last_step() {
+  wait_until([&] { return !collector_.awaits_a_step(); }, longest_last_step_ns);
+}
+
 void GpuTracing::finish(std::int64_t end_ns) {
-  const auto is_complete = [&] {
-    const std::lock_guard lock(mutex_);
-    const auto has_ended = [&](std::int64_t ns) { return ns - start_ns_ >= end_ns; };
-    return has_ended(collector_.complete_until_ns(os::monotonic_ns())) &&
-           std::all_of(stepped_until_ns_.begin(), stepped_until_ns_.end(), has_ended);
-  };
-  for (const std::int64_t deadline_ns = os::monotonic_ns() + longest_finish_ns;
-       !is_complete() && os::monotonic_ns() < deadline_ns;)
-    os::sleep_real_ns(10'000'000);
+  const auto has_ended = [&](std::int64_t ns) { return ns - start_ns_ >= end_ns; };
+  wait_until(
+      [&] {
+        return has_ended(collector_.complete_until_ns(os::monotonic_ns())) &&
+               std::all_of(stepped_until_ns_.begin(), stepped_until_ns_.end(), has_ended);
+      },
+      longest_finish_ns);
   stop_threads();
   listening_.get();
   timing_.get();

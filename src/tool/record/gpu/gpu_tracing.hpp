@@ -31,6 +31,8 @@ class GpuTracing {
   void open();
   /// Call it right after the meter's first reading.
   void start(std::int64_t start_ns);
+  /// Once the program has ended: waits for the step that holds its last kernel, so that the meter counts it.
+  void await_last_step();
   /// Waits a moment for the kernels and the steps up to `end_ns` after the start, and stops.
   void finish(std::int64_t end_ns);
   KernelDelivery take();
@@ -39,6 +41,7 @@ class GpuTracing {
  private:
   void listen();
   void time_steps(const std::vector<meter::Tally>& at_start);
+  void wait_until(const std::function<bool()>& is_done, std::int64_t longest_ns);
   void stop_threads();
 
   std::shared_ptr<meter::Machine> machine_;

@@ -55,8 +55,10 @@ void KernelCollector::add(Process& process, sample::CudaWork work) {
   const double seconds = os::to_seconds(work.end_ns - work.start_ns);
   kernel_seconds_ += seconds;
   if (pool->second == uuids_.size()) unmetered_seconds_ += seconds;
-  pools_[pool->second].binner.add({std::max<std::int64_t>(0, work.start_ns - *start_ns_),
-                                   work.end_ns - *start_ns_, site_of(process, work)});
+  Pool& its = pools_[pool->second];
+  its.latest_kernel_ns = std::max(its.latest_kernel_ns, work.end_ns - *start_ns_);
+  its.binner.add({std::max<std::int64_t>(0, work.start_ns - *start_ns_), work.end_ns - *start_ns_,
+                  site_of(process, work)});
 }
 
 std::uint32_t KernelCollector::site_of(Process& process, const sample::CudaWork& work) {
@@ -142,12 +144,21 @@ void KernelCollector::add(Process& /*process*/, const sample::CudaFailure& failu
     failures_.insert(text::shorten(text::printable(failure.reason), 600));
 }
 
-void KernelCollector::add(Process& process, const sample::CudaEnd& /*end*/) { place_the_rest(process); }
+void KernelCollector::add(Process& process, const sample::CudaEnd& /*end*/) {
+  place_the_rest(process);
+  unrecorded_count_ += process.progress.launches - process.progress.launches_with_a_record;
+}
 
 void KernelCollector::add(std::size_t pool, attribute::SensorStep step) {
   step.start_ns -= start_ns_.value();
   step.end_ns -= start_ns_.value();
   pools_[pool].steps.push_back(step);
+  pools_[pool].latest_step_ns = step.end_ns;
+}
+
+bool KernelCollector::awaits_a_step() const {
+  const auto is_behind = [](const Pool& pool) { return pool.latest_step_ns < pool.latest_kernel_ns; };
+  return !processes_.empty() || std::any_of(pools_.begin(), pools_.end() - 1, is_behind);
 }
 
 std::int64_t KernelCollector::complete_until_ns(std::int64_t now_ns) const {
@@ -165,7 +176,8 @@ void KernelCollector::close_steps(std::int64_t now_ns, bool is_last) {
   const std::int64_t until_ns =
       is_last ? INT64_MAX : complete_until_ns(now_ns) - kernel_settling_ns - *start_ns_;
   for (std::size_t number = 0; number < pools_.size(); ++number) {
-    auto& [binner, steps] = pools_[number];
+    attribute::KernelBinner& binner = pools_[number].binner;
+    std::deque<attribute::SensorStep>& steps = pools_[number].steps;
     for (;
          !steps.empty() && (steps.front().end_ns < until_ns || binner.waiting_count() > max_waiting_kernels);
          steps.pop_front())
@@ -180,20 +192,28 @@ domain::Warnings KernelCollector::warnings() const {
                                                              : "there are no GPU kernels: ") +
                                               failure});
   }
-  if (record_count_ == 0 && failures_.empty()) {
+  if (record_count_ + launch_count_ == 0 && failures_.empty()) {
     warnings.push_back(
         {"no_gpu_kernels",
-         std::string("there are no GPU kernels: ") +
-             (!has_met_cuda_ ? "no process started CUDA with the tracer; one that clears its environment, or "
-                               "runs in a container or on another node, needs Joules started in there"
-              : launch_count_ == 0 ? "the program started CUDA, and launched none"
-                                   : "CUPTI gave no record of its launches; wait for them before the program "
-                                     "ends, and turn off any profiler inside it")});
+         has_met_cuda_
+             ? "there are no GPU kernels: the program started CUDA, and launched none"
+             : "there are no GPU kernels: no process started CUDA with the tracer; one that clears its "
+               "environment, or runs in a container or on another node, needs Joules started in there"});
+  }
+  if (static_cast<double>(unrecorded_count_) >
+      least_warned_kernel_share * static_cast<double>(launch_count_)) {
+    warnings.push_back(
+        {"unrecorded_gpu_launches",
+         "CUPTI gave no record of " + std::to_string(unrecorded_count_) + " of the " +
+             std::to_string(launch_count_) +
+             " launches: the program died first, a profiler inside it such as torch.profiler took "
+             "CUPTI over, or this CUPTI is older than the GPU, and JOULES_CUPTI has to name a newer one"});
   }
   if (lost_count_ > 0) {
-    warnings.push_back({"lost_gpu_kernels", "CUPTI did not time " + text::counted(lost_count_, "kernel") +
-                                                " or copies, which are missing; if the program ends while "
-                                                "they run, call cudaDeviceSynchronize first"});
+    warnings.push_back(
+        {"lost_gpu_kernels", "CUPTI gave no valid time for " + std::to_string(lost_count_) +
+                                 " of the kernels and copies, so they are missing; if the program "
+                                 "ends while they are queued, call cudaDeviceSynchronize first"});
   }
   const auto warn_of = [&](double seconds, const char* code, const char* words) {
     if (seconds > least_warned_kernel_share * kernel_seconds_)

@@ -43,6 +43,8 @@ class KernelCollector {
 
   /// All kernels up to this time have come.
   std::int64_t complete_until_ns(std::int64_t now_ns) const;
+  /// Whether a process is still traced, or a kernel has ended after the latest step of its GPU.
+  bool awaits_a_step() const;
   /// Closes the steps for which no kernel is awaited, or with `is_last` all of them.
   void close_steps(std::int64_t now_ns, bool is_last);
   KernelDelivery take() { return std::exchange(delivery_, {}); }
@@ -54,6 +56,8 @@ class KernelCollector {
   struct Pool {
     attribute::KernelBinner binner;
     std::deque<attribute::SensorStep> steps;
+    std::int64_t latest_step_ns = 0;
+    std::int64_t latest_kernel_ns = 0;
   };
   struct Process {
     std::int64_t complete_until_ns = 0;
@@ -95,6 +99,7 @@ class KernelCollector {
   bool has_met_cuda_ = false;
   std::uint64_t launch_count_ = 0;
   std::uint64_t record_count_ = 0;
+  std::uint64_t unrecorded_count_ = 0;
   std::uint64_t lost_count_ = 0;
   double kernel_seconds_ = 0;
   double guessed_stack_seconds_ = 0;
