@@ -40,7 +40,7 @@ double largest_child_mb() {
 
 }  // namespace
 
-int main() {
+int main() try {
   sim::Machine machine;
   machine.add_package(0, {.watts = 10});
   machine.add_cuda_gpu(sim::turing);
@@ -76,4 +76,7 @@ int main() {
     is_met &= added_ns <= most_added_ns;
   }
   return is_met ? 0 : 1;
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 2;
 }

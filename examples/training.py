@@ -4,7 +4,7 @@
 """
 import time
 
-import torch  # type: ignore[import-not-found, unused-ignore]
+import torch  # type: ignore[import]
 
 
 def main() -> None:

@@ -75,11 +75,12 @@ static struct test* find_leaf(const uint64_t* start, struct branch** missing, co
 /* x86-64 pushes a return address right below the caller's frame. AArch64 saves it anywhere in the callee's,
  * perhaps signed, and an old copy looks the same, so all that match are kept. */
 static void note_words(struct walk* walk, uint64_t address, const uint64_t* frame_end) {
-  enum { MOST_FRAME_WORDS = 1 << 17 };
   const size_t earlier_count = walk->word_count;
-  const uint64_t* word = frame_end - walk->lowest <= MOST_FRAME_WORDS ? walk->lowest : frame_end;
 #ifdef __x86_64__
-  word = frame_end - 1;
+  const uint64_t* word = frame_end - 1;
+#else
+  enum { MOST_FRAME_WORDS = 1 << 17 };
+  const uint64_t* word = frame_end - walk->lowest <= MOST_FRAME_WORDS ? walk->lowest : frame_end;
 #endif
   for (; word < frame_end && walk->word_count < MAX_WORDS; ++word) {
     if (*word << 16U == address << 16U) walk->words[walk->word_count++] = word;
@@ -165,8 +166,8 @@ static __attribute__((noinline)) uint64_t unwind(const uint64_t* start) {
 static bool is_check_due(struct test* leaf) {
   static uint64_t draws;
   if (leaf->hits < UINT32_MAX) ++leaf->hits;
-  return extend_key(extend_key(0, ++draws), 0) % leaf->hits < 2 ||
-         extend_key(extend_key(1, draws), 0) % 2048 == 0;
+  const uint64_t draw = extend_key(extend_key(0, ++draws), 0);
+  return draw % leaf->hits < 2 || (draw >> 32U) % 2048 == 0;
 }
 
 uint64_t take_stack(int64_t now_ns, bool* is_new) {

@@ -77,9 +77,10 @@ RestPower find_rest(const GpuPool& pool) {
 std::vector<double> moving_medians(const std::vector<double>& values) {
   std::vector<double> medians;
   for (std::size_t i = 0; i < values.size(); ++i) {
-    const std::size_t reach = std::min({smoothed_neighbours, i, values.size() - 1 - i});
-    const auto near = std::span(values).subspan(i - reach, 2 * reach + 1);
-    medians.push_back(stats::percentile({near.begin(), near.end()}, 0.5));
+    const std::size_t count = std::min(values.size(), 2 * smoothed_neighbours + 1);
+    const auto nearest = std::span(values).subspan(
+        std::min(i - std::min(i, smoothed_neighbours), values.size() - count), count);
+    medians.push_back(stats::percentile({nearest.begin(), nearest.end()}, 0.5));
   }
   return medians;
 }

@@ -93,6 +93,7 @@ void GpuMerger::close_node() {
     merged_->shares->add(*saved_shares_);
   } else if (rank_count_ > 0) {
     std::vector<GpuPool> pools;
+    pools.reserve(pools_by_uuid_.size());
     for (auto& [uuid, views] : pools_by_uuid_) pools.push_back(join_views(std::move(views)));
     merged_->shares->add(merged_->divide(pools));
   }

@@ -1,5 +1,3 @@
-#include <cstring>
-
 #include "os/system.hpp"
 #include "sample/cuda_decoder.hpp"
 #include "sample/mappings.hpp"
@@ -13,7 +11,7 @@ constexpr std::int64_t latest_cuda_ns = std::int64_t{1} << 60;
 template <typename Value>
 bool take_value(std::string_view& bytes, Value& value) {
   if (bytes.size() < sizeof value) return false;
-  std::memcpy(&value, bytes.data(), sizeof value);
+  bytes.copy(reinterpret_cast<char*>(&value), sizeof value);
   bytes.remove_prefix(sizeof value);
   return true;
 }

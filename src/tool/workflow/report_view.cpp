@@ -83,7 +83,7 @@ std::string terminal_view(const ReportRequest& request, SavedResult& result) {
   if (request.as_tree) {
     require_function_energy(result, "--tree");
     const Scope scope = request.scope.value_or(request.filters.empty() ? Scope::all : Scope::app);
-    const std::string tree = tree_text(request, result, scope, to_string(scope), columns);
+    std::string tree = tree_text(request, result, scope, to_string(scope), columns);
     if (request.scope || !result.has_kernel_energy()) return tree;
     return tree + "\n" + tree_text(request, cluster::gpus_alone(result), Scope::all, "gpu", columns);
   }

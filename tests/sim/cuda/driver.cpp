@@ -71,7 +71,10 @@ template <typename Work>
 
 void enqueue(const CUfunc_st& function, std::int64_t length_ns, CUstream named, std::uint32_t correlation) {
   CUstream_st& stream = named != nullptr ? *named : current->default_stream;
-  if (stream.capture != nullptr) return stream.capture->nodes.push_back({&function, length_ns});
+  if (stream.capture != nullptr) {
+    stream.capture->nodes.emplace_back(&function, length_ns);
+    return;
+  }
   std::unique_lock lock(queue_mutex);
   const std::int64_t now_ns = sim::now_ns();
   const std::int64_t start_ns = std::max(now_ns, stream.end_ns);
