@@ -35,13 +35,6 @@ struct SiteTimes {
   ClocksByOverlap clocks;
 };
 
-struct KernelEdge {
-  std::int64_t time_ns;
-  /// 1 where a kernel starts, and -1 where it ends.
-  int change;
-  SiteTimes* site;
-};
-
 // The parts of a window that each clock counts. The edges' error is drawn by moving both edges at random.
 struct WindowParts {
   double seconds;
@@ -67,21 +60,37 @@ struct WindowParts {
 double seconds_of(std::int64_t ns) { return static_cast<double>(ns) * 1e-9; }
 
 // The clocks run for all kernels at once, and a kernel gets what they gained from its start to its end.
-void run_clocks(std::vector<KernelEdge> edges, const WindowParts& parts) {
-  std::sort(edges.begin(), edges.end(), [](const auto& a, const auto& b) { return a.time_ns < b.time_ns; });
-  ClocksByOverlap clocks;
-  int running = 0;
-  std::int64_t previous_ns = 0;
-  for (const KernelEdge& edge : edges) {
-    if (running > 0 && edge.time_ns > previous_ns) {
-      clocks[running > 1 ? 1 : 0].add(
-          parts.between(seconds_of(previous_ns), seconds_of(edge.time_ns), running), 1);
-    }
-    previous_ns = edge.time_ns;
-    running += edge.change;
-    for (std::size_t i = 0; i < clocks.size(); ++i) edge.site->clocks[i].add(clocks[i], -edge.change);
+class KernelSweep {
+ public:
+  explicit KernelSweep(const WindowParts& parts) : parts_(parts) {}
+
+  /// Kernels must come in the order of their starts.
+  void add(std::int64_t start_ns, std::int64_t end_ns, SiteTimes& site) {
+    end_kernels_until(start_ns);
+    pass_edge(start_ns, site, -1);
+    running_.emplace(end_ns, &site);
   }
-}
+  void end_kernels_until(std::int64_t time_ns) {
+    for (; !running_.empty() && running_.top().first <= time_ns; running_.pop())
+      pass_edge(running_.top().first, *running_.top().second, 1);
+  }
+
+ private:
+  using KernelEnd = std::pair<std::int64_t, SiteTimes*>;
+
+  void pass_edge(std::int64_t time_ns, SiteTimes& site, double sign) {
+    const auto running = static_cast<int>(running_.size());
+    if (running > 0 && time_ns > now_ns_)
+      clocks_[running > 1 ? 1 : 0].add(parts_.between(seconds_of(now_ns_), seconds_of(time_ns), running), 1);
+    now_ns_ = time_ns;
+    for (std::size_t i = 0; i < clocks_.size(); ++i) site.clocks[i].add(clocks_[i], sign);
+  }
+
+  WindowParts parts_;
+  ClocksByOverlap clocks_;
+  std::int64_t now_ns_ = 0;
+  std::priority_queue<KernelEnd, std::vector<KernelEnd>, std::greater<>> running_;
+};
 
 GpuActivity to_activity(std::uint32_t site, bool is_overlapped, const Clocks& clocks) {
   const auto amount = [](double seconds) { return static_cast<float>(std::max(0.0, seconds)); };
@@ -96,8 +105,11 @@ GpuActivity to_activity(std::uint32_t site, bool is_overlapped, const Clocks& cl
 }  // namespace
 
 GpuWindow KernelBinner::close(const SensorStep& step) {
+  GpuWindow window{step.start_ns, step.end_ns, step.joules};
+  const std::int64_t most_shift_ns = std::min(2 * step.doubt_ns, step.end_ns - step.start_ns);
+  const std::int64_t tail_ns = most_shift_ns * static_cast<std::int64_t>(random_() % 1000) / 1000;
+  KernelSweep sweep({window.seconds(), seconds_of(std::exchange(head_ns_, tail_ns)), seconds_of(tail_ns)});
   std::map<std::uint32_t, SiteTimes> sites;
-  std::vector<KernelEdge> edges;
   while (!waiting_.empty() && waiting_.top().start_ns < step.end_ns) {
     const KernelRun run = waiting_.top();
     waiting_.pop();
@@ -106,16 +118,11 @@ GpuWindow KernelBinner::close(const SensorStep& step) {
     site.launches += run.is_launch ? 1 : 0;
     const std::int64_t start_ns = std::clamp(step.start_ns, run.start_ns, run.end_ns);
     site.late_seconds += seconds_of(start_ns - run.start_ns);
-    if (run.end_ns == start_ns) continue;
-    edges.push_back({start_ns - step.start_ns, 1, &site});
-    edges.push_back({std::min(run.end_ns, step.end_ns) - step.start_ns, -1, &site});
+    if (run.end_ns > start_ns)
+      sweep.add(start_ns - step.start_ns, std::min(run.end_ns, step.end_ns) - step.start_ns, site);
   }
+  sweep.end_kernels_until(INT64_MAX);
 
-  GpuWindow window{step.start_ns, step.end_ns, step.joules};
-  const std::int64_t most_shift_ns = std::min(2 * step.doubt_ns, step.end_ns - step.start_ns);
-  const std::int64_t tail_ns = most_shift_ns * static_cast<std::int64_t>(random_() % 1000) / 1000;
-  run_clocks(std::move(edges),
-             {window.seconds(), seconds_of(std::exchange(head_ns_, tail_ns)), seconds_of(tail_ns)});
   for (const auto& [site, times] : sites) {
     // Less than a nanosecond is what rounding leaves of no time.
     const bool has_overlapped = times.clocks[1].run > 1e-10;

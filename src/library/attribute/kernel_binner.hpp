@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <queue>
 #include <random>
 
@@ -40,7 +41,8 @@ class KernelBinner {
   double late_seconds() const { return late_seconds_; }
 
  private:
-  std::priority_queue<KernelRun, std::vector<KernelRun>, std::greater<>> waiting_;
+  /// A vector would double its memory when a step comes late.
+  std::priority_queue<KernelRun, std::deque<KernelRun>, std::greater<>> waiting_;
   std::minstd_rand random_{1};
   std::int64_t head_ns_ = 0;
   double late_seconds_ = 0;
