@@ -73,7 +73,8 @@ struct Row {
 
 FRAME void sort_by_value() {
   std::vector<Row> rows(60'000, {std::string(40, 'x'), std::vector<int>(40)});
-  std::sort(rows.begin(), rows.end(), [](Row a, Row b) { return a.name < b.name; });
+  for (int round = 0; round < 5; ++round)
+    std::sort(rows.begin(), rows.end(), [](Row a, Row b) { return a.name < b.name; });
 }
 
 FRAME void helper(double seconds) {
