@@ -1,7 +1,9 @@
 #pragma once
 
 #include <deque>
+#include <optional>
 #include <set>
+#include <utility>
 
 #include "attribute/kernel_binner.hpp"
 #include "domain/warning.hpp"
