@@ -14,9 +14,15 @@ if(JOULES_HAS_PROFILER)
   add_subdirectory(selftest)
   find_package(PkgConfig REQUIRED)
   pkg_check_modules(libdw REQUIRED IMPORTED_TARGET GLOBAL libdw libelf liblzma)
+  # Debian has the header in a folder of its own, and Fedora does not.
+  find_path(LIBIBERTY_INCLUDE_DIR demangle.h PATH_SUFFIXES libiberty REQUIRED)
+  find_library(LIBIBERTY_LIBRARY iberty REQUIRED)
+  add_library(libiberty STATIC IMPORTED GLOBAL)
+  set_target_properties(libiberty PROPERTIES IMPORTED_LOCATION ${LIBIBERTY_LIBRARY}
+                                             INTERFACE_INCLUDE_DIRECTORIES ${LIBIBERTY_INCLUDE_DIR})
   joules_layer(sample USES text os injected process)
-  joules_layer(symbols USES text os LINKS PkgConfig::libdw ZLIB::ZLIB)
-  joules_layer(unwind USES text os sample symbols)
+  joules_layer(symbols USES text os LINKS PkgConfig::libdw ZLIB::ZLIB libiberty)
+  joules_layer(unwind USES text os process sample symbols)
 else()
   foreach(part_of_the_profiler sample symbols unwind)
     add_library(joules_${part_of_the_profiler} INTERFACE)
@@ -26,7 +32,8 @@ joules_layer(profile USES text os domain attribute)
 joules_layer(selftest EXCEPT kernels.cpp kernels_main.cpp USES os stats domain)
 joules_layer(cluster USES text os domain profile)
 joules_layer(compare USES text stats domain profile cluster LINKS Boost::headers)
-joules_layer(record PROFILER_ONLY profiler.cpp profile_builder.cpp sample_pipeline.cpp stage.cpp stack_walker.cpp stack_recorder.cpp sampler_status_linux.cpp selftest.cpp
+joules_layer(record PROFILER_ONLY profiler.cpp profile_builder.cpp sample_pipeline.cpp stage.cpp stack_walker.cpp stack_recorder.cpp jit_switches.cpp
+             language_advice.cpp sampler_status_linux.cpp selftest.cpp
              gpu/gpu_hint.cpp gpu/gpu_profile_builder.cpp gpu/gpu_selftest.cpp gpu/gpu_tracing.cpp gpu/kernel_collector.cpp
              gpu/selftest_kernels.cpp gpu/step_finder.cpp
              USES text os stats domain source attribute meter process sample symbols unwind profile selftest)

@@ -1,5 +1,7 @@
 #include "text/cpp_name.hpp"
 
+#include <utility>
+
 #include "text/encoding.hpp"
 #include "text/strings.hpp"
 
@@ -36,6 +38,8 @@ std::size_t skip_brackets(std::string_view name, std::size_t at) {
     const char c = name[at];
     if (const std::size_t length = operator_length(name, at)) {
       at += length - 1;
+    } else if (name.substr(at).starts_with("-> ")) {
+      ++at;
     } else if (const std::size_t kind = openers.find(c);
                kind != std::string_view::npos && (c != '<' || open_parentheses == 0)) {
       expected += closers[kind];
@@ -52,8 +56,10 @@ std::string collapse(std::string_view name, char opener) {
   std::string out;
   for (std::size_t at = 0; at < name.size();) {
     std::size_t end = at + std::max<std::size_t>(1, operator_length(name, at));
-    if (name[at] == opener) end = skip_brackets(name, at);
-    const bool is_worth_it = name[at] == opener && end - at > 8;
+    // A method of Rust begins with its type in brackets.
+    const bool opens = name[at] == opener && at > 0;
+    if (opens) end = skip_brackets(name, at);
+    const bool is_worth_it = opens && end - at > 8;
     out += is_worth_it ? std::string{opener} + "…" + closers[openers.find(opener)]
                        : std::string(name.substr(at, end - at));
     at = end;
@@ -93,13 +99,28 @@ std::string bare_name(std::string_view name) {
   return bare;
 }
 
-std::string without_lambda_numbers(std::string_view name) {
-  std::string out;
-  for (std::size_t at = 0; (at = name.find("{lambda")) != std::string_view::npos;) {
-    out.append(name.substr(0, at)).append("{lambda}");
-    name.remove_prefix(skip_brackets(name, at));
+std::vector<std::string_view> owners_of(std::string_view name) {
+  if (!name.starts_with('<')) return {qualified_name(name)};
+  std::string_view type = name.substr(1, skip_brackets(name, 0) - 1);
+  if (type.starts_with("dyn ")) type.remove_prefix(4);
+  for (std::size_t at = 0; at < type.size(); at = type[at] == '<' ? skip_brackets(type, at) : at + 1) {
+    if (type.substr(at).starts_with(" as ")) return {type, type.substr(at + 4)};
   }
-  return out.append(name);
+  return {type};
+}
+
+std::string without_lambda_numbers(std::string_view name) {
+  std::string out(name);
+  for (const std::string_view kind : {"{lambda", "{OpenMP region", "{anonymous"}) {
+    const std::string whole = std::exchange(out, {});
+    name = whole;
+    for (std::size_t at = 0; (at = name.find(kind)) != std::string_view::npos;) {
+      out.append(name.substr(0, at)).append(kind).append("}");
+      name.remove_prefix(skip_brackets(name, at));
+    }
+    out.append(name);
+  }
+  return out;
 }
 
 std::string without_anonymous_namespaces(std::string_view name) {

@@ -1,11 +1,16 @@
-// Demangled C++ names.
+// Demangled C++ names, and those of other languages where they would be mistaken for such.
 #pragma once
 
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace joules::text {
+
+/// Of code that has no name, or none yet.
+inline constexpr const char* unknown_name = "[unknown]";
+inline constexpr const char* openmp_spinning_name = "[OpenMP spinning at a barrier or lock]";
 
 /// The name without the return type that a template's has in front.
 std::string_view qualified_name(std::string_view name);
@@ -13,7 +18,11 @@ std::string_view qualified_name(std::string_view name);
 /// The qualified name without template arguments and parameters, which symbols and DWARF spell differently.
 std::string bare_name(std::string_view name);
 
-/// With "{lambda}" for each lambda, whose line or number an edit above it changes.
+/// The qualified name or, for Rust's "<Type as Trait>::method", the type and the trait.
+std::vector<std::string_view> owners_of(std::string_view name);
+
+/// With "{lambda}" for each lambda, whose line or number an edit above it changes. So too for OpenMP's
+/// regions and JavaScript's anonymous functions.
 std::string without_lambda_numbers(std::string_view name);
 
 /// Removes each "(anonymous namespace)::", which nobody types.

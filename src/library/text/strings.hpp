@@ -1,5 +1,6 @@
 #pragma once
 
+#include <initializer_list>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -22,6 +23,7 @@ std::string join(const std::vector<std::string>& pieces, std::string_view separa
 std::string replace_all(std::string_view text, std::string_view old_part, std::string_view new_part);
 std::string to_lower(std::string_view text);
 bool contains(std::string_view text, std::string_view part);
+bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> prefixes);
 /// What follows the last '/', or on Windows '\'.
 std::string_view base_name(std::string_view path);
 /// Such as "1 node" or "2 nodes".

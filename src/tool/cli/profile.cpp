@@ -27,6 +27,8 @@ std::vector<Flag> profile_flags(workflow::ProfileRequest& flags) {
        [&](Value value) { flags.frequency_hz = parse_frequency(value); }},
       switch_flag("--gpu-kernels", "Also divide NVIDIA GPUs' energy among CUDA kernels and their callers",
                   options.traces_gpu_kernels),
+      switch_flag("--jit", "Have Python, Java, Node and .NET name their functions",
+                  options.names_generated_code),
       filter_flag(options.filters),
       text_flag("--config", "FILE", "Take settings from JoularJX's config.properties; flags win",
                 flags.config_path),
@@ -61,7 +63,7 @@ Command profile_command() {
           .examples =
               "Examples:\n  joules profile -- ./solver input.dat\n  joules profile --pid 1234 --duration 30s "
               "--filter myserver::\n  joules profile --pid 1234 --work 100000 -- ./load-generator\n"
-              "  joules profile --gpu-kernels -- ./cuda-program",
+              "  joules profile --jit -- python3 train.py\n  joules profile --gpu-kernels -- ./cuda-program",
           .flags = profile_flags(*flags),
           .operands = {"COMMAND", "The program and its arguments", &flags->options.command, true},
           .run = [flags] {

@@ -24,8 +24,26 @@ std::uint32_t CallTable::add_function(Function function) {
   if (row == next && function.local_file() != 0)
     ++rows_by_base_name_[{first, std::string(text::base_name(paths_[function.local_file()]))}];
   namesakes_.push_back(row);
+  originals_.push_back(number);
   functions_.push_back(std::move(function));
   return number;
+}
+
+std::uint32_t CallTable::add_copy(std::uint32_t original, const Function& function) {
+  functions_.push_back(function);
+  namesakes_.push_back(namesakes_[original]);
+  originals_.push_back(original);
+  return static_cast<std::uint32_t>(functions_.size() - 1);
+}
+
+std::uint32_t CallTable::add_placeholder(const Function& function) {
+  return add_copy(add_function(function), function);
+}
+
+std::vector<std::uint32_t> CallTable::leaf_of_fit_path() const {
+  std::vector<std::uint32_t> leaves = leaf_of_fit_path_;
+  for (std::uint32_t& leaf : leaves) leaf = originals_[leaf];
+  return leaves;
 }
 
 bool CallTable::is_ambiguous(const std::string& name) const {
@@ -48,16 +66,14 @@ void CallTable::rename(const std::map<std::uint32_t, Function>& functions) {
   std::vector<Function> all = std::exchange(functions_, {});
   for (const auto& [number, function] : functions) all.at(number) = function;
   namesakes_.clear();
+  originals_.clear();
   first_of_name_.clear();
   later_rows_.clear();
   rows_by_base_name_.clear();
   later_namesakes_.clear();
   for (const Function& function : all) {
     const std::size_t next = functions_.size();
-    const std::uint32_t number = add_function(function);
-    if (number == next) continue;
-    functions_.push_back(function);
-    namesakes_.push_back(namesakes_[number]);
+    if (const std::uint32_t number = add_function(function); number != next) add_copy(number, function);
   }
 }
 

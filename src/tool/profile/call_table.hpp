@@ -62,6 +62,8 @@ class CallTable {
   /// Each returns the number of an equal entry, or a new one. Name, module and local file make a function.
   std::uint32_t add_path(std::string_view path);
   std::uint32_t add_function(Function function);
+  /// A function of its own that equals one before it, until it is renamed.
+  std::uint32_t add_placeholder(const Function& function);
   std::uint32_t add_frame(std::uint32_t caller_stack, std::uint32_t function, bool is_inlined) {
     return stacks_.child(caller_stack, 2 * function + (is_inlined ? 1 : 0));
   }
@@ -111,9 +113,12 @@ class CallTable {
   /// The power fit's unit: a stack without the inlined frames at its end. Numbered from 0.
   std::uint32_t fit_path_of(std::uint32_t site) const { return fit_path_of_site_[site]; }
   /// All of the kernel's functions have one leaf, since they are more like each other than like the program.
-  const std::vector<std::uint32_t>& leaf_of_fit_path() const { return leaf_of_fit_path_; }
+  /// So have functions that are equal.
+  std::vector<std::uint32_t> leaf_of_fit_path() const;
 
  private:
+  std::uint32_t add_copy(std::uint32_t original, const Function& function);
+
   struct SiteHash {
     std::size_t operator()(const Site& site) const noexcept {
       return site.stack * std::size_t{1'000'003} + site.line.line * std::size_t{1009} +
@@ -129,6 +134,8 @@ class CallTable {
   std::vector<SourceLine> lines_ = {{}};
   std::map<SourceLine, std::uint32_t> line_numbers_ = {{{}, 0}};
   std::vector<std::uint32_t> namesakes_;
+  /// For each function, the first that is equal to it.
+  std::vector<std::uint32_t> originals_;
   std::vector<std::uint32_t> fit_path_of_site_;
   std::vector<std::uint32_t> leaf_of_fit_path_;
 

@@ -10,10 +10,13 @@ namespace {
 
 constexpr std::size_t suggestion_count = 5;
 
-// The outermost namespace or class, or the name of a free function.
+// The outermost namespace or class, or the name of a free function. Where dots set them apart, it is the
+// class.
 std::string first_component(std::string_view function_name) {
-  const std::string name = text::without_anonymous_namespaces(text::qualified_name(function_name));
+  const std::string name = text::without_anonymous_namespaces(text::owners_of(function_name).front());
   const std::size_t end = name.find_first_of(":<(+");
+  if (const std::size_t dot = name.rfind('.'); dot != std::string::npos && end == std::string::npos)
+    return name.substr(0, dot + 1);
   return name.substr(0, end != std::string::npos && name[end] == ':' ? end + 2 : end);
 }
 

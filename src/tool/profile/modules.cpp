@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "text/cpp_name.hpp"
 #include "text/strings.hpp"
 
 namespace joules::profile {
@@ -13,7 +14,7 @@ std::vector<ModuleRow> module_rows(const Profile& profile) {
     if (part.cost.cpu_seconds == 0 && !(part.cost.joules > 0)) continue;
     const Function& leaf = calls.functions()[calls.function_of(calls.sites()[part.site].stack)];
     std::string_view path = calls.paths()[leaf.module];
-    if (path.empty()) path = leaf.name.starts_with('[') ? std::string_view(leaf.name) : "[unknown]";
+    if (path.empty()) path = leaf.name.starts_with('[') ? std::string_view(leaf.name) : text::unknown_name;
     auto& [row, errors_joules] = by_path[path];
     row.cost += part.cost;
     add_errors(profile, part, errors_joules);

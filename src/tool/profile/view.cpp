@@ -9,8 +9,11 @@
 namespace joules::profile {
 
 bool matches_filter(std::string_view function_name, std::string_view prefix) {
-  const std::string_view name = text::qualified_name(function_name);
-  return name.starts_with(prefix) || text::without_anonymous_namespaces(name).starts_with(prefix);
+  const std::vector<std::string_view> owners = text::owners_of(function_name);
+  return text::qualified_name(function_name).starts_with(prefix) ||
+         std::any_of(owners.begin(), owners.end(), [&](std::string_view name) {
+           return name.starts_with(prefix) || text::without_anonymous_namespaces(name).starts_with(prefix);
+         });
 }
 
 bool View::keeps(std::uint32_t function) {

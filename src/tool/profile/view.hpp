@@ -47,6 +47,11 @@ class View {
   View(const Profile& profile, Scope scope) : profile_(profile), scope_(scope) {}
 
   Scope scope() const { return scope_; }
+  /// Call it when functions have been renamed.
+  void forget() {
+    kept_functions_.clear();
+    site_functions_.clear();
+  }
   bool keeps(std::uint32_t function);
   /// Nothing for a site outside the view.
   std::optional<std::uint32_t> function_of_site(std::uint32_t site);
@@ -66,7 +71,8 @@ class View {
   std::vector<std::optional<std::uint32_t>> site_functions_;
 };
 
-/// A prefix of the qualified name, return type aside. Anonymous namespaces may be left out of it.
+/// A prefix of the qualified name, return type aside. Anonymous namespaces may be left out of it. Rust's
+/// methods match by their type and by their trait.
 bool matches_filter(std::string_view function_name, std::string_view prefix);
 
 /// Warns of each filter that matches nothing, naming prefixes that would, or of an empty `app`.

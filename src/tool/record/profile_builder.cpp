@@ -22,6 +22,8 @@ bool is_worth_naming(std::int64_t kernel_ns, std::int64_t sampled_ns) {
 
 void ProfileBuilder::add(Delivery& delivery) {
   start_ns_ = delivery.start_ns;
+  delivered_until_ns_ = delivery.complete_until_ns != 0 ? delivery.complete_until_ns : INT64_MAX;
+  unwinder_.generated().expect_news();
   for (const auto& entry : delivery.entries) {
     const auto* sample = std::get_if<WalkedSample>(&entry);
     if (sample == nullptr) continue;
@@ -49,10 +51,12 @@ void ProfileBuilder::add(const WalkedSample& sample) {
   profile_.sampling.longest_period_ns =
       std::max(profile_.sampling.longest_period_ns, sample.stride * sampler_period_ns_);
   const DeferredStack* deferred = sample.deferred.get();
-  const unwind::Stack& stack =
-      deferred == nullptr
-          ? sample.stack
-          : unwinder_.unwind(*deferred->space, {.registers = deferred->registers, .stack = deferred->bytes});
+  const unwind::Stack& stack = deferred == nullptr
+                                   ? sample.stack
+                                   : unwinder_.unwind(*deferred->space, {.user = sample.user,
+                                                                         .kernel = sample.kernel,
+                                                                         .registers = deferred->registers,
+                                                                         .stack = deferred->bytes});
   // During an exec or an exit there is no program for the kernel to work below.
   if (stack.locations.empty() && sample.user.length_ns() == 0) {
     add_time(sample.pid, sample.thread, record_kernel(recorder_.alone(profile::kernel_name), sample),
@@ -60,6 +64,7 @@ void ProfileBuilder::add(const WalkedSample& sample) {
     return;
   }
   if (!stack.is_complete) ++profile_.sampling.truncated;
+  languages_.add(stack);
   const std::uint32_t site = recorder_.record(stack);
   if (sample.kernel.length_ns() > 0)
     add_time(sample.pid, sample.thread, record_kernel(recorder_.kernel_below(site), sample), sample.kernel);
@@ -138,9 +143,16 @@ void ProfileBuilder::close_oldest_window() {
   open_readings_.pop_front();
   filler_.fill(reading.window, reading.is_last);
   add_clocked_time(reading);
+  // The fit, which may follow, takes the addresses of one function together only once they have its name.
+  if (reading.so_far)
+    rename(builder_.recording(), unwinder_.generated().take_late_names(delivered_until_ns_, reading.is_last));
   if (gpu_ != nullptr && reading.so_far) gpu_->catch_up(reading);
   // Otherwise a fit's working memory stays ours for the rest of the run.
   if (builder_.add(std::move(reading))) ::malloc_trim(0);
+}
+
+void ProfileBuilder::rename(profile::Recording& recording, const std::vector<symbols::LateName>& names) {
+  rename_functions(recording, builder_.sinks(), recorder_.renamings(names, recording.profile->calls));
 }
 
 void ProfileBuilder::finish() {

@@ -5,6 +5,7 @@
 
 #include "record/delivery.hpp"
 #include "record/gpu/gpu_profile_builder.hpp"
+#include "record/language_advice.hpp"
 #include "record/stack_recorder.hpp"
 #include "record/window_filler.hpp"
 
@@ -28,6 +29,9 @@ class ProfileBuilder {
   /// The threads and processes whose end was seen.
   std::int64_t ended_threads() const { return ended_threads_; }
   unwind::Unwinder& unwinder() { return unwinder_; }
+  const LanguageTally& languages() const { return languages_; }
+  /// The recording is the builder's, which may have been moved out of it.
+  void rename(profile::Recording& recording, const std::vector<symbols::LateName>& names);
 
  private:
   void add(const WalkedSample& sample);
@@ -48,7 +52,9 @@ class ProfileBuilder {
   double lost_samples_ = 0;
   unwind::Unwinder unwinder_;
   StackRecorder recorder_{profile_.calls};
+  LanguageTally languages_;
   std::int64_t start_ns_ = 0;
+  std::int64_t delivered_until_ns_ = 0;
   WindowFiller filler_;
   std::deque<Reading> open_readings_;
   std::int64_t unsampled_ns_ = 0;

@@ -21,6 +21,8 @@ struct ProfileOptions {
   std::vector<std::string> debug_folders;
   /// Once the measurement is over, a server is asked for the names that are missing.
   bool asks_debuginfod = false;
+  /// Runtimes are made to name the code that they generate.
+  bool names_generated_code = false;
   bool traces_gpu_kernels = false;
 };
 

@@ -65,7 +65,7 @@ domain::Warning short_threads_warning(const profile::Profile& profile, std::int6
                          " would see more, and `--sampler signal` sees threads from their start")};
 }
 
-void add_sampling_warnings(const profile::Sampling& sampling, bool fell_behind, bool has_moved,
+void add_sampling_warnings(const profile::Sampling& sampling, const std::string& why_cut, bool has_moved,
                            domain::Warnings& warnings) {
   const auto share = [&](std::uint64_t count) {
     return text::percent(static_cast<double>(count) / static_cast<double>(sampling.total + sampling.lost));
@@ -78,13 +78,10 @@ void add_sampling_warnings(const profile::Sampling& sampling, bool fell_behind, 
                              (has_moved ? "start Joules on all the CPUs to which the program binds itself"
                                         : "lower -F, or raise `ulimit -l`")});
   if (100 * sampling.truncated > sampling.total) {
-    warnings.push_back({"truncated_stacks",
-                        share(sampling.truncated) +
-                            " of the stacks are cut short, and lie under [truncated] with their leaf: " +
-                            (fell_behind ? "unwinding fell behind; lower -F"
-                                         : "they are deeper than 64 KiB, on a coroutine's stack, or in code "
-                                           "whose file or unwind table is missing; move large arrays off the "
-                                           "stack, or build with -fasynchronous-unwind-tables")});
+    warnings.push_back(
+        {"truncated_stacks",
+         share(sampling.truncated) +
+             " of the stacks are cut short, and lie under [truncated] with their leaf: " + why_cut});
   }
 }
 
@@ -131,6 +128,7 @@ void Profiler::launch() {
 
   process::Launch launch{.arguments = options_.command, .user = setup_.options.user};
   work_file_.emplace(launch);
+  if (options_.names_generated_code) jit_.emplace(launch);
   if (options_.traces_gpu_kernels) gpu_tracing_.emplace(setup_.machine, launch);
   if (!options_.traces_gpu_kernels) gpu_hint_.emplace(*setup_.machine);
   if (access.error == 0 && options_.sampler != "signal") {
@@ -149,12 +147,13 @@ void Profiler::launch() {
         "the signal sampler cannot follow a command of another user; leave out sudo, which it does not need, "
         "or --as-caller");
   }
-  if (unwind::is_static_program(find_on_path(options_.command.front()))) {
-    throw Error(
-        text::quoted(options_.command.front()) +
-        " is linked statically, so the signal sampler cannot enter it; link it dynamically, or use perf: `" +
-        (fallback_reason_.empty() && access.error == 0 ? "" : "sudo ") + "joules profile -- " +
-        text::printable(text::shell_command(options_.command)) + "`");
+  if (const std::string path = find_on_path(options_.command.front()); unwind::is_static_program(path)) {
+    throw Error(text::quoted(options_.command.front()) +
+                " is linked statically, so the signal sampler cannot enter it; " +
+                (unwind::is_go_program(path) ? "build it with `go build -ldflags=-linkmode=external`"
+                                             : "link it dynamically") +
+                ", or use perf: `" + (fallback_reason_.empty() && access.error == 0 ? "" : "sudo ") +
+                "joules profile -- " + text::printable(text::shell_command(options_.command)) + "`");
   }
   sampler_ = sample::start_signal_sampler(
       os::to_ns(1 / options_.frequency_hz.value_or(sample::usual_frequency_hz)), launch.environment);
@@ -208,7 +207,8 @@ profile::Recording Profiler::run() {
   }
   profile_builder_.emplace(builder, options_.debug_folders, counter_lag_ns(*setup_.machine),
                            gpu_builder_ ? &*gpu_builder_ : nullptr);
-  pipeline_.emplace(*sampler_, *profile_builder_, !options_.frequency_hz);
+  if (options_.names_generated_code) profile_builder_->unwinder().generated().ask_jvms();
+  pipeline_.emplace(*sampler_, *profile_builder_, !options_.frequency_hz, jit_ ? &*jit_ : nullptr);
   profile::Recording recording = record({.window_ns = [&] { return choose_window_ns(); },
                                          .retry_ns = tick_ns,
                                          .longest_wait_ns = 5 * tick_ns,
@@ -227,19 +227,14 @@ profile::Recording Profiler::run() {
 }
 
 void Profiler::add_late_names(profile::Recording& recording) {
-  profile::CallTable& calls = recording.profile->calls;
   // A signal may have been what ended the measurement.
   const auto is_wanted = [before = process::SignalScope::received()] {
     return process::SignalScope::received() == before;
   };
-  std::map<std::uint32_t, profile::Function> renamed;
-  for (const auto& [unnamed, named] : profile_builder_->unwinder().ask_debuginfod(is_wanted))
-    renamed[calls.add_function(to_profile_function(*unnamed, calls))] = to_profile_function(*named, calls);
-  for (Sink* sink : sinks_) sink->attempt([&] { sink->rename(recording, renamed); });
-  calls.rename(renamed);
+  profile_builder_->rename(recording, profile_builder_->unwinder().ask_debuginfod(is_wanted));
 }
 
-void Profiler::add_warnings(profile::Recording& recording) const {
+void Profiler::add_warnings(profile::Recording& recording) {
   profile::Run& run = recording.run;
   const profile::Sampling& sampling = recording.profile->sampling;
   const double unsampled_seconds = os::to_seconds(profile_builder_->unsampled_ns());
@@ -265,8 +260,13 @@ void Profiler::add_warnings(profile::Recording& recording) const {
   if (!has_dropped && profile::unseen_share(sampling, run.program_cpu_seconds) > 0)
     run.warnings.push_back(short_threads_warning(*recording.profile, profile_builder_->ended_threads()));
   if (end_ && attached_.empty()) process::warn_of_survivors(pipeline_->process_ids(), run.warnings);
-  add_sampling_warnings(sampling, pipeline_->fell_behind(), sampler_->has_followed_to_other_cpus(),
-                        run.warnings);
+  const LanguageAdvice advice{profile_builder_->languages(), options_.names_generated_code,
+                              attached_.empty() ? 0 : attached_.front().pid};
+  add_sampling_warnings(sampling,
+                        pipeline_->fell_behind() ? "unwinding fell behind; lower -F" : advice.why_cut(),
+                        sampler_->has_followed_to_other_cpus(), run.warnings);
+  domain::append(run.warnings,
+                 advice.warnings(*recording.profile, profile_builder_->unwinder().generated().fault()));
   if (gpu_tracing_) domain::append(run.warnings, gpu_tracing_->warnings());
   if (gpu_hint_) domain::append(run.warnings, gpu_hint_->warnings(run));
   if (run.exit_status.value_or(0) != 0 && sampler_->uses_up_locked_memory()) {

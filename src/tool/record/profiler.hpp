@@ -27,7 +27,7 @@ class Profiler final : public Recorder {
   void attach();
   std::int64_t choose_window_ns() const;
   void add_late_names(profile::Recording& recording);
-  void add_warnings(profile::Recording& recording) const;
+  void add_warnings(profile::Recording& recording);
 
   bool wait_until(std::int64_t deadline_ns) override;
   void start(std::int64_t start_ns) override;
@@ -35,6 +35,7 @@ class Profiler final : public Recorder {
 
   ProfileOptions options_;
   process::SignalScope signals_;
+  std::optional<JitSwitches> jit_;
   std::unique_ptr<sample::Sampler> sampler_;
   std::string fallback_reason_;
   std::optional<GpuTracing> gpu_tracing_;

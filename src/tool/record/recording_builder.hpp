@@ -29,6 +29,7 @@ class RecordingBuilder {
   profile::Recording& recording() { return recording_; }
   TaskTracker& tasks() { return tasks_; }
   double other_cpu_seconds() const { return other_cpu_seconds_; }
+  const Sinks& sinks() const { return sinks_; }
 
  private:
   void note_recent(const attribute::Window& window, const attribute::WindowShares& shares);

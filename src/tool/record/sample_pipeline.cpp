@@ -27,7 +27,8 @@ constexpr std::size_t most_walking_threads = 8;
 
 }  // namespace
 
-SamplePipeline::SamplePipeline(sample::Sampler& sampler, ProfileBuilder& builder, bool thins)
+SamplePipeline::SamplePipeline(sample::Sampler& sampler, ProfileBuilder& builder, bool thins,
+                               JitSwitches* jit)
     : sampler_(sampler),
       builder_(builder),
       walker_(std::min(most_walking_threads, process::read_allowed_cpus(::getpid()).size())),
@@ -35,8 +36,9 @@ SamplePipeline::SamplePipeline(sample::Sampler& sampler, ProfileBuilder& builder
         builder_.add(delivery);
         backlog_bytes_ -= delivery.size_bytes;
       }),
-      opening_([this](Delivery& delivery) {
+      opening_([this, jit](Delivery& delivery) {
         for (const auto& [file, pid] : delivery.files) opener_.open(*file, pid);
+        if (jit != nullptr) jit->note(delivery);
         building_.hand_over(std::move(delivery));
       }),
       stop_event_(::eventfd(0, EFD_CLOEXEC)) {

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "os/file.hpp"
+#include "record/jit_switches.hpp"
 #include "record/profile_builder.hpp"
 #include "record/stack_walker.hpp"
 #include "record/stage.hpp"
@@ -20,8 +21,8 @@ namespace joules::record {
 /// a script can delete them. The third runs the builder, which may read debug information for seconds.
 class SamplePipeline {
  public:
-  /// Both must outlive this. With `thins`, the rate falls while many CPUs are busy.
-  SamplePipeline(sample::Sampler& sampler, ProfileBuilder& builder, bool thins);
+  /// All must outlive this. With `thins`, the rate falls while many CPUs are busy.
+  SamplePipeline(sample::Sampler& sampler, ProfileBuilder& builder, bool thins, JitSwitches* jit = nullptr);
   SamplePipeline(const SamplePipeline&) = delete;
   SamplePipeline& operator=(const SamplePipeline&) = delete;
   ~SamplePipeline() { stop_draining(); }

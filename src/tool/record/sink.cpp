@@ -17,4 +17,11 @@ void Recent::mark_if_unread(const profile::Run& run) {
   for (profile::SiteCost& part : costs) part.cost.joules = NAN;
 }
 
+void rename_functions(profile::Recording& recording, const Sinks& sinks,
+                      const std::map<std::uint32_t, profile::Function>& functions) {
+  if (functions.empty()) return;
+  for (Sink* sink : sinks) sink->attempt([&] { sink->rename(recording, functions); });
+  recording.profile->calls.rename(functions);
+}
+
 }  // namespace joules::record

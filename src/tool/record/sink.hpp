@@ -25,7 +25,7 @@ class Sink {
   /// About every second, and at the end. The recording's run then covers exactly the windows so far.
   virtual void checkpoint(const profile::Recording& /*recording*/, const Recent& /*recent*/) {}
 
-  /// After the last checkpoint, and before these functions of the profile get these names.
+  /// Just before these functions of the profile get these names.
   virtual void rename(const profile::Recording& /*recording*/,
                       const std::map<std::uint32_t, profile::Function>& /*functions*/) {}
 
@@ -46,5 +46,9 @@ class Sink {
 };
 
 using Sinks = std::vector<Sink*>;
+
+/// For names that were found late.
+void rename_functions(profile::Recording& recording, const Sinks& sinks,
+                      const std::map<std::uint32_t, profile::Function>& functions);
 
 }  // namespace joules::record

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "text/cpp_name.hpp"
+
 namespace joules::record {
 namespace {
 
@@ -21,8 +23,6 @@ std::uint64_t extend_hash(std::uint64_t hash, const symbols::Location* location)
   return hash ^ hash >> 32U;
 }
 
-}  // namespace
-
 profile::Function to_profile_function(const symbols::Function& function, profile::CallTable& calls) {
   return {function.name,
           calls.add_path(function.module),
@@ -32,15 +32,32 @@ profile::Function to_profile_function(const symbols::Function& function, profile
           function.is_implicit};
 }
 
+}  // namespace
+
 StackRecorder::StackRecorder(profile::CallTable& calls)
     : calls_(calls), recent_prefixes_(recent_prefix_count) {}
+
+std::uint32_t StackRecorder::number_of(const symbols::Function& function, profile::CallTable& calls) {
+  if (!function.is_placeholder) return calls.add_function(to_profile_function(function, calls));
+  const auto [known, is_new] = placeholders_.try_emplace(&function);
+  if (is_new) known->second = calls.add_placeholder(to_profile_function(function, calls));
+  return known->second;
+}
+
+std::map<std::uint32_t, profile::Function> StackRecorder::renamings(
+    const std::vector<symbols::LateName>& names, profile::CallTable& calls) {
+  std::map<std::uint32_t, profile::Function> functions;
+  for (const auto& [unnamed, named] : names)
+    functions[number_of(*unnamed, calls)] = to_profile_function(*named, calls);
+  return functions;
+}
 
 const StackRecorder::KnownLocation& StackRecorder::know(const symbols::Location& location) {
   const auto [entry, is_new] = locations_.try_emplace(&location);
   KnownLocation& known = entry->second;
   if (!is_new) return known;
   for (const symbols::Frame& frame : location) {
-    const std::uint32_t function = calls_.add_function(to_profile_function(*frame.function, calls_));
+    const std::uint32_t function = number_of(*frame.function, calls_);
     known.frames.push_back({function, {calls_.add_path(frame.file), static_cast<std::uint32_t>(frame.line)}});
     if (frame.function->is_application) known.application_line = known.frames.back().line;
     known.has_application |= frame.function->is_application;
@@ -115,7 +132,7 @@ std::uint32_t StackRecorder::record(const unwind::Stack& stack) {
   has_overflowed_ = calls_.stacks().size() >= max_stack_nodes || calls_.sites().size() >= max_sites;
   if (has_overflowed_) return record_shortened(stack);
   profile::Site site = stack.is_complete ? profile::Site{} : pseudo_frame({}, "[truncated]");
-  if (stack.locations.empty()) return calls_.add_site(pseudo_frame(site, "[unknown]"));
+  if (stack.locations.empty()) return calls_.add_site(pseudo_frame(site, text::unknown_name));
 
   // Like the locations, the hashes begin with the leaf: each covers its frame and all outer ones.
   hashes_.resize(stack.locations.size());

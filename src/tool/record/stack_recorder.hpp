@@ -9,9 +9,6 @@
 
 namespace joules::record {
 
-/// Returns its entry for that table, into which only its paths are entered.
-profile::Function to_profile_function(const symbols::Function& function, profile::CallTable& calls);
-
 /// Enters unwound stacks into a profile's table.
 class StackRecorder {
  public:
@@ -25,6 +22,9 @@ class StackRecorder {
   std::uint32_t record_below(std::uint32_t kernel_site, const unwind::Stack& stack);
   /// The site of time that has no stack, such as "[kernel]".
   std::uint32_t alone(const char* name);
+  /// What CallTable::rename() takes. `calls` is the table, which may have moved since.
+  std::map<std::uint32_t, profile::Function> renamings(const std::vector<symbols::LateName>& names,
+                                                       profile::CallTable& calls);
   /// Whether the table filled up, so that later new stacks were cut to two frames.
   bool has_overflowed() const { return has_overflowed_; }
 
@@ -40,6 +40,7 @@ class StackRecorder {
     profile::Site site;
   };
 
+  std::uint32_t number_of(const symbols::Function& function, profile::CallTable& calls);
   const KnownLocation& know(const symbols::Location& location);
   profile::Site descend(profile::Site caller, const symbols::Location& location);
   std::uint32_t record_shortened(const unwind::Stack& stack);
@@ -51,6 +52,7 @@ class StackRecorder {
 
   profile::CallTable& calls_;
   std::unordered_map<const symbols::Location*, KnownLocation> locations_;
+  std::unordered_map<const symbols::Function*, std::uint32_t> placeholders_;
   /// A stack shares most of its frames with a recent one, of its own thread or of another.
   std::vector<Prefix> recent_prefixes_;
   std::vector<std::uint64_t> hashes_;

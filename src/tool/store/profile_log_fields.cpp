@@ -6,6 +6,8 @@
 #include "store/gpu_log.hpp"
 #include "store/run_json.hpp"
 
+#include "text/cpp_name.hpp"
+
 namespace joules::store::schema {
 namespace {
 
@@ -133,8 +135,11 @@ bool read_table_field(protozero::pbf_reader& message, profile::CallTable& calls,
     require(calls.add_path(message.get_string()) == expected, "a path is defined twice");
   } else if (field == bytes(Chunk::function)) {
     const std::size_t expected = calls.functions().size();
-    require(calls.add_function(read_function(Fields<Function>(message.get_message()), calls)) == expected,
-            "a function is defined twice");
+    const profile::Function function = read_function(Fields<Function>(message.get_message()), calls);
+    if (calls.add_function(function) != expected) {
+      require(function.name == text::unknown_name, "a function is defined twice");
+      calls.add_placeholder(function);
+    }
   } else if (field == bytes(Chunk::stacks)) {
     read_stacks(to_vector(message.get_packed_uint32()), calls, progress.depths);
   } else if (field == bytes(Chunk::sites)) {

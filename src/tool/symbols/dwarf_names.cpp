@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <map>
 
-#include "symbols/symbols.hpp"
+#include "symbols/demangle.hpp"
 #include "text/strings.hpp"
 
 namespace joules::symbols {
@@ -36,11 +36,19 @@ bool is_class(int tag) {
          tag == DW_TAG_enumeration_type;
 }
 
-bool is_cpp(Dwarf_Die entry) {
+bool is_in_any(Dwarf_Die entry, std::initializer_list<int> languages) {
   Dwarf_Die unit;
-  const int language = dwarf_srclang(dwarf_diecu(&entry, &unit, nullptr, nullptr));
-  return language != DW_LANG_C89 && language != DW_LANG_C && language != DW_LANG_C99 &&
-         language != DW_LANG_C11;
+  return std::count(languages.begin(), languages.end(),
+                    dwarf_srclang(dwarf_diecu(&entry, &unit, nullptr, nullptr))) > 0;
+}
+
+const char* linkage_name(Dwarf_Die entry) {
+  for (const unsigned name : {DW_AT_linkage_name, DW_AT_MIPS_linkage_name}) {
+    Dwarf_Attribute attribute;
+    if (const char* mangled = dwarf_formstring(dwarf_attr_integrate(&entry, name, &attribute)))
+      return mangled;
+  }
+  return nullptr;
 }
 
 std::string base_type_name(const std::string& gcc_name) {
@@ -83,6 +91,17 @@ std::string class_name(Dwarf_Die type) {
 
 }  // namespace
 
+bool is_fortran(Dwarf_Die entry) {
+  return is_in_any(declaration_of(entry), {DW_LANG_Fortran77, DW_LANG_Fortran90, DW_LANG_Fortran95,
+                                           DW_LANG_Fortran03, DW_LANG_Fortran08});
+}
+
+std::string_view symbol_of(Dwarf_Die entry) {
+  const char* name = linkage_name(entry);
+  if (name == nullptr) name = dwarf_diename(&entry);
+  return name != nullptr ? name : "";
+}
+
 bool may_hold_functions(Dwarf_Die& entry) {
   const int tag = dwarf_tag(&entry);
   if (tag == DW_TAG_subprogram) return dwarf_hasattr(&entry, DW_AT_declaration) == 0;
@@ -113,7 +132,7 @@ std::string DwarfNames::scope_prefix(Dwarf_Die entry, int depth) {
   if (tag == DW_TAG_subprogram) return function_name(*parent, depth + 1) + "::";
   if (is_class(tag)) return type_name(parent, depth + 1) + "::";
   if (tag == DW_TAG_lexical_block) return scope_prefix(*parent, depth + 1);
-  if (tag != DW_TAG_namespace) return "";
+  if (tag != DW_TAG_namespace && tag != DW_TAG_module) return "";
   const char* name = dwarf_diename(&*parent);
   return scope_prefix(*parent, depth + 1) + (name != nullptr ? name : "(anonymous namespace)") + "::";
 }
@@ -182,16 +201,14 @@ std::string DwarfNames::parameters(Dwarf_Die function, int depth) {
 }
 
 std::string DwarfNames::function_name(Dwarf_Die entry, int depth) {
-  for (const unsigned name : {DW_AT_linkage_name, DW_AT_MIPS_linkage_name}) {
-    Dwarf_Attribute attribute;
-    if (const char* mangled = dwarf_formstring(dwarf_attr_integrate(&entry, name, &attribute)))
-      return demangle(mangled);
-  }
+  if (const char* mangled = linkage_name(entry); mangled != nullptr && !is_fortran(entry))
+    return demangle(mangled);
   const char* name = dwarf_diename(&entry);
   if (name == nullptr) return "[unnamed]";
   Dwarf_Die declaration = declaration_of(entry);
-  if (!is_cpp(declaration)) return name;
+  if (is_in_any(declaration, {DW_LANG_C89, DW_LANG_C, DW_LANG_C99, DW_LANG_C11, DW_LANG_Go})) return name;
   const std::string scope = scope_prefix(declaration, depth + 1);
+  if (is_fortran(declaration) || is_in_any(declaration, {DW_LANG_Rust})) return scope + name;
   const bool has_c_linkage = scope.empty() && dwarf_hasattr(&declaration, DW_AT_external) != 0;
   return has_c_linkage ? name : scope + name + parameters(declaration, depth + 1);
 }

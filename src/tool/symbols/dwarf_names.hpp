@@ -16,6 +16,10 @@ void for_each_child(Dwarf_Die parent, Visit visit) {
     visit(child);
 }
 
+bool is_fortran(Dwarf_Die entry);
+/// A function's mangled name or, if it has none, its own.
+std::string_view symbol_of(Dwarf_Die entry);
+
 /// A namespace, a type, or a function with its local types.
 bool may_hold_functions(Dwarf_Die& entry);
 

@@ -9,6 +9,7 @@
 #include <cstring>
 #include <span>
 
+#include "symbols/bytes.hpp"
 #include "text/strings.hpp"
 
 namespace joules::symbols {
@@ -184,6 +185,25 @@ std::optional<std::uint64_t> ElfFile::word_at(std::uint64_t file_offset) const {
   if (bytes.size() < sizeof word || file_offset > bytes.size() - sizeof word) return std::nullopt;
   std::memcpy(&word, &bytes[file_offset], sizeof word);
   return word;
+}
+
+std::string_view ElfFile::file_bytes(std::uint64_t offset, std::uint64_t size) const {
+  const std::span<const char> whole = content_of(elf_);
+  return bytes_from({whole.data(), whole.size()}, offset).substr(0, size);
+}
+
+std::string_view ElfFile::bytes_at(std::uint64_t address) const {
+  for (const GElf_Phdr& segment : segments_) {
+    if (segment.p_type == PT_LOAD && address - segment.p_vaddr < segment.p_filesz)
+      return bytes_from(file_bytes(segment.p_offset, segment.p_filesz), address - segment.p_vaddr);
+  }
+  return {};
+}
+
+std::string_view ElfFile::section_bytes(std::string_view name) const {
+  GElf_Shdr header;
+  return gelf_getshdr(find_section(name), &header) != nullptr ? file_bytes(header.sh_offset, header.sh_size)
+                                                              : "";
 }
 
 std::string_view ElfFile::name_of(const GElf_Shdr& section) const {

@@ -47,7 +47,10 @@ class ElfFile {
   std::uint64_t entry_point() const;
   std::optional<std::uint64_t> address_of_offset(std::uint64_t file_offset) const;
   std::optional<std::uint64_t> word_at(std::uint64_t file_offset) const;
+  /// From an address of the program to the end of its segment; none if the file does not hold it.
+  std::string_view bytes_at(std::uint64_t address) const;
 
+  std::string_view section_bytes(std::string_view name) const;
   Elf_Scn* find_section(std::string_view name) const;
   std::string_view section_name_at(std::uint64_t address) const;
   /// The build id in hexadecimal; empty if the file has none.
@@ -56,6 +59,7 @@ class ElfFile {
  private:
   ElfFile(os::File file, std::string name, std::vector<char> image);
   bool copy_tables();
+  std::string_view file_bytes(std::uint64_t offset, std::uint64_t size) const;
   std::string_view name_of(const GElf_Shdr& section) const;
 
   os::File file_;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <istream>
 
-#include "symbols/symbols.hpp"
+#include "symbols/demangle.hpp"
 #include "text/number.hpp"
 #include "text/strings.hpp"
 

@@ -1,11 +1,18 @@
 // What an address means. Locations and functions live as long as the Unwinder that found them.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace joules::symbols {
+
+/// Those whose stacks or names need care of their own.
+enum class Language : std::uint8_t { native, python, java, node, dotnet, go };
+
+/// The module of all code that a program generates while it runs.
+inline constexpr std::string_view generated_module = "[jit]";
 
 struct Function {
   std::string name;
@@ -14,12 +21,14 @@ struct Function {
   /// Where it is defined; empty and 0 if unknown.
   std::string_view file;
   int line = 0;
-  /// In a program rather than a library, and neither the standard library's nor from a system header.
+  /// See application.hpp.
   bool is_application = false;
   /// `static`, or in an anonymous namespace.
   bool is_local = false;
   /// The compiler wrote it, as it does a copy constructor.
   bool is_implicit = false;
+  /// It stands for one address of generated code, whose name may yet come.
+  bool is_placeholder = false;
 };
 
 /// A function that was named by its address, and the one that it turned out to be.

@@ -1,7 +1,5 @@
 #include "symbols/symbols.hpp"
 
-#include <cxxabi.h>
-
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -9,6 +7,7 @@
 #include <set>
 #include <tuple>
 
+#include "symbols/demangle.hpp"
 #include "text/strings.hpp"
 
 namespace joules::symbols {
@@ -36,24 +35,11 @@ bool is_mangled_as_local(std::string_view symbol) {
 // C libraries give one function several names on purpose: free and cfree, malloc and __libc_malloc.
 bool is_own_function(const Symbol& symbol) {
   const std::string_view name = symbol.name;
-  return name.starts_with("_Z") ||
+  return name.starts_with("_Z") || name.starts_with("_R") ||
          !(symbol.may_be_alias || name.starts_with('_') || text::contains(name, "@"));
 }
 
 }  // namespace
-
-std::string demangle(std::string_view symbol) {
-  symbol = symbol.substr(0, symbol.find('@'));
-  for (const std::string_view copy :
-       {".cold", ".part.", ".isra.", ".constprop.", ".lto_priv.", ".llvm.", ".localalias"}) {
-    symbol = symbol.substr(0, symbol.find(copy, 1));
-  }
-  std::string name(symbol);
-  if (!name.starts_with("_Z")) return name;
-  const std::unique_ptr<char, void (*)(void*)> demangled(
-      abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), std::free);
-  return demangled ? demangled.get() : name;
-}
 
 Symbols::Symbols(const ElfFile& file, const ElfFile* debug_file) : file_(file) {
   add_table(file, ".dynsym");
@@ -113,6 +99,8 @@ const char* Symbols::local_file_of(const Symbol& symbol) const {
   if (symbol.file == nullptr || *symbol.file == '\0') return nullptr;
   // The compiler's copies of a global function, such as f.cold, are local symbols too.
   const std::string_view name = symbol.name;
+  // The name of Rust's file is that of a unit of compilation, with a hash in it.
+  if (is_rust_symbol(name)) return nullptr;
   if (name.starts_with("_Z")) return is_mangled_as_local(name) ? symbol.file : nullptr;
   const std::string_view original = name.substr(0, name.find('.'));
   const auto is_global_original = [&](const Symbol& other) {
@@ -122,10 +110,11 @@ const char* Symbols::local_file_of(const Symbol& symbol) const {
                                                                                                : symbol.file;
 }
 
-std::uint64_t Symbols::find_start(std::uint64_t address) {
+Symbols::Range Symbols::find_range(std::uint64_t address) {
+  if (const Symbol* symbol = find(address)) return {symbol->begin, symbol->size};
   if (!unwind_ranges_) unwind_ranges_ = read_unwind_ranges();
   const Range* range = find_holder(*unwind_ranges_, address);
-  return range != nullptr ? range->begin : address;
+  return range != nullptr ? *range : Range{address, 0};
 }
 
 std::vector<Symbols::Range> Symbols::read_unwind_ranges() const {

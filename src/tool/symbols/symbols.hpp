@@ -9,9 +9,6 @@
 
 namespace joules::symbols {
 
-/// A C++ symbol's true name. A compiler's copies of a function f, such as f.cold, get the name of f.
-std::string demangle(std::string_view symbol);
-
 struct Symbol {
   std::uint64_t begin;
   std::uint32_t size;
@@ -28,6 +25,11 @@ struct Symbol {
 /// A sorted index of functions: libdw's own search is linear.
 class Symbols {
  public:
+  struct Range {
+    std::uint64_t begin;
+    std::uint32_t size;
+  };
+
   /// The files must outlive this. `debug_file` may be null.
   Symbols(const ElfFile& file, const ElfFile* debug_file);
 
@@ -37,15 +39,10 @@ class Symbols {
   std::string name_of(const Symbol& symbol) const;
   /// The source file that this function is local to, or null. For a program without debug information.
   const char* local_file_of(const Symbol& symbol) const;
-  /// Where a function without a symbol begins, by its unwind table, so that its addresses make one row.
-  std::uint64_t find_start(std::uint64_t address);
+  /// That of the function which holds the address. One without a symbol is found by its unwind table.
+  Range find_range(std::uint64_t address);
 
  private:
-  struct Range {
-    std::uint64_t begin;
-    std::uint32_t size;
-  };
-
   void add_table(const ElfFile& file, std::string_view section_name);
   std::vector<Range> read_unwind_ranges() const;
 

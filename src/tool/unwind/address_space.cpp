@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "text/strings.hpp"
+#include "unwind/process_image.hpp"
+
 namespace joules::unwind {
 namespace {
 
@@ -36,6 +39,16 @@ const Region* find_region(const AddressSpace& space, std::uint64_t address) {
   return region != space.end() && region->begin <= address ? &*region : nullptr;
 }
 
+MappedFile::MappedFile(sample::Mapping mapping, std::shared_ptr<ProcessImage> image,
+                       std::shared_ptr<const MappedFile> program)
+    : mapping_(std::move(mapping)),
+      image_(std::move(image)),
+      program_(std::move(program)),
+      may_be_generated_(
+          mapping_.inode == 0
+              ? !text::starts_with_any(mapping_.path, {"[vdso", "[vsyscall", "[uprobes"})
+              : text::starts_with_any(mapping_.path, {"/memfd:", "/dev/zero", "/anon_hugepage", "/SYSV"})) {}
+
 bool MappedFile::is_deleted() const { return mapping_.path.ends_with(deleted_mark); }
 
 std::string MappedFile::name() const {
@@ -47,7 +60,9 @@ std::shared_ptr<MappedFile> AddressSpaces::apply(sample::Mapping mapping) {
   if (mapping.begin >= mapping.end) return nullptr;
   Space& space = spaces_[mapping.pid];
   Region region{mapping.begin, mapping.end, mapping.file_offset - mapping.begin};
-  region.file = std::make_shared<MappedFile>(std::move(mapping));
+  if (!space.image) space.image = std::make_shared<ProcessImage>(mapping.pid, nullptr);
+  region.file = std::make_shared<MappedFile>(std::move(mapping), space.image, space.program);
+  if (!space.program && region.file->mapping().inode != 0) space.program = region.file;
   if (region.file->is_deleted() && is_known(*space.regions, region)) return nullptr;
   if (std::exchange(space.is_lent, false)) space.regions = std::make_shared<AddressSpace>(*space.regions);
   map_over(*space.regions, region);
@@ -60,7 +75,26 @@ void AddressSpaces::apply(const sample::Fork& fork) {
     parent->second.is_lent = true;
     inherited = parent->second;
   }
+  // The child goes on generating code in the memory that it inherits, and names that in files of its own.
+  const auto is_generated = [](const Region& region) {
+    return region.file->may_be_generated() && region.file->mapping().inode == 0;
+  };
+  const bool inherits_code = std::any_of(inherited.regions->begin(), inherited.regions->end(), is_generated);
+  inherited.image = std::make_shared<ProcessImage>(fork.pid, inherits_code ? inherited.image : nullptr);
+  if (inherits_code) {
+    inherited.regions = std::make_shared<AddressSpace>(*inherited.regions);
+    for (Region& region : *inherited.regions) {
+      if (is_generated(region))
+        region.file =
+            std::make_shared<MappedFile>(region.file->mapping(), inherited.image, inherited.program);
+    }
+  }
   spaces_[fork.pid] = std::move(inherited);
+}
+
+void AddressSpaces::apply(const sample::ImageEnd& end) {
+  const auto space = spaces_.extract(end.pid);
+  if (space && space.mapped().image) space.mapped().image->end();
 }
 
 std::shared_ptr<const AddressSpace> AddressSpaces::of(int pid) {

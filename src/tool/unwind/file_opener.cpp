@@ -3,8 +3,10 @@
 #include <sys/stat.h>
 
 #include "os/system.hpp"
+#include "symbols/application.hpp"
 #include "text/number.hpp"
 #include "unwind/module.hpp"
+#include "unwind/process_image.hpp"
 
 namespace joules::unwind {
 namespace {
@@ -40,11 +42,15 @@ std::string find_file(const MappedFile& file, int pid, struct stat& status) {
 
 void FileOpener::open(MappedFile& file, int pid) {
   if (file.module() != nullptr) return;
+  file.image()->note(file);
+  const Module* program = file.program() != nullptr ? file.program()->module() : nullptr;
+  const bool is_users = program != nullptr && program->is_launcher() && file.name() != program->name() &&
+                        symbols::is_users_library(file.name(), program->name());
   struct stat status{};
   const std::string path = file.mapping().inode != 0 ? find_file(file, pid, status) : "";
   if (file.mapping().inode != 0 && path.empty()) return;
-  if (auto module =
-          open_version({file.name(), status.st_ino, status.st_size, unix_ns_of(status.st_mtim)}, path))
+  if (auto module = open_version(
+          {file.name(), status.st_ino, status.st_size, unix_ns_of(status.st_mtim), is_users}, path))
     file.bind(std::move(module));
 }
 
@@ -55,14 +61,14 @@ std::shared_ptr<Module> FileOpener::open_version(const Version& version, const s
   }
   std::weak_ptr<Module>& known = modules_[version];
   if (auto module = known.lock()) return module;
-  const auto& [name, inode, size_bytes, modified_ns] = version;
+  const auto& [name, inode, size_bytes, modified_ns, is_users] = version;
   std::unique_ptr<symbols::ElfFile> file;
   if (name == "[vdso]") file = symbols::ElfFile::open_vdso();
   if (!path.empty()) file = symbols::ElfFile::open(path, name);
   // The process may have ended, or the file been replaced, since find_file() looked.
   const os::FileStatus opened = file ? file->status() : os::status(path).value_or(os::FileStatus{});
   if (opened.inode != inode || opened.modified_unix_ns != modified_ns) return nullptr;
-  auto module = std::make_shared<Module>(name, std::move(file));
+  auto module = std::make_shared<Module>(name, std::move(file), is_users);
   known = module;
   return module;
 }
@@ -70,6 +76,11 @@ std::shared_ptr<Module> FileOpener::open_version(const Version& version, const s
 bool is_static_program(const std::string& path) {
   const auto file = symbols::ElfFile::open(path, path);
   return file && file->is_executable() && !file->has_interpreter();
+}
+
+bool is_go_program(const std::string& path) {
+  const auto file = symbols::ElfFile::open(path, path);
+  return file && file->find_section(".go.buildinfo") != nullptr;
 }
 
 }  // namespace joules::unwind

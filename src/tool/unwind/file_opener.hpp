@@ -17,8 +17,9 @@ class FileOpener {
   void open(MappedFile& file, int pid);
 
  private:
-  /// A name, an inode, a size and a time of modification: a program that is rebuilt is another module.
-  using Version = std::tuple<std::string, std::uint64_t, std::int64_t, std::int64_t>;
+  /// A name, an inode, a size and a time of modification: a program that is rebuilt is another module. The
+  /// last is whether it is a library of the user's under a language's runtime.
+  using Version = std::tuple<std::string, std::uint64_t, std::int64_t, std::int64_t, bool>;
 
   std::shared_ptr<Module> open_version(const Version& version, const std::string& path);
 
@@ -28,5 +29,6 @@ class FileOpener {
 
 /// Whether the file is a program that starts without the dynamic linker, and so takes no preloaded library.
 bool is_static_program(const std::string& path);
+bool is_go_program(const std::string& path);
 
 }  // namespace joules::unwind

@@ -113,13 +113,17 @@ FrameRule FrameRule::by_frame_pointer() {
   return rule;
 }
 
-FrameRule FrameRule::at_function_entry() {
+FrameRule FrameRule::of_fixed_frame(std::uint32_t bytes) {
   FrameRule rule;
   rule.frame_register_ = static_cast<std::uint8_t>(architecture.stack_pointer);
   rule.return_register_ = static_cast<std::uint8_t>(architecture.return_address);
+  rule.frame_offset_ = bytes;
   if (architecture.call_pushes_return_address) {
-    rule.frame_offset_ = 8;
+    rule.frame_offset_ += 8;
     rule.slots_ = {{rule.return_register_, -8}};
+  } else if (bytes > 0) {
+    // Go, which alone has such frames there, puts the return address at their bottom.
+    rule.slots_ = {{rule.return_register_, -static_cast<std::int32_t>(bytes)}};
   }
   return rule;
 }

@@ -31,7 +31,9 @@ class FrameRule {
   /// For code without a table, such as a JIT's.
   static FrameRule by_frame_pointer();
   /// For code that has not touched the stack, such as a stub in the PLT.
-  static FrameRule at_function_entry();
+  static FrameRule at_function_entry() { return of_fixed_frame(0); }
+  /// For code that has lowered the stack pointer by so much since then, and saved only its return address.
+  static FrameRule of_fixed_frame(std::uint32_t bytes);
   static FrameRule of_signal_return();
 
   /// The start of the program or of a thread.

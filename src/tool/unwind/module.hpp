@@ -11,20 +11,26 @@
 
 #include "symbols/debug_info.hpp"
 #include "symbols/elf_file.hpp"
+#include "symbols/go_table.hpp"
 #include "symbols/location.hpp"
 #include "symbols/symbols.hpp"
 #include "unwind/point_table.hpp"
 
 namespace joules::unwind {
 
-/// A program or library. Only find() may be called from several threads.
+/// A program or library. Only find() and what is constant may be called from several threads.
 class Module : public std::enable_shared_from_this<Module> {
  public:
-  /// Without a file, all of it is one function.
-  Module(std::string name, std::unique_ptr<symbols::ElfFile> file);
+  /// Without a file, all of it is one function. See symbols::is_users_library() for the last argument.
+  Module(std::string name, std::unique_ptr<symbols::ElfFile> file, bool is_users_library = false);
   Module(const Module&) = delete;
   Module& operator=(const Module&) = delete;
   ~Module();
+
+  const std::string& name() const { return name_; }
+  bool has_file() const { return file_ != nullptr; }
+  /// It is the program of a language's runtime.
+  bool is_launcher() const { return is_launcher_; }
 
   /// Call it when a stack first passes through the module, before at().
   void load(const std::vector<std::string>& debug_folders);
@@ -42,10 +48,14 @@ class Module : public std::enable_shared_from_this<Module> {
   std::string_view keep(std::string_view path);
   std::optional<FrameRule> find_rule(std::uint64_t address, std::uint64_t file_offset);
   CodePoint resolve(std::uint64_t file_offset);
+  CodePoint resolve_go(const symbols::GoCode& code);
+  void find_role(std::uint64_t address, CodePoint& point);
   std::string name_of(const symbols::Symbols& table, const symbols::Symbol& symbol) const;
   const symbols::Function* physical_function(std::uint64_t address, const symbols::SourceFrame* source);
+  const symbols::Function* named_function(const symbols::Symbol& symbol, const symbols::SourceFrame* source);
   const symbols::Function* intern(std::string name, const symbols::SourceFrame* source,
-                                  const char* symbols_file = nullptr);
+                                  const char* symbols_file = nullptr, std::string_view symbol = "");
+  const symbols::Function* intern(symbols::Function function);
 
   std::string name_;
   std::unique_ptr<symbols::ElfFile> file_;
@@ -55,8 +65,12 @@ class Module : public std::enable_shared_from_this<Module> {
   Dwarf_CFI* unwind_table_ = nullptr;
   std::optional<symbols::Symbols> symbols_;
   std::optional<symbols::DebugInfo> debug_info_;
+  std::optional<symbols::GoTable> go_table_;
+  symbols::Location spinning_;
   bool is_loaded_ = false;
-  bool is_executable_ = false;
+  bool is_launcher_ = false;
+  bool holds_application_ = false;
+  bool holds_fortran_ = false;
   bool is_overwritten_ = false;
   std::int64_t checked_ns_ = 0;
   std::int64_t dropped_pages_ns_ = 0;

@@ -11,13 +11,32 @@
 
 namespace joules::unwind {
 
-/// All that is known of one address in a program or library.
+/// What some code means for the frames next to it.
+enum class Role : std::uint8_t {
+  ordinary,
+  /// CPython's loop over bytecode. Generated code that calls it is a trampoline.
+  python_evaluator,
+  /// It stands for a function of Python, and only calls the evaluator.
+  python_trampoline,
+  /// A runtime's helper that may run in its caller's frame.
+  stub,
+  yield_or_clock,
+  openmp_runtime,
+  openmp_spin
+};
+
+/// All that is known of one address in a program or library, or of a function that was generated.
 struct CodePoint {
   std::uint64_t file_offset = 0;
   symbols::Location location;
   /// Nothing if the code has no unwind table.
   std::optional<FrameRule> rule;
   bool is_outermost = false;
+  bool is_generated = false;
+  Role role = Role::ordinary;
+  symbols::Language language = symbols::Language::native;
+  /// With Role::openmp_spin, the frame of a thread that does spin here.
+  const symbols::Location* spinning = nullptr;
 };
 
 /// One thread adds points, and any number find them meanwhile, without a lock.

@@ -18,13 +18,69 @@ constexpr std::size_t max_frames = 16'000;
 constexpr std::size_t prefetched_frames = 16;
 constexpr std::size_t prefetched_top_bytes = 1024;
 
-// `find_point` takes a file and an offset. False if it returns null.
+bool is_generated(const MappedFile& file) {
+  return file.may_be_generated() && (file.module() == nullptr || !file.module()->has_file());
+}
+
+// For code without an unwind table. `callee` is null for the leaf.
+const FrameRule& guess_rule(const AddressSpace& space, const CodePoint& point, const CodePoint* callee,
+                            const sample::Registers& registers, const StackMemory& memory) {
+  static const FrameRule by_frame_pointer = FrameRule::by_frame_pointer();
+  static const FrameRule frameless = FrameRule::at_function_entry();
+  static const FrameRule of_trampoline = FrameRule::of_fixed_frame(8);
+  if (!sample::architecture.call_pushes_return_address) return by_frame_pointer;
+  const std::uint64_t stack_pointer = registers.general[sample::architecture.stack_pointer];
+  // Before Python 3.14 a trampoline only lowers the stack pointer, where it now pushes the frame pointer.
+  if (point.role == Role::python_trampoline ||
+      (callee != nullptr && callee->role == Role::python_evaluator && point.is_generated))
+    return registers.general[sample::architecture.frame_pointer] == stack_pointer ? by_frame_pointer
+                                                                                  : of_trampoline;
+  // The frame pointer would skip the function that a stub without a frame works for.
+  const Region* caller = point.role == Role::stub && callee == nullptr
+                             ? find_region(space, memory.read(stack_pointer).value_or(0))
+                             : nullptr;
+  return caller != nullptr && is_generated(*caller->file) ? frameless : by_frame_pointer;
+}
+
+// Adds frames from the leaf outward.
+class StackFiller {
+ public:
+  explicit StackFiller(Stack& stack) : stack_(stack) {
+    stack.locations.clear();
+    stack.is_complete = stack.has_generated_frames = false;
+    stack.language = symbols::Language::native;
+  }
+
+  // False if there is no room for it.
+  bool add(const CodePoint& point) {
+    frames_ += point.location.size();
+    if (frames_ > max_frames) return false;
+    // An OpenMP thread that spins is in that loop, or in a helper of the runtime's, which may yield the CPU.
+    if (point.role == Role::openmp_spin && helpers_left_ >= 0) {
+      stack_.locations = {point.spinning};
+      helpers_left_ = -1;
+    } else {
+      stack_.locations.push_back(&point.location);
+      if (point.role != Role::yield_or_clock)
+        helpers_left_ = point.role == Role::openmp_runtime ? helpers_left_ - 1 : -1;
+    }
+    stack_.is_complete = point.is_outermost;
+    stack_.has_generated_frames |= point.is_generated;
+    if (stack_.language == symbols::Language::native) stack_.language = point.language;
+    return true;
+  }
+
+ private:
+  Stack& stack_;
+  std::size_t frames_ = 0;
+  int helpers_left_ = 1;
+};
+
+// `find_point` takes a region and an address. False if it returns null.
 template <typename FindPoint>
 bool walk(const AddressSpace& space, const sample::Sample& sample, const FindPoint& find_point,
           Stack& stack) {
-  static const FrameRule frame_pointer_rule = FrameRule::by_frame_pointer();
-  stack.locations.clear();
-  stack.is_complete = false;
+  StackFiller filler(stack);
   sample::Registers registers = sample.registers;
   const std::uint64_t& stack_pointer = registers.general[sample::architecture.stack_pointer];
   const StackMemory memory{stack_pointer, sample.stack};
@@ -32,20 +88,18 @@ bool walk(const AddressSpace& space, const sample::Sample& sample, const FindPoi
     memory.prefetch(memory.begin + offset);
   const Region* region = nullptr;
   const CodePoint* point = nullptr;
-  std::size_t frames = 0;
+  const CodePoint* callee = nullptr;
   for (std::uint64_t address = registers.pc;;) {
     if (point == nullptr) {
       if (region == nullptr || address < region->begin || address >= region->end)
         region = find_region(space, address);
       if (region == nullptr) return true;
-      point = find_point(*region->file, address + region->to_offset);
+      point = find_point(*region, address);
       if (point == nullptr) return false;
     }
-    frames += point->location.size();
-    if (frames > max_frames) return true;
-    stack.locations.push_back(&point->location);
-    stack.is_complete = point->is_outermost;
-    const FrameRule& rule = point->rule ? *point->rule : frame_pointer_rule;
+    if (!filler.add(*point)) return true;
+    const FrameRule& rule = point->rule ? *point->rule : guess_rule(space, *point, callee, registers, memory);
+    callee = point;
     const std::uint64_t callee_stack_pointer = stack_pointer;
     if (stack.is_complete || !rule.step(registers, memory)) return true;
     const std::uint64_t guessed_frame =
@@ -76,26 +130,28 @@ Module& Unwinder::module_of(const MappedFile& file) {
   return *module;
 }
 
+const CodePoint& Unwinder::point_at(const Region& region, std::uint64_t address, std::int64_t time_ns) {
+  return is_generated(*region.file) ? generated_.at(region.file->image(), address, time_ns)
+                                    : module_of(*region.file).at(address + region.to_offset);
+}
+
 const Stack& Unwinder::unwind(const AddressSpace& space, const sample::Sample& sample) {
+  const std::int64_t time_ns = std::max(sample.user.end_ns, sample.kernel.end_ns);
   walk(
       space, sample,
-      [&](const MappedFile& file, std::uint64_t offset) { return &module_of(file).at(offset); }, stack_);
+      [&](const Region& region, std::uint64_t address) { return &point_at(region, address, time_ns); },
+      stack_);
   return stack_;
 }
 
 const Stack& Unwinder::name_stack(const AddressSpace& space,
                                   std::span<const std::uint64_t> return_addresses) {
-  stack_ = {};
-  std::size_t frames = 0;
+  StackFiller filler(stack_);
   for (const std::uint64_t return_address : return_addresses) {
     const Region* region = find_region(space, return_address - 1);
-    if (region == nullptr) return stack_;
-    const CodePoint& point = module_of(*region->file).at(return_address - 1 + region->to_offset);
-    frames += point.location.size();
-    if (frames > max_frames) return stack_;
-    stack_.locations.push_back(&point.location);
-    stack_.is_complete = point.is_outermost;
-    if (stack_.is_complete) break;
+    if (region == nullptr || !filler.add(point_at(*region, return_address - 1, INT64_MAX)) ||
+        stack_.is_complete)
+      break;
   }
   return stack_;
 }
@@ -134,9 +190,10 @@ std::string debuginfod_cache() {
 }
 
 bool unwind_if_known(const AddressSpace& space, const sample::Sample& sample, Stack& stack) {
-  const auto find_point = [](const MappedFile& file, std::uint64_t offset) {
-    const Module* module = file.module();
-    return module != nullptr ? module->find(offset) : nullptr;
+  const auto find_point = [](const Region& region, std::uint64_t address) {
+    const Module* module = region.file->module();
+    return module != nullptr && !is_generated(*region.file) ? module->find(address + region.to_offset)
+                                                            : nullptr;
   };
   return walk(space, sample, find_point, stack);
 }

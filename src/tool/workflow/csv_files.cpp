@@ -45,25 +45,32 @@ void LiveFiles::begin(const profile::Recording& recording) {
   }
 }
 
-void LiveFiles::checkpoint(const profile::Recording& /*recording*/, const record::Recent& recent) {
+void LiveFiles::checkpoint(const profile::Recording& recording, const record::Recent& recent) {
   // The scrap of a second at the end says less than the whole one before it.
-  if (recent.seconds <= 0 || (has_written_ && recent.seconds < 0.5)) return;
-  has_written_ = true;
+  const bool is_new_second = recent.seconds > 0 && (!shown_ || recent.seconds >= 0.5);
+  if (is_new_second) shown_ = recent;
+  if (!shown_ || !(is_new_second || has_new_names_)) return;
+  if (std::exchange(has_new_names_, false)) {
+    csv_.emplace(recording.profile->calls);
+    for (File& file : files_) file.view.forget();
+  }
   latest_error_.clear();
   for (File& file : files_) {
-    if (std::string error = outage_.attempt([&] { write(file, recent); }); !error.empty())
+    if (is_new_second)
+      file.path =
+          file.folder +
+          (file.overwrites ? "/power.csv" : "/power-" + std::to_string(os::unix_ns() / 1'000'000) + ".csv");
+    if (std::string error = outage_.attempt([&] { write(file, *shown_); }); !error.empty())
       latest_error_ = std::move(error);
   }
+  has_folded_ |= csv_->has_folded();
 }
 
 void LiveFiles::write(File& file, const record::Recent& recent) {
   const std::size_t max_bytes = bound(contents_, max_live_file_bytes);
-  const std::string path =
-      file.folder +
-      (file.overwrites ? "/power.csv" : "/power-" + std::to_string(os::unix_ns() / 1'000'000) + ".csv");
   if (!file.is_call_tree)
-    return os::replace_file(path, csv_->methods(file.view, recent.costs, recent.seconds, max_bytes));
-  os::replace_file(path, [&](const os::WritePiece& write) {
+    return os::replace_file(file.path, csv_->methods(file.view, recent.costs, recent.seconds, max_bytes));
+  os::replace_file(file.path, [&](const os::WritePiece& write) {
     csv_->call_tree(file.view.tree(recent.costs), recent.seconds, max_bytes, write);
   });
 }

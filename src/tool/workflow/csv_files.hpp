@@ -19,10 +19,14 @@ class LiveFiles final : public record::Sink {
 
   void begin(const profile::Recording& recording) override;
   void checkpoint(const profile::Recording& recording, const record::Recent& recent) override;
+  void rename(const profile::Recording& /*recording*/,
+              const std::map<std::uint32_t, profile::Function>& /*functions*/) override {
+    has_new_names_ = true;
+  }
 
   /// Why a file could not be written the last time; empty if all could.
   const std::string& latest_error() const { return latest_error_; }
-  bool has_folded() const { return csv_ && csv_->has_folded(); }
+  bool has_folded() const { return has_folded_; }
 
  private:
   struct File {
@@ -30,6 +34,8 @@ class LiveFiles final : public record::Sink {
     bool is_call_tree = false;
     bool overwrites = true;
     std::string folder;
+    /// That of the latest second.
+    std::string path;
   };
 
   void write(File& file, const record::Recent& recent);
@@ -40,7 +46,10 @@ class LiveFiles final : public record::Sink {
   std::vector<File> files_;
   std::optional<report::ProfileCsv> csv_;
   std::string latest_error_;
-  bool has_written_ = false;
+  /// What the files show; nothing until they are written.
+  std::optional<record::Recent> shown_;
+  bool has_new_names_ = false;
+  bool has_folded_ = false;
 };
 
 /// The files that cover the whole run. One failure costs no other file.

@@ -12,6 +12,7 @@ namespace joules::workflow {
 namespace {
 
 constexpr double least_unnamed_share = 0.1;
+constexpr double least_spinning_share = 0.1;
 constexpr const char* dpkg_lists = "/var/lib/dpkg/info/";
 
 // Empty unless dpkg installed the file. Its lists may name /lib where that is a link to /usr/lib.
@@ -49,9 +50,24 @@ std::map<std::uint32_t, double> unnamed_joules_by_module(const profile::Profile&
   return sums;
 }
 
+domain::Warnings spinning_warnings(const profile::Profile& profile) {
+  for (const profile::FunctionCost& row : profile::View(profile, profile::Scope::all).functions()) {
+    const double share = row.total.joules / profile.total.joules;
+    if (profile.calls.functions()[row.function].name != text::openmp_spinning_name ||
+        !(share >= least_spinning_share))
+      continue;
+    return {{"openmp_spinning",
+             text::percent(share) +
+                 " of the energy is spent by OpenMP threads that spin while they wait; balance the work, or "
+                 "set OMP_WAIT_POLICY=passive, which lets them sleep but makes short regions slower"}};
+  }
+  return {};
+}
+
 domain::Warnings function_warnings(const profile::Profile& profile) {
   domain::Warnings warnings = profile::filter_warnings(profile);
   domain::append(warnings, profile::doubt_warnings(profile));
+  domain::append(warnings, spinning_warnings(profile));
   std::set<std::uint32_t> named_modules;
   for (const profile::Scope scope : {profile::Scope::all, profile::Scope::app}) {
     for (const auto& [module, joules] : unnamed_joules_by_module(profile, scope)) {

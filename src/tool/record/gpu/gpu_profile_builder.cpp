@@ -1,24 +1,20 @@
 #include "record/gpu/gpu_profile_builder.hpp"
 
 #include "domain/measurement.hpp"
-#include "symbols/symbols.hpp"
+#include "symbols/demangle.hpp"
 #include "text/cpp_name.hpp"
 #include "text/strings.hpp"
 
 namespace joules::record {
 namespace {
 
-bool has_any_prefix(std::string_view name, std::initializer_list<std::string_view> prefixes) {
-  return std::any_of(prefixes.begin(), prefixes.end(), [&](auto prefix) { return name.starts_with(prefix); });
-}
-
 // nvcc gives each kernel a host function of the same name, which calls a stub, which calls the runtime.
 bool is_launch_plumbing(const symbols::Function& function, const std::string& kernel) {
   return function.name == kernel || text::contains(function.name, "__device_stub_") ||
-         has_any_prefix(text::base_name(function.module),
-                        {"libjoules-cuda.so", "libcupti", "libcuda.so", "libcudart"}) ||
-         has_any_prefix(text::qualified_name(function.name),
-                        {"cudaLaunch", "__cudaLaunch", "cudaGraphLaunch", "cudaMemcpy", "cudaMemset"});
+         text::starts_with_any(text::base_name(function.module),
+                               {"libjoules-cuda.so", "libcupti", "libcuda.so", "libcudart"}) ||
+         text::starts_with_any(text::qualified_name(function.name),
+                               {"cudaLaunch", "__cudaLaunch", "cudaGraphLaunch", "cudaMemcpy", "cudaMemset"});
 }
 
 }  // namespace
@@ -80,6 +76,7 @@ void GpuProfileBuilder::catch_up(const Reading& reading) {
   gpu_.bound_windows();
   if (reading.is_last) tracing_.finish(reading.window.end_ns);
   KernelDelivery delivery = tracing_.take();
+  unwinder_.generated().expect_news();
   for (const LaunchSite& site : delivery.sites) site_of_launch_site_.push_back(record(site));
   std::move(delivery.windows.begin(), delivery.windows.end(), std::back_inserter(later_windows_));
 
