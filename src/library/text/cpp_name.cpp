@@ -111,7 +111,7 @@ std::vector<std::string_view> owners_of(std::string_view name) {
 
 std::string without_lambda_numbers(std::string_view name) {
   std::string out(name);
-  for (const std::string_view kind : {"{lambda", "{OpenMP region", "{anonymous"}) {
+  for (const std::string_view kind : {"{lambda", "{OpenMP region", "{OpenMP task", "{anonymous"}) {
     const std::string whole = std::exchange(out, {});
     name = whole;
     for (std::size_t at = 0; (at = name.find(kind)) != std::string_view::npos;) {

@@ -75,6 +75,9 @@ class View {
 /// methods match by their type and by their trait.
 bool matches_filter(std::string_view function_name, std::string_view prefix);
 
+/// The code of the warning that a language's runtime did not name its functions.
+inline constexpr const char* unnamed_runtime_code = "unnamed_runtime_code";
+
 /// Warns of each filter that matches nothing, naming prefixes that would, or of an empty `app`.
 domain::Warnings filter_warnings(const Profile& profile);
 

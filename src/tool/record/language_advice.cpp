@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "profile/view.hpp"
 #include "record/jit_switches.hpp"
 #include "text/cpp_name.hpp"
 #include "text/units.hpp"
@@ -85,7 +86,7 @@ domain::Warnings LanguageAdvice::warnings(const profile::Profile& profile,
   generating.erase(Language::native);
   generating.erase(Language::go);
   if (const double share = unnamed_generated_share(profile); share >= least_share_for_advice) {
-    found.push_back({"unnamed_generated_code",
+    found.push_back({profile::unnamed_runtime_code,
                      text::percent(share) +
                          " of the CPU time is in generated code without a name, under [unknown]; " +
                          (map_fault.empty() ? "" : map_fault + "; ") +
@@ -93,10 +94,10 @@ domain::Warnings LanguageAdvice::warnings(const profile::Profile& profile,
   } else if (const double python = static_cast<double>(tally.without_python_frames) /
                                    static_cast<double>(profile.sampling.total);
              python >= least_share_for_advice) {
-    found.push_back(
-        {"unnamed_python", text::percent(python) +
-                               " of the samples show Python's interpreter, and not its functions; " +
-                               way_to_generated_names(Language::python, *this)});
+    found.push_back({profile::unnamed_runtime_code,
+                     text::percent(python) +
+                         " of the samples show Python's interpreter, and not its functions; " +
+                         way_to_generated_names(Language::python, *this)});
   }
   return found;
 }

@@ -20,6 +20,7 @@ namespace {
 constexpr std::int64_t tick_ns = 10'000'000;
 // With fewer samples in a window, where each one fell would say more than the power does.
 constexpr std::int64_t least_samples_in_a_window = 5;
+constexpr const char* way_into_go = "build it with `go build -ldflags=-linkmode=external`";
 
 std::string find_on_path(const std::string& program) {
   if (text::contains(program, "/")) return program;
@@ -147,13 +148,14 @@ void Profiler::launch() {
         "the signal sampler cannot follow a command of another user; leave out sudo, which it does not need, "
         "or --as-caller");
   }
-  if (const std::string path = find_on_path(options_.command.front()); unwind::is_static_program(path)) {
+  const std::string program = find_on_path(options_.command.front());
+  is_pure_go_ = unwind::is_pure_go_program(program);
+  if (unwind::is_static_program(program)) {
     throw Error(text::quoted(options_.command.front()) +
                 " is linked statically, so the signal sampler cannot enter it; " +
-                (unwind::is_go_program(path) ? "build it with `go build -ldflags=-linkmode=external`"
-                                             : "link it dynamically") +
-                ", or use perf: `" + (fallback_reason_.empty() && access.error == 0 ? "" : "sudo ") +
-                "joules profile -- " + text::printable(text::shell_command(options_.command)) + "`");
+                (is_pure_go_ ? way_into_go : "link it dynamically") + ", or use perf: `" +
+                (fallback_reason_.empty() && access.error == 0 ? "" : "sudo ") + "joules profile -- " +
+                text::printable(text::shell_command(options_.command)) + "`");
   }
   sampler_ = sample::start_signal_sampler(
       os::to_ns(1 / options_.frequency_hz.value_or(sample::usual_frequency_hz)), launch.environment);
@@ -249,13 +251,14 @@ void Profiler::add_warnings(profile::Recording& recording) {
   if (has_dropped) run.warnings.push_back(dropped_programs_warning(pipeline_->dropped_programs()));
   if (unseen_seconds + unsampled_seconds > 0.05 + 0.1 * run.program_cpu_seconds) {
     run.warnings.push_back(
-        {"unsampled_time", "some CPU time was not sampled: " + text::seconds(unsampled_seconds) +
-                               " lies under [unsampled], and " + text::seconds(unseen_seconds) +
-                               " counts as other processes'" +
-                               (sampling.sampler == "signal"
-                                    ? "; short processes escape the signal sampler, as do children that are "
-                                      "static or set-id, run as another user or have a cleared environment"
-                                    : "")});
+        {"unsampled_time",
+         "some CPU time was not sampled: " + text::seconds(unsampled_seconds) +
+             " lies under [unsampled], and " + text::seconds(unseen_seconds) + " counts as other processes'" +
+             (is_pure_go_ ? std::string("; pure Go escapes the signal sampler, so ") + way_into_go
+              : sampling.sampler == "signal"
+                  ? "; short processes escape the signal sampler, as do children that are "
+                    "static or set-id, run as another user or have a cleared environment"
+                  : "")});
   }
   if (!has_dropped && profile::unseen_share(sampling, run.program_cpu_seconds) > 0)
     run.warnings.push_back(short_threads_warning(*recording.profile, profile_builder_->ended_threads()));

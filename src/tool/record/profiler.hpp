@@ -44,6 +44,8 @@ class Profiler final : public Recorder {
   std::optional<ProfileBuilder> profile_builder_;
   std::optional<SamplePipeline> pipeline_;
   std::optional<process::ProcessTreeClock> attached_clock_;
+  /// Only known under the signal sampler.
+  bool is_pure_go_ = false;
   std::int64_t next_liveness_check_ns_ = 0;
 };
 

@@ -38,6 +38,8 @@ class AgentDecoder {
     std::vector<Mapping> mappings;
     std::int64_t looked_ns = 0;
     std::uint64_t code_kib = 0;
+    /// The mappings are read again once `sample_count` has reached this.
+    std::uint64_t count_for_next_reading = 0;
     std::uint32_t unload_count = 0;
     /// The CPU time that samples and Unsampled events stand for, and the part that a late sample may repeat.
     std::int64_t explained_ns = 0;

@@ -141,6 +141,7 @@ void AgentDecoder::read_clocks(std::int64_t now_ns, std::int64_t allowance_ns, B
 }
 
 // Nothing announces a dlopen, but the size of the code changes, and is quicker to read than the mappings.
+// That size leaves out code that is writable, as a JIT's is, so they are also read at ever rarer samples.
 void AgentDecoder::look_for_libraries(Process& process, const Sample& sample, std::uint32_t unload_count,
                                       std::int64_t now_ns, Batch& batch) {
   if (std::exchange(process.looked_ns, now_ns) == now_ns) return;
@@ -149,7 +150,10 @@ void AgentDecoder::look_for_libraries(Process& process, const Sample& sample, st
       std::any_of(process.mappings.begin(), process.mappings.end(), [&](const Mapping& mapping) {
         return mapping.begin <= sample.registers.pc && sample.registers.pc < mapping.end;
       });
-  if (is_mapped && unload_count == process.unload_count && code_kib == process.code_kib) return;
+  if (is_mapped && unload_count == process.unload_count && code_kib == process.code_kib &&
+      process.sample_count < process.count_for_next_reading)
+    return;
+  process.count_for_next_reading = process.sample_count + 1 + process.sample_count / 2;
   add_new_mappings(process, read_mappings(sample.pid), batch);
   process.code_kib = code_kib;
   process.unload_count = unload_count;

@@ -100,11 +100,6 @@ std::vector<SourceFrame> DebugInfo::frames_at(std::uint64_t address) {
   return frames;
 }
 
-std::vector<std::uint64_t> DebugInfo::addresses_of(const SourcePlace& place, std::uint64_t near) {
-  const std::optional<Dwarf_Die> unit = find(units_, near);
-  return unit ? lines_.addresses_of(*unit, place) : std::vector<std::uint64_t>{};
-}
-
 // dwarf_decl_file refuses file 0, which in DWARF 5 is the unit's own.
 SourcePlace DebugInfo::definition_of(const SourceFrame& frame) {
   Dwarf_Die entry = frame.entry;

@@ -30,8 +30,6 @@ class DebugInfo {
   std::vector<SourceFrame> frames_at(std::uint64_t address);
   std::string name_of(const SourceFrame& frame) { return names_.function_name(frame.entry); }
   SourcePlace definition_of(const SourceFrame& frame);
-  /// Those of a line, within the unit that holds the address `near`.
-  std::vector<std::uint64_t> addresses_of(const SourcePlace& place, std::uint64_t near);
 
  private:
   struct Range {

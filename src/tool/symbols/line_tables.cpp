@@ -31,17 +31,6 @@ SourcePlace LineTables::place_at(Dwarf_Die unit, std::uint64_t address) {
   return {table.files[(after - 1)->file].c_str(), (after - 1)->line};
 }
 
-std::vector<std::uint64_t> LineTables::addresses_of(Dwarf_Die unit, const SourcePlace& place) {
-  const Table& table = table_of(unit);
-  std::vector<std::uint64_t> addresses;
-  for (const Row& row : table.rows) {
-    if (row.line == place.line && row.file < table.files.size() && place.file != nullptr &&
-        table.files[row.file] == place.file)
-      addresses.push_back(row.address);
-  }
-  return addresses;
-}
-
 const char* LineTables::file_of(Dwarf_CU* unit, std::uint64_t number) {
   Dwarf_Die entry;
   if (dwarf_cu_die(unit, &entry, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr) == nullptr)

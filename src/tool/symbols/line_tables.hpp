@@ -24,8 +24,6 @@ class LineTables {
   explicit LineTables(Dwarf* dwarf) : dwarf_(dwarf) {}
 
   SourcePlace place_at(Dwarf_Die unit, std::uint64_t address);
-  /// Where the code of a line begins, in their order.
-  std::vector<std::uint64_t> addresses_of(Dwarf_Die unit, const SourcePlace& place);
   /// The file that a number in an attribute of this unit stands for, or null.
   const char* file_of(Dwarf_CU* unit, std::uint64_t number);
 

@@ -1,11 +1,11 @@
 // The functions that a compiler makes of OpenMP's regions, and the waits of OpenMP's runtimes.
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <string_view>
 
 #include "symbols/debug_info.hpp"
+#include "symbols/symbols.hpp"
 
 namespace joules::symbols {
 
@@ -13,14 +13,16 @@ namespace joules::symbols {
 bool is_outlined(std::string_view symbol);
 
 struct OutlinedRegion {
-  /// Such as "solve(int)::{OpenMP region at line 12}".
-  std::string name;
+  /// The name of the function that it stands in; empty if that is not known.
+  std::string parent;
+  /// Such as "{OpenMP region at line 12}". Without debug information, a number stands for the line.
+  std::string label;
   SourcePlace pragma;
 };
 
-/// For the outlined function that begins at the address. Without debug information, which is then null, a
-/// number stands for the line.
-OutlinedRegion describe_outlined(std::string_view symbol, std::uint64_t address, DebugInfo* debug_info);
+/// `debug_info` may be null.
+OutlinedRegion describe_outlined(const Symbol& symbol, const ElfFile& file, const Symbols& symbols,
+                                 DebugInfo* debug_info);
 
 /// Whether it belongs to GCC's, LLVM's or Intel's runtime. Those may be linked into the program.
 bool is_openmp_runtime(std::string_view module, std::string_view function);

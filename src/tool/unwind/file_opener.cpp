@@ -5,6 +5,7 @@
 #include "os/system.hpp"
 #include "symbols/application.hpp"
 #include "text/number.hpp"
+#include "text/strings.hpp"
 #include "unwind/module.hpp"
 #include "unwind/process_image.hpp"
 
@@ -78,9 +79,10 @@ bool is_static_program(const std::string& path) {
   return file && file->is_executable() && !file->has_interpreter();
 }
 
-bool is_go_program(const std::string& path) {
+bool is_pure_go_program(const std::string& path) {
   const auto file = symbols::ElfFile::open(path, path);
-  return file && file->find_section(".go.buildinfo") != nullptr;
+  return file && file->find_section(".go.buildinfo") != nullptr &&
+         !text::contains(file->section_bytes(".dynstr"), "pthread_create");
 }
 
 }  // namespace joules::unwind

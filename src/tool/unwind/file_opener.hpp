@@ -29,6 +29,7 @@ class FileOpener {
 
 /// Whether the file is a program that starts without the dynamic linker, and so takes no preloaded library.
 bool is_static_program(const std::string& path);
-bool is_go_program(const std::string& path);
+/// Whether it is a program of Go that starts its threads without the C library, and so past a preloaded one.
+bool is_pure_go_program(const std::string& path);
 
 }  // namespace joules::unwind

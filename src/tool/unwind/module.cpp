@@ -190,7 +190,10 @@ void Module::find_role(std::uint64_t address, CodePoint& point) {
 
 // The C library's second names are aliases, however they look.
 std::string Module::name_of(const symbols::Symbols& table, const symbols::Symbol& symbol) const {
-  const std::string name = is_c_runtime(name_) ? symbols::demangle(symbol.name) : table.name_of(symbol);
+  return as_written(is_c_runtime(name_) ? symbols::demangle(symbol.name) : table.name_of(symbol));
+}
+
+std::string Module::as_written(const std::string& name) const {
   return holds_fortran_ ? std::string(symbols::without_fortran_suffix(name)) : name;
 }
 
@@ -232,8 +235,9 @@ const symbols::Function* Module::named_function(const symbols::Symbol& symbol,
                                                 const symbols::SourceFrame* source) {
   const char* symbols_file = source == nullptr ? symbols_->local_file_of(symbol) : nullptr;
   if (symbols::is_outlined(symbol.name)) {
-    const auto [name, pragma] =
-        symbols::describe_outlined(symbol.name, symbol.begin, debug_info_ ? &*debug_info_ : nullptr);
+    const auto [parent, label, pragma] =
+        symbols::describe_outlined(symbol, *file_, *symbols_, debug_info_ ? &*debug_info_ : nullptr);
+    const std::string name = (parent.empty() ? "" : as_written(parent) + "::") + label;
     const std::string_view file = keep(or_empty(pragma.file != nullptr ? pragma.file : symbols_file));
     return intern({.name = name,
                    .module = name_,

@@ -51,6 +51,7 @@ class Module : public std::enable_shared_from_this<Module> {
   CodePoint resolve_go(const symbols::GoCode& code);
   void find_role(std::uint64_t address, CodePoint& point);
   std::string name_of(const symbols::Symbols& table, const symbols::Symbol& symbol) const;
+  std::string as_written(const std::string& name) const;
   const symbols::Function* physical_function(std::uint64_t address, const symbols::SourceFrame* source);
   const symbols::Function* named_function(const symbols::Symbol& symbol, const symbols::SourceFrame* source);
   const symbols::Function* intern(std::string name, const symbols::SourceFrame* source,

@@ -94,6 +94,7 @@ bool walk(const AddressSpace& space, const sample::Sample& sample, const FindPoi
       if (region == nullptr || address < region->begin || address >= region->end)
         region = find_region(space, address);
       if (region == nullptr) return true;
+      if (callee == nullptr) stack.language = region->file->image()->language();
       point = find_point(*region, address);
       if (point == nullptr) return false;
     }

@@ -19,7 +19,7 @@ struct Stack {
   std::vector<const symbols::Location*> locations;
   /// The stack reaches the start of the program or thread.
   bool is_complete = false;
-  /// That of the innermost frame which has one.
+  /// That of the process's runtime, or else of the innermost frame which has one.
   symbols::Language language = symbols::Language::native;
   bool has_generated_frames = false;
 };

@@ -1,5 +1,6 @@
 #include "workflow/profile_warnings.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include "os/file.hpp"
@@ -37,6 +38,9 @@ std::string way_to_names(const std::string& path) {
   if (!package.empty())
     return "install " + package + "-dbgsym from your distribution's debug archive" + server;
   if (is_the_systems) return "install its debug package, as `dnf debuginfo-install` does" + server;
+  if (text::starts_with_any(text::base_name(path),
+                            {"libcoreclr", "libclr", "libjvm", "libnode", "libpython", "python3"}))
+    return "that is the runtime's own code, whose debug file --debug-dir can name";
   return "build it with -g and without -s or strip, or name the folder of its debug file with --debug-dir";
 }
 
@@ -64,8 +68,13 @@ domain::Warnings spinning_warnings(const profile::Profile& profile) {
   return {};
 }
 
-domain::Warnings function_warnings(const profile::Profile& profile) {
-  domain::Warnings warnings = profile::filter_warnings(profile);
+domain::Warnings function_warnings(const profile::Profile& profile, const domain::Warnings& recorded) {
+  // A filter cannot help where the program's functions have no names, and another warning says what can.
+  const bool lacks_names = std::any_of(recorded.begin(), recorded.end(), [](const domain::Warning& warning) {
+    return warning.code == profile::unnamed_runtime_code;
+  });
+  domain::Warnings warnings =
+      lacks_names && profile.filters.empty() ? domain::Warnings{} : profile::filter_warnings(profile);
   domain::append(warnings, profile::doubt_warnings(profile));
   domain::append(warnings, spinning_warnings(profile));
   std::set<std::uint32_t> named_modules;
@@ -87,7 +96,7 @@ domain::Warnings function_warnings(const profile::Profile& profile) {
 }  // namespace
 
 domain::Warnings profile_warnings(const profile::Recording& recording) {
-  domain::Warnings of_functions = function_warnings(recording.profile.value());
+  domain::Warnings of_functions = function_warnings(recording.profile.value(), recording.run.warnings);
   if (!recording.gpu) return of_functions;
   domain::Warnings warnings = profile::gpu_warnings(*recording.gpu);
   for (const domain::Warning& warning : of_functions)
