@@ -14,6 +14,7 @@
 #include "text/csv.hpp"
 #include "text/encoding.hpp"
 #include "text/json_writer.hpp"
+#include "text/strings.hpp"
 
 namespace fuzz {
 namespace {
@@ -75,6 +76,8 @@ void settings(std::string_view input) {
 
 void names(std::string_view input) {
   check(input.ends_with(text::qualified_name(input)), "only a return type is dropped");
+  for (const std::string_view owner : text::owners_of(input))
+    check(text::contains(input, owner), "an owner is a part of the name");
   for (const std::size_t room : {1, 20, 80}) {
     const std::string shown = text::short_name(input, room);
     check(text::count_characters(shown) <= room && text::printable(shown) == shown,

@@ -30,7 +30,10 @@ bool run_target(std::string_view name, std::string_view input) {
       {"profile-fields", profile_fields},
       {"perf-records", perf_records},
       {"agent-slots", agent_slots},
-      {"unwinder", unwinder}};
+      {"unwinder", unwinder},
+      {"perf-map", perf_map},
+      {"jitdump", jitdump},
+      {"go-table", go_table}};
   check(targets.contains(name), "a target is named after a folder in fuzz/corpus");
   bool was_accepted = true;
   try {

@@ -24,6 +24,9 @@ void profile_fields(std::string_view input);
 void perf_records(std::string_view input);
 void agent_slots(std::string_view input);
 void unwinder(std::string_view input);
+void perf_map(std::string_view input);
+void jitdump(std::string_view input);
+void go_table(std::string_view input);
 
 /// By the name of its folder in corpus/. Returns false if it refused the input. Ends the program on a fault.
 bool run_target(std::string_view name, std::string_view input);

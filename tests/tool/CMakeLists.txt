@@ -4,7 +4,7 @@ target_sources(tool_tests PRIVATE ${PROJECT_SOURCE_DIR}/src/library/api/energy_t
 add_dependencies(tool_tests joules_tool)
 target_compile_definitions(tool_tests PRIVATE FORMAT_1_DIR="${PROJECT_SOURCE_DIR}/tests/format-1")
 
-foreach(folder record cluster report unwind)
+foreach(folder record cluster languages report unwind)
   add_subdirectory(${folder})
 endforeach()
 

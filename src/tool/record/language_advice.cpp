@@ -65,7 +65,8 @@ std::string LanguageAdvice::why_cut() const {
       if (attached_pid != 0)
         return "the JVM keeps no frame pointers unless it is started with -XX:+PreserveFramePointer";
       if (!has_jit_flag) return "the JVM keeps no frame pointers unless it is told to; profile with --jit";
-      return "they are deeper than 64 KiB, or a later option undid -XX:+PreserveFramePointer";
+      return "they are deeper than 64 KiB, or the JVM was between two frames, as it is in one sample of a "
+             "hundred";
     case Language::python:
       return "they are deeper than 64 KiB, which is about 100 calls of Python with their names, or on a "
              "greenlet's stack";

@@ -15,6 +15,8 @@ constexpr int largest_pid = 1 << 22;
 constexpr std::int64_t publication_slack_ns = 10 * os::second_ns;
 // Some kernels count CPU time in ticks.
 constexpr std::int64_t clock_slack_ns = os::second_ns;
+// A runtime maps the memory for its code within so many.
+constexpr std::uint64_t starting_sample_count = 64;
 
 }  // namespace
 
@@ -69,7 +71,7 @@ void AgentDecoder::decode(const Message& message, std::int64_t now_ns, Batch& ba
     batch.events.emplace_back(TaskNews{TaskNews::Kind::exec, message.pid});
     identify(message.pid, process, slot, true, batch);
     process.mappings.clear();
-    process.code_kib = 0;
+    process.code_kib = process.count_for_next_reading = 0;
     add_new_mappings(process, parse_mappings(message.pid, std::string(data), to_unix_ns(message.time_ns)),
                      batch);
   } else if (message.kind == AGENT_EXIT) {
@@ -153,7 +155,8 @@ void AgentDecoder::look_for_libraries(Process& process, const Sample& sample, st
   if (is_mapped && unload_count == process.unload_count && code_kib == process.code_kib &&
       process.sample_count < process.count_for_next_reading)
     return;
-  process.count_for_next_reading = process.sample_count + 1 + process.sample_count / 2;
+  process.count_for_next_reading =
+      process.sample_count + (process.sample_count < starting_sample_count ? 1 : process.sample_count / 2);
   add_new_mappings(process, read_mappings(sample.pid), batch);
   process.code_kib = code_kib;
   process.unload_count = unload_count;
