@@ -79,7 +79,8 @@ std::string_view qualified_name(std::string_view name) {
     }
     const bool is_parameter_list = name[at] == '(' && !name.substr(at).starts_with(anonymous_namespace) &&
                                    !name.substr(0, at).ends_with("decltype ");
-    if (is_parameter_list) break;
+    // A remark in brackets, such as a function's file, comes after the name.
+    if (is_parameter_list || name.substr(at).starts_with(" [")) break;
     if (name[at] == ' ') start = at + 1;
     at = openers.find(name[at]) != std::string_view::npos ? skip_brackets(name, at) : at + 1;
   }
@@ -102,7 +103,11 @@ std::string bare_name(std::string_view name) {
 std::vector<std::string_view> owners_of(std::string_view name) {
   if (!name.starts_with('<')) return {qualified_name(name)};
   std::string_view type = name.substr(1, skip_brackets(name, 0) - 1);
-  if (type.starts_with("dyn ")) type.remove_prefix(4);
+  for (std::size_t size = 0; size != type.size();) {
+    size = type.size();
+    for (const std::string_view mark : {"&", "*const ", "*", "mut ", "[", "dyn "})
+      type.remove_prefix(type.starts_with(mark) ? mark.size() : 0);
+  }
   for (std::size_t at = 0; at < type.size(); at = type[at] == '<' ? skip_brackets(type, at) : at + 1) {
     if (type.substr(at).starts_with(" as ")) return {type, type.substr(at + 4)};
   }

@@ -18,7 +18,8 @@ std::string_view qualified_name(std::string_view name);
 /// The qualified name without template arguments and parameters, which symbols and DWARF spell differently.
 std::string bare_name(std::string_view name);
 
-/// The qualified name or, for Rust's "<Type as Trait>::method", the type and the trait.
+/// The qualified name or, for Rust's "<Type as Trait>::method", the type, without any reference to it, and
+/// the trait.
 std::vector<std::string_view> owners_of(std::string_view name);
 
 /// With "{lambda}" for each lambda, whose line or number an edit above it changes. So too for OpenMP's

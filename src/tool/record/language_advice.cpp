@@ -1,10 +1,13 @@
 #include "record/language_advice.hpp"
 
 #include <algorithm>
+#include <functional>
 
 #include "profile/view.hpp"
 #include "record/jit_switches.hpp"
 #include "text/cpp_name.hpp"
+#include "text/encoding.hpp"
+#include "text/strings.hpp"
 #include "text/units.hpp"
 
 namespace joules::record {
@@ -13,6 +16,8 @@ namespace {
 using symbols::Language;
 
 constexpr double least_share_for_advice = 0.1;
+// The interpreter runs some code of its own as it starts, before it names any.
+constexpr std::uint64_t least_python_samples = 25;
 
 Language commonest(const std::map<Language, std::uint64_t>& counts) {
   const auto most = std::max_element(counts.begin(), counts.end(),
@@ -20,19 +25,39 @@ Language commonest(const std::map<Language, std::uint64_t>& counts) {
   return most != counts.end() ? most->first : Language::native;
 }
 
-// The share of the CPU time whose innermost generated code has no name.
-double unnamed_generated_share(const profile::Profile& profile) {
+bool is_generated(const profile::CallTable& calls, std::uint32_t function) {
+  return calls.paths()[calls.functions()[function].module] == symbols::generated_module;
+}
+
+// The share of the CPU time in which, from the leaf outward, generated code of that name comes before any
+// function that `hides_it`.
+double share_under(const profile::Profile& profile, std::string_view name,
+                   const std::function<bool(std::uint32_t)>& hides_it) {
   const profile::CallTable& calls = profile.calls;
   double cpu_seconds = 0;
   for (const profile::SiteCost& part : profile.costs) {
-    calls.for_each_frame(calls.sites()[part.site], [&](std::uint32_t number, profile::SourceLine /*line*/) {
-      const profile::Function& function = calls.functions()[number];
-      if (calls.paths()[function.module] != symbols::generated_module) return true;
-      if (function.name == text::unknown_name) cpu_seconds += part.cost.cpu_seconds;
-      return false;
+    calls.for_each_frame(calls.sites()[part.site], [&](std::uint32_t function, profile::SourceLine /*line*/) {
+      const bool is_it = calls.functions()[function].name == name && is_generated(calls, function);
+      if (is_it) cpu_seconds += part.cost.cpu_seconds;
+      return !is_it && !hides_it(function);
     });
   }
   return cpu_seconds / profile.total.cpu_seconds;
+}
+
+// A method that is called seldom stays with the interpreter, however long the work that it asks for.
+domain::Warnings interpreter_warnings(const profile::Profile& profile) {
+  profile::View app(profile, profile::Scope::app);
+  const double share = share_under(profile, symbols::java_interpreter_name,
+                                   [&](std::uint32_t function) { return app.keeps(function); });
+  if (!(share >= 2 * least_share_for_advice)) return {};
+  const std::string pattern =
+      (profile.filters.empty() ? "your.package." : text::printable(profile.filters.front())) + "*::*";
+  return {{"interpreted_java",
+           text::percent(share) +
+               " of the CPU time is missing from `app` under methods that the JVM still interprets, which "
+               "are all named Interpreter; to have yours compiled at once, start Java with " +
+               text::shell_command({"-XX:CompileCommand=CompileThresholdScaling," + pattern + ",0.001"})}};
 }
 
 std::string way_to_generated_names(Language language, const LanguageAdvice& advice) {
@@ -82,25 +107,28 @@ std::string LanguageAdvice::why_cut() const {
 
 domain::Warnings LanguageAdvice::warnings(const profile::Profile& profile,
                                           const std::string& map_fault) const {
-  domain::Warnings found;
   std::map<Language, std::uint64_t> generating = tally.all;
   generating.erase(Language::native);
   generating.erase(Language::go);
-  if (const double share = unnamed_generated_share(profile); share >= least_share_for_advice) {
-    found.push_back({profile::unnamed_runtime_code,
-                     text::percent(share) +
-                         " of the CPU time is in generated code without a name, under [unknown]; " +
-                         (map_fault.empty() ? "" : map_fault + "; ") +
-                         way_to_generated_names(commonest(generating), *this)});
-  } else if (const double python = static_cast<double>(tally.without_python_frames) /
-                                   static_cast<double>(profile.sampling.total);
-             python >= least_share_for_advice) {
-    found.push_back({profile::unnamed_runtime_code,
-                     text::percent(python) +
-                         " of the samples show Python's interpreter, and not its functions; " +
-                         way_to_generated_names(Language::python, *this)});
+  const double unnamed_share = share_under(profile, text::unknown_name, [&](std::uint32_t function) {
+    return is_generated(profile.calls, function);
+  });
+  if (unnamed_share >= least_share_for_advice) {
+    return {{profile::unnamed_runtime_code,
+             text::percent(unnamed_share) +
+                 " of the CPU time is in generated code without a name, under [unknown]; " +
+                 (map_fault.empty() ? "" : map_fault + "; ") +
+                 way_to_generated_names(commonest(generating), *this)}};
   }
-  return found;
+  const double python_share =
+      static_cast<double>(tally.without_python_frames) / static_cast<double>(profile.sampling.total);
+  if (python_share >= least_share_for_advice && tally.without_python_frames >= least_python_samples) {
+    return {{profile::unnamed_runtime_code,
+             text::percent(python_share) +
+                 " of the samples show Python's interpreter, and not its functions; " +
+                 way_to_generated_names(Language::python, *this)}};
+  }
+  return interpreter_warnings(profile);
 }
 
 }  // namespace joules::record

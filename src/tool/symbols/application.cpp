@@ -40,6 +40,8 @@ bool is_system_code(std::string_view name, std::string_view file) {
 
 bool is_rust_runtime(std::string_view name) {
   const std::vector<std::string_view> paths = text::owners_of(name);
+  // The standard library formats any reference, which the newer mangling names by the type behind it.
+  if (name.starts_with("<&") && paths.back().starts_with("core::fmt::")) return true;
   return std::none_of(paths.begin(), paths.end(), names_users_crate);
 }
 
@@ -89,14 +91,18 @@ bool is_users_library(std::string_view path, std::string_view launcher_path) {
   const std::string_view name = text::base_name(path);
   if (is_installed_package(path)) return text::contains(name, ".cpython-") || name.ends_with(".abi3.so");
   if (name.ends_with(".node")) return true;
+  // These are installed anywhere under a package manager such as Spack, and beside an application of .NET.
+  static const std::set<std::string_view> of_toolchains = {
+      "ld",        "libc",     "libm",       "libstdc++",     "libc++",     "libgcc_s",  "libgfortran",
+      "libgomp",   "libomp",   "libiomp5",   "libffi",        "libpython3", "libjoules", "libcoreclr",
+      "libclrjit", "libclrgc", "libhostfxr", "libhostpolicy", "libSystem"};
   const std::size_t bin = launcher_path.rfind("/bin/");
+  const std::string prefix(launcher_path.substr(0, bin));
   const bool is_beside_launcher =
-      bin != std::string_view::npos && path.starts_with(std::string(launcher_path.substr(0, bin)) + "/lib");
-  return !is_beside_launcher &&
-         !starts_with_any(path, {"[", "/lib", "/usr/lib", "/usr/local/lib", "/usr/local/cuda"}) &&
-         !starts_with_any(name, {"ld-", "libc.", "libm.", "libstdc++", "libgcc_s", "libgfortran", "libgomp",
-                                 "libomp", "libiomp", "libffi", "libpython", "libjoules", "libcoreclr",
-                                 "libclr", "libhost", "libSystem."});
+      bin != std::string_view::npos && starts_with_any(path, {prefix + "/lib/", prefix + "/lib64/"});
+  return !is_beside_launcher && !is_python_library(path) &&
+         !of_toolchains.contains(name.substr(0, name.find_first_of(".-"))) &&
+         !starts_with_any(path, {"[", "/lib/", "/lib64/", "/usr/lib", "/usr/local/lib", "/usr/local/cuda"});
 }
 
 }  // namespace joules::symbols

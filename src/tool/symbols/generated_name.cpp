@@ -20,7 +20,10 @@ Parsed parse_python(std::string_view entry) {
   entry.remove_prefix(4);
   const std::string_view name = entry.substr(0, entry.find(':'));
   const std::string_view file = entry.substr(std::min(entry.size(), name.size() + 1));
-  return GeneratedName{std::string(name), std::string(file), 0, !is_python_library(file), Language::python};
+  // The library writes these for named tuples and data classes.
+  const bool is_written = file == "<string>" && (name == "<lambda>" || name.starts_with("__create_fn__"));
+  return GeneratedName{std::string(name), std::string(file), 0, !is_python_library(file) && !is_written,
+                       Language::python};
 }
 
 // Removes ":12" from the end.
@@ -77,7 +80,7 @@ Parsed parse_dotnet(std::string_view entry) {
 
 // long com.example.Solver.step(int), which JoularJX calls com.example.Solver.step
 Parsed parse_java(std::string_view entry) {
-  if (entry == "Interpreter" || entry.starts_with("StubRoutines"))
+  if (entry == java_interpreter_name || entry.starts_with("StubRoutines"))
     return GeneratedName{.name = std::string(entry), .language = Language::java};
   const std::size_t blank = entry.find(' ');
   const std::size_t parameters = entry.find('(');

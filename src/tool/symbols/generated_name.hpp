@@ -7,6 +7,9 @@
 
 namespace joules::symbols {
 
+/// HotSpot's one name for all methods that it has not compiled.
+inline constexpr std::string_view java_interpreter_name = "Interpreter";
+
 /// What an entry of a perf map or a jitdump stands for. It is the same for each compilation of a function.
 struct GeneratedName {
   std::string name;

@@ -26,6 +26,6 @@ def calls_hungry(seconds: float) -> None:
 
 
 random.seed(1)
-for _ in range(10):
+for _ in range(20):
     for phase in random.sample([in_python, calls_frugal, calls_hungry], 3):
         phase(random.uniform(0.08, 0.2))

@@ -44,7 +44,7 @@ TEST_P(Generating, AJitdumpTellsWhichCodeHadAnAddressAtTheTime) {
 TEST_P(GeneratingOnce, SoDoesAMapThatGrows) { expect_planted_powers(play({}, "reused-map", 6)); }
 
 TEST_P(GeneratingOnce, NamesThatComeAtTheEndStillHavePowersOfTheirOwn) {
-  expect_planted_powers(play({"--jit"}, "map-at-exit", 6));
+  expect_planted_powers(play({"--jit"}, "map-at-exit", 10));
   EXPECT_THAT(to_remove, testing::SizeIs(1)) << "the map is the program's own, so --jit leaves it";
 }
 

@@ -22,6 +22,7 @@ TEST(GeneratedNames, EachRuntimesEntriesBecomeWhatTheProgrammerWrote) {
       {"py::dumps:/usr/lib/python3.12/json/__init__.py", "dumps", "/usr/lib/python3.12/json/__init__.py",
        false},
       {"py::f:/v/lib/python3.12/site-packages/p.py", "f", "/v/lib/python3.12/site-packages/p.py", true},
+      {"py::<lambda>:<string>", "<lambda>", "<string>", false},
       {"py::_load:<frozen importlib._bootstrap>", "_load", "<frozen importlib._bootstrap>", false},
       {"JS:*hot /my app/n.js:2:13", "hot", "/my app/n.js", true},
       {"JS:o+hot file:///n.mjs:2:13", "hot", "/n.mjs", true},
@@ -68,10 +69,11 @@ TEST(Demangling, RustLosesItsHashesAndFortranItsMarks) {
 TEST(Application, RuntimesAreLeftOutAndTheirNamesakesAreNot) {
   for (const char* name :
        {"core::ptr::drop_in_place<r::S>", "<alloc::vec::Vec<r::S> as core::ops::Drop>::drop",
-        "<&T as core::fmt::Debug>::fmt", "<core::iter::Map<<I as r::T>::A, fn() -> u8> as core::X>::f"})
+        "<&T as core::fmt::Debug>::fmt", "<&r::S as core::fmt::Debug>::fmt",
+        "<core::iter::Map<<I as r::T>::A, fn() -> u8> as core::X>::f"})
     EXPECT_TRUE(is_rust_runtime(name)) << name;
-  for (const char* name :
-       {"corelib::f", "<r::S<T> as core::fmt::Display>::fmt", "<i32 as r::Trait>::f", "<dyn r::Trait>::f"})
+  for (const char* name : {"corelib::f", "<r::S<T> as core::fmt::Display>::fmt", "<i32 as r::Trait>::f",
+                           "<&mut r::M as core::ops::arith::Mul>::mul", "<dyn r::Trait>::f"})
     EXPECT_FALSE(is_rust_runtime(name)) << name;
   for (const char* name :
        {"runtime.mallocgc", "net/http.(*conn).serve", "memeqbody", "type:.eq.main.T", "slices.Sort[a/b.T]"})
@@ -79,11 +81,11 @@ TEST(Application, RuntimesAreLeftOutAndTheirNamesakesAreNot) {
   for (const char* name : {"main.(*T).M", "solver/grid.Step", "go.uber.org/zap.New", "main.F[go.shape.int]"})
     EXPECT_FALSE(is_go_runtime(name)) << name;
   const char* python = "/opt/env/bin/python3.12";
-  for (const char* path : {"/home/me/build/lib/libsolver.so",
+  for (const char* path : {"/home/me/build/lib/libsolver.so", "/opt/env/library/libompl.so",
                            "/opt/env/lib/python3.12/site-packages/a/b.cpython-312-x86_64-linux-gnu.so"})
     EXPECT_TRUE(is_users_library(path, python)) << path;
   for (const char* path :
-       {"/opt/env/lib/python3.12/lib-dynload/_json.cpython-312-x86_64-linux-gnu.so", "/usr/lib/libz.so.1",
+       {"/base/lib/python3.12/lib-dynload/_json.cpython-312-x86_64-linux-gnu.so", "/usr/lib/libz.so.1",
         "/opt/env/lib/python3.12/site-packages/numpy.libs/libopenblas.so", "/apps/gcc/lib64/libstdc++.so.6"})
     EXPECT_FALSE(is_users_library(path, python)) << path;
 }
@@ -91,6 +93,11 @@ TEST(Application, RuntimesAreLeftOutAndTheirNamesakesAreNot) {
 TEST(Differences, ARegionThatMovesToAnotherLineIsTheSame) {
   EXPECT_EQ(joules::text::without_lambda_numbers("f()::{lambda at line 2}::{OpenMP region at line 8}"),
             "f()::{lambda}::{OpenMP region}");
+}
+
+TEST(ShortNames, BracketsOfPythonAndRustAreNoTemplates) {
+  EXPECT_EQ(joules::text::short_name("<module> [<string>]", 30), "<module> [<string>]");
+  EXPECT_EQ(joules::text::short_name("<r::S<alloc::string::String> as r::T>::f", 30), "<r::S<…> as r::T>::f");
 }
 
 class CodeFile : public testing::Test {

@@ -129,6 +129,8 @@ TEST_P(InJava, AJoularJxConfigurationGivesItsFoldersWithItsNames) {
     EXPECT_GT(read_rows(folder() + view + "/runtime/methods/power.csv")[hot], 0);
     EXPECT_FALSE(std::filesystem::is_empty(folder() + view + "/evolution"));
   }
+  shell(R"("$0" report "$1" --export-joularjx exported; grep -rq "^$2," exported)",
+        {program("joules"), folder(), hot});
   EXPECT_THAT(leftovers(), IsEmpty());
 }
 
@@ -146,6 +148,19 @@ TEST_P(InJavaOnce, AMapThatComesAtTheExitNamesTheWholeRun) {
   EXPECT_GT(read_rows(folder() + "/app/runtime/methods/power.csv")[hot], 0);
   const Json again = Json::parse(run_joules({"report", folder(), "--export-json", "-"}).out);
   EXPECT_THAT(result["functions"].lost_in(again["functions"]), IsEmpty());
+}
+
+TEST_P(InJavaOnce, TheOptionThatIsAdvisedNamesAMethodThatStaysInterpreted) {
+  std::ofstream(path("Seldom.java")) << R"(class Seldom {
+    static void sort() { java.util.Arrays.sort(new java.util.Random(1).ints(500_000).toArray()); }
+    public static void main(String[] arguments) { for (int i = 0; i < 20; i++) sort(); } })";
+  shell("javac Seldom.java");
+  const std::string option = "-XX:CompileCommand=CompileThresholdScaling,Seldom*::*,0.001";
+  profile({"--jit", "--filter", "Seldom", "java", "Seldom"});
+  EXPECT_THAT(outcome.err, HasSubstr(option));
+  const double before = share_of("Seldom.sort");
+  profile({"--jit", "--filter", "Seldom", "java", option, "Seldom"});
+  EXPECT_GT(sum(methods("app")) / summary()["program_joules"].number(), before + 0.3);
 }
 
 TEST_P(InJavaOnce, AdviceFitsAJvmThatWasStartedOrAttachedTo) {

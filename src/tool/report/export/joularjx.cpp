@@ -25,9 +25,12 @@ constexpr const char* others_label = "(other functions)";
 // The Reader puts a name into a glob unescaped, cuts it at dots, and drops what pandas takes for missing.
 std::string label_of(const std::string& name) {
   constexpr char32_t to_fullwidth = 0xFEE0;
+  // In a name like JoularJX's own, the last dot is where the Reader should cut.
+  const bool keeps_dots = name.find_first_of(":(+ ") == std::string::npos;
   std::string label;
   for (const char c : text::printable(text::trim(name))) {
-    if (text::contains("*?[]/;.-<>:\"|\\", {&c, 1}) || (label.empty() && text::contains("=+@", {&c, 1}))) {
+    if (text::contains("*?[]/;-<>:\"|\\", {&c, 1}) || (c == '.' && !keeps_dots) ||
+        (label.empty() && text::contains("=+@", {&c, 1}))) {
       text::append_utf8(label, static_cast<char32_t>(c) + to_fullwidth);
     } else {
       label += c;
