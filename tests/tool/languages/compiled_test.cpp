@@ -57,10 +57,8 @@ TEST_P(InLanguage, GoHasItsNamesLinesAndWholeStacksAlsoWhenStripped) {
     REQUIRE_RUNTIME(works({go, "version"}), "go");
     // Only the C library's threads take the signal sampler.
     shell(
-        R"(HOME=$PWD GOCACHE=$3/go-cache GOTOOLCHAIN=local CC=cc CGO_ENABLED=$2 "$1" build -o hot -ldflags="-s -w $4" "$0")",
-        {source("hot.go"), go, is_fallback() ? "1" : "0",
-         std::filesystem::path(program("joules")).parent_path().parent_path(),
-         is_fallback() ? "-linkmode=external" : ""});
+        R"(HOME=$PWD GOCACHE=$PWD/cache GOTOOLCHAIN=local CC=cc CGO_ENABLED=$2 "$1" build -o hot -ldflags="-s -w $3" "$0")",
+        {source("hot.go"), go, is_fallback() ? "1" : "0", is_fallback() ? "-linkmode=external" : ""});
     profile({"./hot"});
     expect_a_good_profile("main.hot", "main.main;main.(*client).viaLibrary", "runtime.");
     EXPECT_GT(sum(call_trees(), "runtime.goexit;runtime.main;main.main;main.hot"), 0);

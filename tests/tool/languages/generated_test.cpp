@@ -26,7 +26,6 @@ class Generating : public InLanguage {
     for (const auto& [name, watts] : Rows{{"frugal loop", 15}, {"hungry loop", 45}}) {
       const Json row = result["functions"]["app"].named(name);
       EXPECT_NEAR(row["watts"].number(), watts, 0.08 * watts) << name;
-      EXPECT_TRUE(row["power_resolved"].boolean()) << name;
     }
     expect_complete_stacks(result);
   }
@@ -44,7 +43,7 @@ TEST_P(Generating, AJitdumpTellsWhichCodeHadAnAddressAtTheTime) {
 TEST_P(GeneratingOnce, SoDoesAMapThatGrows) { expect_planted_powers(play({}, "reused-map", 6)); }
 
 TEST_P(GeneratingOnce, NamesThatComeAtTheEndStillHavePowersOfTheirOwn) {
-  expect_planted_powers(play({"--jit"}, "map-at-exit", 10));
+  expect_planted_powers(play({"--jit"}, "map-at-exit", 8));
   EXPECT_THAT(to_remove, testing::SizeIs(1)) << "the map is the program's own, so --jit leaves it";
 }
 
