@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <cstring>
 #include <string_view>
 
 namespace joules::symbols {
@@ -16,7 +15,7 @@ template <typename Number>
 Number number_at(std::string_view bytes, std::uint64_t offset) {
   Number number = 0;
   bytes = bytes_from(bytes, offset);
-  if (bytes.size() >= sizeof number) std::memcpy(&number, bytes.data(), sizeof number);
+  if (bytes.size() >= sizeof number) bytes.copy(reinterpret_cast<char*>(&number), sizeof number);
   return number;
 }
 

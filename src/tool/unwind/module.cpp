@@ -277,7 +277,7 @@ const symbols::Function* Module::intern(std::string name, const symbols::SourceF
   return intern(std::move(function));
 }
 
-const symbols::Function* Module::intern(symbols::Function function) {
+const symbols::Function* Module::intern(symbols::Function&& function) {
   const std::pair key(function.name, function.is_local ? function.file : "");
   return &functions_.try_emplace(key, std::move(function)).first->second;
 }

@@ -56,7 +56,7 @@ class Module : public std::enable_shared_from_this<Module> {
   const symbols::Function* named_function(const symbols::Symbol& symbol, const symbols::SourceFrame* source);
   const symbols::Function* intern(std::string name, const symbols::SourceFrame* source,
                                   const char* symbols_file = nullptr, std::string_view symbol = "");
-  const symbols::Function* intern(symbols::Function function);
+  const symbols::Function* intern(symbols::Function&& function);
 
   std::string name_;
   std::unique_ptr<symbols::ElfFile> file_;
