@@ -49,7 +49,18 @@ constexpr std::array switches = {
            true,
            "--perf-",
            {" Builtin:", " node:"}},
-    Switch{Language::dotnet, "DOTNET_PerfMapEnabled", "3", false, "PerfMapEnabled", {" stub", " [System."}}};
+    Switch{Language::dotnet,
+           "DOTNET_PerfMapEnabled",
+           "3",
+           false,
+           "PerfMapEnabled",
+           {"StubBlock<", " [System."}}};
+
+std::string start_of_file(const std::string& path) {
+  std::string start(std::size_t{1} << 20U, '\0');
+  start.resize(std::max<std::ptrdiff_t>(0, os::File::open(path).read_at(start, 0)));
+  return start;
+}
 
 std::optional<int> pid_between(std::string_view name, std::string_view prefix, std::string_view suffix) {
   if (!name.starts_with(prefix) || !name.substr(prefix.size()).ends_with(suffix)) return std::nullopt;
@@ -117,8 +128,7 @@ void JitSwitches::remove_maps(const std::string& folder, int inner_pid) const {
   // A JVM that was killed leaves its socket.
   remove(unwind::jvm_socket_name(inner_pid));
   if (!is_ours(folder + "/" + map)) return;
-  std::string start(std::size_t{64} << 10U, '\0');
-  start.resize(std::max<std::ptrdiff_t>(0, os::File::open(folder + "/" + map).read_at(start, 0)));
+  const std::string start = start_of_file(folder + "/" + map);
   for (const Switch& each : switches) {
     const bool is_its_map = text::contains(start, each.marks[0]) || text::contains(start, each.marks[1]);
     if (!switched_.contains(each.language) || !(start.empty() || is_its_map)) continue;
@@ -128,6 +138,7 @@ void JitSwitches::remove_maps(const std::string& folder, int inner_pid) const {
 }
 
 // V8 opens a log for each isolate, even if it has nothing to say there: isolate-ADDRESS-PID-v8.log
+// One with ticks is a profile that the user asked for with --prof.
 void JitSwitches::remove_logs(const std::string& folder) const {
   for (const std::string& name : os::list_directory(folder)) {
     const std::string path = folder + "/" + name;
@@ -137,7 +148,7 @@ void JitSwitches::remove_logs(const std::string& folder) const {
     };
     if (pid &&
         (was_ours_and_has_ended(*pid) || std::any_of(contained_.begin(), contained_.end(), is_writer)) &&
-        is_ours(path) && !text::contains(os::read_file(path).value_or("\ntick,"), "\ntick,"))
+        is_ours(path) && !text::contains(start_of_file(path), "\ntick,"))
       ::unlink(path.c_str());
   }
 }

@@ -70,7 +70,7 @@ TEST_P(InLanguage, GoHasItsNamesLinesAndWholeStacksAlsoWhenStripped) {
 }
 
 TEST_P(InLanguage, OpenMpsRegionsHaveTheirFunctionAndLineAndSpinningHasARow) {
-  const std::string region = "heat::step(unsigned long)::{OpenMP region at line 8}";
+  const std::string region = "heat::step(long)::{OpenMP region at line 12}";
   const std::string spinning = "[OpenMP spinning at a barrier or lock]";
   if (joules::process::read_allowed_cpus(::getpid()).size() < 2)
     GTEST_SKIP() << "a thread spins only if it has a CPU of its own";
@@ -81,7 +81,7 @@ TEST_P(InLanguage, OpenMpsRegionsHaveTheirFunctionAndLineAndSpinningHasARow) {
     expect_a_good_profile(region, "main", "start_thread");
     // The worker's stack has no caller in the application.
     EXPECT_GT(call_trees("app")[region], 0.15 * summary()["program_joules"].number());
-    EXPECT_NEAR(share_of(spinning), 0.22, 0.12) << compiler;
+    EXPECT_NEAR(share_of(spinning), 0.2, 0.1) << compiler;
     EXPECT_THAT(outcome.err, HasSubstr("OMP_WAIT_POLICY=passive"));
     if (is_fallback()) continue;
     profile({"env", "OMP_WAIT_POLICY=passive", "./regions"});

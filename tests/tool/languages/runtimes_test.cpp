@@ -140,6 +140,11 @@ TEST_P(InJavaOnce, AJvmThatOutlivesTheProfileIsAskedForItsNames) {
   EXPECT_THAT(leftovers(), IsEmpty());
 }
 
+TEST_P(InJavaOnce, AMapThatTheUserAskedForStays) {
+  profile({"--jit", "java", "-XX:+DumpPerfMapAtExit", "com.example.Hot", "0.1"});
+  EXPECT_THAT(leftovers(), testing::ElementsAre(HasSubstr("perf-")));
+}
+
 TEST_P(InJavaOnce, AMapThatComesAtTheExitNamesTheWholeRun) {
   const Json result = profile({"java", "-XX:+PreserveFramePointer", "-XX:+UnlockDiagnosticVMOptions",
                                "-XX:+DumpPerfMapAtExit", "com.example.Hot", "2"});

@@ -26,7 +26,7 @@ constexpr const char* others_label = "(other functions)";
 std::string label_of(const std::string& name) {
   constexpr char32_t to_fullwidth = 0xFEE0;
   // In a name like JoularJX's own, the last dot is where the Reader should cut.
-  const bool keeps_dots = name.find_first_of(":(+ ") == std::string::npos;
+  const bool keeps_dots = !name.starts_with('.') && name.find_first_of(":(+ /-") == std::string::npos;
   std::string label;
   for (const char c : text::printable(text::trim(name))) {
     if (text::contains("*?[]/;-<>:\"|\\", {&c, 1}) || (c == '.' && !keeps_dots) ||
