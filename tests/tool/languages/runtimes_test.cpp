@@ -22,7 +22,7 @@ TEST_P(InLanguage, PythonsFunctionsHaveTheEnergyOfItsInterpreterAndLibrary) {
   }
 }
 
-TEST_P(InLanguage, PythonAndItsExtensionAreOneCallTreeWithTheirOwnPowers) {
+TEST_P(InLanguageOnce, PythonAndItsExtensionAreOneCallTreeWithTheirOwnPowers) {
   const std::string extension = program("sim_extension.abi3.so");
   REQUIRE_RUNTIME(works({runtime(pythons[0]), "-V"}) && exists(extension), "python3.12, or no Python.h");
   launcher =
