@@ -13,6 +13,8 @@ namespace joules::process {
 
 /// The content of one of the process's files; empty if that cannot be read.
 std::string read_proc(int pid, const std::string& file);
+/// The numbers on one line of the text of a `status` file; none if it has no such line.
+std::vector<std::uint64_t> status_numbers(std::string_view status, const std::string& key);
 
 struct CpuClocks {
   std::int64_t all_ns = 0;

@@ -4,6 +4,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <ctime>
@@ -64,6 +65,15 @@ class Stat {
 
 std::string read_proc(int pid, const std::string& file) {
   return os::read_file("/proc/" + std::to_string(pid) + "/" + file).value_or("");
+}
+
+std::vector<std::uint64_t> status_numbers(std::string_view status, const std::string& key) {
+  const std::string_view rest = status.substr(std::min(status.size(), status.find("\n" + key + ":")));
+  std::vector<std::uint64_t> numbers;
+  for (const std::string_view word : text::words(rest.substr(0, rest.find('\n', 1)))) {
+    if (const auto number = text::parse_unsigned(word)) numbers.push_back(*number);
+  }
+  return numbers;
 }
 
 std::int64_t kernel_tick_ns() {

@@ -115,7 +115,7 @@ bool JitSwitches::is_ours(const std::string& path) const {
   struct stat status{};
   return ::lstat(path.c_str(), &status) == 0 && (S_ISREG(status.st_mode) || S_ISSOCK(status.st_mode)) &&
          status.st_uid == user_ &&
-         status.st_mtim.tv_sec * os::second_ns + status.st_mtim.tv_nsec >= start_unix_ns_;
+         os::status(path).value_or(os::FileStatus{}).modified_unix_ns >= start_unix_ns_;
 }
 
 // A program's own JIT may write a map too, which is not there because of --jit.

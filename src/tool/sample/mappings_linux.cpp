@@ -39,11 +39,8 @@ std::int64_t to_unix_ns(std::int64_t monotonic_ns) {
 }
 
 std::uint64_t read_code_kib(int pid) {
-  const std::string status = process::read_proc(pid, "status");
-  const std::size_t at = status.find("VmLib:");
-  const auto words = at != std::string::npos ? text::words(std::string_view(status).substr(at, 32))
-                                             : std::vector<std::string_view>{};
-  return words.size() > 1 ? text::parse_unsigned(words[1]).value_or(0) : 0;
+  const auto sizes_kib = process::status_numbers(process::read_proc(pid, "status"), "VmLib");
+  return sizes_kib.empty() ? 0 : sizes_kib.front();
 }
 
 }  // namespace joules::sample

@@ -37,7 +37,7 @@ void ProcessCode::read(const CodePlace& place, const ProcessFolder& folder, cons
   const os::File file(
       S_ISREG(status.st_mode) ? ::open(path.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC) : -1);
   if (file) ::fstat(file.descriptor(), &status);
-  const std::int64_t modified_unix_ns = status.st_mtim.tv_sec * os::second_ns + status.st_mtim.tv_nsec;
+  const std::int64_t modified_unix_ns = file.status().modified_unix_ns;
   std::string fault;
   if (!S_ISREG(status.st_mode)) {
     fault = "is no ordinary file";

@@ -4,11 +4,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <ctime>
-
 #include "os/system.hpp"
 #include "process/proc.hpp"
-#include "text/number.hpp"
+#include "sample/mappings.hpp"
 #include "text/strings.hpp"
 #include "unwind/address_space.hpp"
 
@@ -17,16 +15,6 @@ namespace {
 
 // A chain of forks would otherwise keep every ancestor.
 constexpr int most_generations = 8;
-
-// The numbers on one line of /proc/PID/status.
-std::vector<std::uint64_t> status_numbers(std::string_view status, std::string_view key) {
-  const std::string_view rest = status.substr(std::min(status.size(), status.find(key) + key.size()));
-  std::vector<std::uint64_t> numbers;
-  if (!text::contains(status, key)) return numbers;
-  for (const std::string_view word : text::words(rest.substr(0, rest.find('\n'))))
-    numbers.push_back(text::parse_unsigned(word).value_or(0));
-  return numbers;
-}
 
 ProcessFolder open_folder(int pid, const std::string& path) {
   const std::string theirs = "/proc/" + std::to_string(pid) + "/root" + path;
@@ -40,26 +28,21 @@ ProcessFolder open_folder(int pid, const std::string& path) {
   return {handle, "/proc/self/fd/" + std::to_string(handle->descriptor())};
 }
 
-std::int64_t unix_ns_of_boot() {
-  timespec since_boot{};
-  ::clock_gettime(CLOCK_BOOTTIME, &since_boot);
-  return os::unix_ns() - since_boot.tv_sec * os::second_ns - since_boot.tv_nsec;
-}
-
 // Of a process that is gone already, all that is known is that it ran just now.
 CodePlace find_place(int pid, std::int64_t mapped_unix_ns) {
   const std::string status = process::read_proc(pid, "status");
-  const std::vector<std::uint64_t> pids = status_numbers(status, "\nNSpid:");
-  const std::vector<std::uint64_t> users = status_numbers(status, "\nUid:");
+  const std::vector<std::uint64_t> pids = process::status_numbers(status, "NSpid");
+  const std::vector<std::uint64_t> users = process::status_numbers(status, "Uid");
   const auto reading = process::read_process(pid);
-  CodePlace place{
-      .pid = pid,
-      .inner_pid = pids.empty() ? pid : static_cast<int>(pids.back()),
-      .owner = users.empty() ? ::geteuid() : static_cast<std::uint32_t>(users.back()),
-      .start_unix_ns = reading ? unix_ns_of_boot() + os::to_ns(static_cast<double>(reading->start_ticks) *
-                                                               os::seconds_per_clock_tick())
-                               : mapped_unix_ns - os::second_ns,
-      .temporary = open_folder(pid, "/tmp")};
+  const std::int64_t boot_unix_ns = sample::to_unix_ns(0) - os::real_suspended_ns();
+  CodePlace place{.pid = pid,
+                  .inner_pid = pids.empty() ? pid : static_cast<int>(pids.back()),
+                  .owner = users.empty() ? ::geteuid() : static_cast<std::uint32_t>(users.back()),
+                  .start_unix_ns = reading
+                                       ? boot_unix_ns + os::to_ns(static_cast<double>(reading->start_ticks) *
+                                                                  os::seconds_per_clock_tick())
+                                       : mapped_unix_ns - os::second_ns,
+                  .temporary = open_folder(pid, "/tmp")};
   place.jitdump_folder = place.temporary;
   place.jitdump_name = "jit-" + std::to_string(place.inner_pid) + ".dump";
   return place;

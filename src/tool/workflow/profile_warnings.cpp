@@ -55,11 +55,14 @@ std::map<std::uint32_t, double> unnamed_joules_by_module(const profile::Profile&
 }
 
 domain::Warnings spinning_warnings(const profile::Profile& profile) {
+  const auto is_spinning = [](const profile::Function& function) {
+    return function.name == text::openmp_spinning_name;
+  };
+  const std::vector<profile::Function>& functions = profile.calls.functions();
+  if (std::none_of(functions.begin(), functions.end(), is_spinning)) return {};
   for (const profile::FunctionCost& row : profile::View(profile, profile::Scope::all).functions()) {
     const double share = row.total.joules / profile.total.joules;
-    if (profile.calls.functions()[row.function].name != text::openmp_spinning_name ||
-        !(share >= least_spinning_share))
-      continue;
+    if (!is_spinning(functions[row.function]) || !(share >= least_spinning_share)) continue;
     return {{"openmp_spinning",
              text::percent(share) +
                  " of the energy is spent by OpenMP threads that spin while they wait; balance the work, or "
