@@ -90,10 +90,9 @@ std::string LanguageAdvice::why_cut() const {
       if (attached_pid != 0)
         return "the JVM keeps no frame pointers unless it is started with -XX:+PreserveFramePointer";
       if (!has_jit_flag) return "the JVM keeps no frame pointers unless it is told to; profile with --jit";
-      return "they are deeper than 64 KiB, or the JVM was between two frames, as it is in one sample of a "
-             "hundred";
+      return "they are deeper than 64 KiB, or the JVM was between two frames";
     case Language::python:
-      return "they are deeper than 64 KiB, which is about 100 calls of Python with their names, or on a "
+      return "they are deeper than 64 KiB, which can be under 80 calls of Python with their names, or on a "
              "greenlet's stack";
     case Language::node:
     case Language::dotnet:
@@ -107,6 +106,9 @@ std::string LanguageAdvice::why_cut() const {
 
 domain::Warnings LanguageAdvice::warnings(const profile::Profile& profile,
                                           const std::string& map_fault) const {
+  const bool has_generated_code =
+      std::count(profile.calls.paths().begin(), profile.calls.paths().end(), symbols::generated_module) > 0;
+  if (!has_generated_code && tally.without_python_frames == 0) return {};
   std::map<Language, std::uint64_t> generating = tally.all;
   generating.erase(Language::native);
   generating.erase(Language::go);
