@@ -133,6 +133,8 @@ inline std::vector<TraceCase> trace_cases() {
        no_worse,
        {.asleep_fraction = 0.4, .exponent = 0.6, .drift = 0.2}},
       {"trace: 5,000 functions, 60 s", no_worse, {.seconds = 60, .functions = 5000}},
+      {"trace: long phases, one of which is an interpreter's short calls", at_most(0.02),
+       sim::interpreter_and_two_kernels()},
       {"trace: 64 threads on 32 cores with a wake-up step and a limit, 20 ms phases", half, big(0.02, 450)},
       {"trace: the same, with calls of 50 to 150 µs", half, big(100e-6, 450)},
       {"trace: the same, always at the limit", {}, big(100e-6, 200)}};

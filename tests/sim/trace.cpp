@@ -28,16 +28,18 @@ std::vector<double> zipf(int count) {
 class World {
  public:
   explicit World(const Trace& trace)
-      : true_joules(trace.functions),
+      : true_joules(trace.functions + trace.helpers),
         trace_(trace),
         random_(trace.seed),
         mix_(zipf(trace.functions), trace.mix_seconds),
+        helpers_(zipf(trace.helpers + 1), INFINITY),
         physics_(trace.processor),
         threads_(trace.threads) {
     for (int function = 0; function < trace.functions; ++function) {
       const double place = trace.functions == 3 && function < 2 ? function : uniform_(random_);
       watts_.push_back(2 * std::pow(trace.power_ratio, place));
     }
+    watts_.resize(true_joules.size(), watts_.front());
     for (Thread& thread : threads_) thread.until_sample_seconds = trace.sample_seconds * uniform_(random_);
   }
 
@@ -64,6 +66,11 @@ class World {
     double until_sample_seconds = 0;
   };
 
+  std::size_t leaf_of(std::size_t function) {
+    const std::size_t helper = function == 0 && trace_.helpers > 0 ? helpers_.next(now_seconds_, random_) : 0;
+    return helper == 0 ? function : trace_.functions + helper - 1;
+  }
+
   void run(Thread& thread, int id) {
     for (double done_seconds = 0; done_seconds < step_seconds;) {
       if (thread.left_seconds <= 0) {
@@ -75,13 +82,14 @@ class World {
       thread.left_seconds -= seconds;
       done_seconds += seconds;
       if (thread.function == asleep) continue;
-      work_.emplace_back(thread.function, seconds);
+      const std::size_t leaf = leaf_of(thread.function);
+      work_.emplace_back(leaf, seconds);
       thread.until_sample_seconds -= seconds;
       if (thread.until_sample_seconds > 0) continue;
       // As the profiler does, this allows for the mean age of a reading.
       const double middle_seconds =
           now_seconds_ + done_seconds + thread.until_sample_seconds + trace_.counter_step_seconds / 2;
-      const auto site = static_cast<std::uint32_t>(thread.function);
+      const auto site = static_cast<std::uint32_t>(leaf);
       filler.add_time({site, site, to_ns(middle_seconds - trace_.sample_seconds / 2),
                        to_ns(middle_seconds + trace_.sample_seconds / 2), id});
       thread.until_sample_seconds += trace_.sample_seconds;
@@ -120,6 +128,7 @@ class World {
   std::uniform_real_distribution<double> uniform_;
   std::normal_distribution<double> normal_;
   CallMix mix_;
+  CallMix helpers_;
   Physics physics_;
   std::vector<double> watts_;
   std::vector<Thread> threads_;
@@ -147,7 +156,7 @@ TraceOutcome play(const Trace& trace) {
 
   Profile profile{.sampling = {.period_ns = to_ns(trace.sample_seconds), .has_noise_draws = true}};
   CallTable& calls = profile.calls;
-  for (int function = 0; function < trace.functions; ++function)
+  for (int function = 0; function < trace.functions + trace.helpers; ++function)
     calls.add_site({calls.add_frame(Trie::root, calls.add_function({std::to_string(function)}), false)});
   joules::attribute::Attributor attributor({}, joules::attribute::keep_all,
                                            [&] { return calls.leaf_of_fit_path(); });

@@ -14,6 +14,9 @@ struct Trace {
   double call_seconds = 0.02;
   /// All threads call function i as often as 1 / (i + 1), times a factor that changes about this often.
   double mix_seconds = INFINITY;
+  /// Function 0 spends its time in itself and in this many more of its power, as an interpreter does: in
+  /// short calls and one mix. They follow the other functions.
+  int helpers = 0;
   /// The share of calls during which a thread sleeps instead.
   double asleep_fraction = 0.1;
   /// Powers lie between 2 W and this many times as much. The two commonest of three are at the ends.
@@ -45,6 +48,20 @@ inline Trace large_server(double limit_watts) {
                         .sibling_share = 0.56,
                         .limit_watts = limit_watts,
                         .limit_seconds = 1}};
+}
+
+/// One thread in long phases of three functions, the most frugal of which is an interpreter.
+inline Trace interpreter_and_two_kernels() {
+  return {.seconds = 9,
+          .functions = 3,
+          .threads = 1,
+          .call_seconds = 0.14,
+          .helpers = 7,
+          .asleep_fraction = 0,
+          .idle_watts = 3,
+          .noise = 0,
+          .sample_seconds = 0.002,
+          .counter_step_seconds = 0.001};
 }
 
 struct TraceOutcome : Outcome {

@@ -18,8 +18,6 @@ constexpr double busy_path_share = 0.02;
 constexpr std::size_t judged_neighbours = 16;
 // Variation counts as real only beyond this many standard deviations of what noise alone would show.
 constexpr double chance_deviations = 3.3;
-// A column shows something at a scale only if it varies by this many times its noise.
-constexpr double least_column_variation = 1.6;
 constexpr double least_reliability = 0.05;
 
 // For each scale, the share of each column's variation over the whole run that is noise. Without it, short
@@ -109,8 +107,9 @@ FitDesign::FitDesign(std::span<const Block> blocks, const Likeness& likeness, Ro
   std::vector<std::size_t> seen(reliabilities.size());
   const Stretch total =
       for_each_contrast(blocks, columns, load, [&](std::size_t scale, const Stretch& contrast) {
-        const double reliability = std::min(reliabilities[scale][seen[scale]++],
-                                            1 - least_column_variation * noise_shares.of(scale, contrast));
+        const double reliability =
+            std::min(reliabilities[scale][seen[scale]++],
+                     1 - least_variation_over_noise * noise_shares.of(scale, contrast));
         if (reliability < least_reliability || rows == Rows::total_only) return;
         rows_of_scale[scale].push_back(static_cast<std::uint32_t>(contrasts.size()));
         contrasts.push_back({contrast.joules, contrast.seconds, reliability, contrast.noise_squares});

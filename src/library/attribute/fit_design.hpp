@@ -12,6 +12,9 @@
 
 namespace joules::attribute {
 
+/// CPU times show something only if their squares vary by this many times their noise.
+inline constexpr double least_variation_over_noise = 1.6;
+
 struct FitDesign {
   struct Contrast {
     double joules = 0;

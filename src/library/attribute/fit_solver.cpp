@@ -62,15 +62,36 @@ FitSolver::FitSolver(const FitDesign& design, double baseline_watts)
   set_priors();
   x_ = prior_.mean;
   stats::solve_ridge(design_.matrix, rows_, prior_, x_);
+  std::vector<double> flattened = x_;
   for (int round = 1; round < rounds; ++round) {
     estimate_noise();
     estimate_spreads();
     pin_negative_powers();
-    stats::Gaussians offset_prior = prior_;
-    offset_flattening(design_, rows_, x_, flattening_offset_share * real_share_of_drawn_noise(),
-                      offset_prior);
-    stats::solve_ridge(design_.matrix, rows_, offset_prior, x_);
+    stats::solve_ridge(design_.matrix, rows_, prior_, flattened);
+    give_back_contrast(flattened);
   }
+}
+
+// Functions that only ever run in one mix, as an interpreter's do, differ by noise alone. To undo their
+// flattening would drive their powers further apart in each round. So the change is kept only as far as the
+// CPU times really vary in its direction.
+void FitSolver::give_back_contrast(const std::vector<double>& flattened) {
+  stats::Gaussians offset_prior = prior_;
+  offset_flattening(design_, rows_, x_, flattening_offset_share * real_share_of_drawn_noise(), offset_prior);
+  stats::solve_ridge(design_.matrix, rows_, offset_prior, x_);
+
+  std::vector<double> change = x_;
+  for (std::size_t column = 0; column < x_.size(); ++column) change[column] -= flattened[column];
+  double seen = 0;
+  double drawn = 0;
+  for (std::size_t row = 0; row < design_.contrasts.size(); ++row) {
+    seen += square(design_.matrix.row_times(row, change) / rows_.deviation[row]);
+    drawn += square(design_.noise.row_times(row, change) / rows_.deviation[row]);
+  }
+  if (seen >= least_variation_over_noise * drawn) return;
+  const double kept_share = std::max(0.0, seen / drawn - 1) / (least_variation_over_noise - 1);
+  for (std::size_t column = 0; column < x_.size(); ++column)
+    x_[column] = flattened[column] + kept_share * change[column];
 }
 
 void FitSolver::set_priors() {

@@ -32,6 +32,7 @@ class FitSolver {
   void estimate_noise();
   void estimate_spreads();
   void pin_negative_powers();
+  void give_back_contrast(const std::vector<double>& flattened);
 
   const FitDesign& design_;
   double baseline_watts_;

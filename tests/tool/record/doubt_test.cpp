@@ -42,6 +42,12 @@ TEST(ShortCalls, InAMixThatNeverChangesAreTimeSharesWhoseIntervalsHold) {
   }
 }
 
+TEST(ShortCalls, InOneMixBetweenLongPhasesOfOthersKeepTheirCommonPower) {
+  sim::Trace trace = sim::interpreter_and_two_kernels();
+  for (trace.seed = 1; trace.seed <= trace_seeds; ++trace.seed)
+    EXPECT_LE(sim::play(trace).misplaced(), 0.02) << "seed " << trace.seed;
+}
+
 TEST(ShortCalls, OfARealProgramAreToldApartOnAServer) {
   const sim::SceneOutcome outcome = sim::play(sim::on_a_server(
       {.pattern = "calls", .call_seconds = 40e-6, .watts = {38, 6, 17}, .shows_other_processes = false}));
