@@ -76,18 +76,19 @@ FitSolver::FitSolver(const FitDesign& design, double baseline_watts)
 // flattening would drive their powers further apart in each round. So the change is kept only as far as the
 // CPU times really vary in its direction.
 void FitSolver::give_back_contrast(const std::vector<double>& flattened) {
+  // Timed activities, such as regions, were not flattened.
+  if (weighted_squares(design_.noise, x_) == 0) {
+    x_ = flattened;
+    return;
+  }
   stats::Gaussians offset_prior = prior_;
   offset_flattening(design_, rows_, x_, flattening_offset_share * real_share_of_drawn_noise(), offset_prior);
   stats::solve_ridge(design_.matrix, rows_, offset_prior, x_);
 
   std::vector<double> change = x_;
   for (std::size_t column = 0; column < x_.size(); ++column) change[column] -= flattened[column];
-  double seen = 0;
-  double drawn = 0;
-  for (std::size_t row = 0; row < design_.contrasts.size(); ++row) {
-    seen += square(design_.matrix.row_times(row, change) / rows_.deviation[row]);
-    drawn += square(design_.noise.row_times(row, change) / rows_.deviation[row]);
-  }
+  const double seen = weighted_squares(design_.matrix, change);
+  const double drawn = weighted_squares(design_.noise, change);
   if (seen >= least_variation_over_noise * drawn) return;
   const double kept_share = std::max(0.0, seen / drawn - 1) / (least_variation_over_noise - 1);
   for (std::size_t column = 0; column < x_.size(); ++column)
@@ -144,13 +145,18 @@ void FitSolver::estimate_noise() {
   }
 }
 
+double FitSolver::weighted_squares(const stats::SparseMatrix& seconds, std::span<const double> watts) const {
+  double sum = 0;
+  for (std::size_t row = 0; row < design_.contrasts.size(); ++row)
+    sum += square(seconds.row_times(row, watts) / rows_.deviation[row]);
+  return sum;
+}
+
 double FitSolver::real_share_of_drawn_noise() const {
   double unexplained = least_unexplained_squares;
-  double drawn = 0;
-  for (std::size_t row = 0; row < design_.contrasts.size(); ++row) {
+  for (std::size_t row = 0; row < design_.contrasts.size(); ++row)
     unexplained += square((rows_.mean[row] - design_.matrix.row_times(row, x_)) / rows_.deviation[row]);
-    drawn += square(design_.noise.row_times(row, x_) / rows_.deviation[row]);
-  }
+  const double drawn = weighted_squares(design_.noise, x_);
   return drawn > unexplained ? unexplained / drawn : 1;
 }
 

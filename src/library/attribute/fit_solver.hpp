@@ -33,6 +33,8 @@ class FitSolver {
   void estimate_spreads();
   void pin_negative_powers();
   void give_back_contrast(const std::vector<double>& flattened);
+  /// The sum over the contrasts of their squared joules, each in units of its deviation.
+  double weighted_squares(const stats::SparseMatrix& seconds, std::span<const double> watts) const;
 
   const FitDesign& design_;
   double baseline_watts_;
