@@ -65,6 +65,10 @@ struct Run {
   std::vector<NamedProcess> other_processes;
 
   bool has_failed() const { return exit_status.value_or(0) != 0; }
+  /// Other processes took so much that the program's share is in doubt.
+  bool was_machine_busy() const {
+    return ledger.other > 0.25 * ledger.program && ledger.other > 0.1 * measurement.joules();
+  }
   /// What its folder is named after.
   std::string program_name() const;
   /// The measurement's context, with the baseline added.

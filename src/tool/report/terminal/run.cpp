@@ -26,9 +26,8 @@ std::string ledger_table(const profile::Run& run) {
   const attribute::Ledger& ledger = run.ledger;
   add("program", ledger.program,
       share_text(run) + ", in " + text::seconds(run.program_cpu_seconds) + " of CPU time");
-  const bool is_crowded =
-      ledger.other > 0.25 * ledger.program && ledger.other > 0.1 * run.measurement.joules();
-  add("other processes", ledger.other, is_crowded ? "a busy machine makes this division less sure" : "");
+  add("other processes", ledger.other,
+      run.was_machine_busy() ? "a busy machine makes this division less sure" : "");
   for (const profile::NamedProcess& other : run.other_processes) {
     if (!(other.joules >= least_named_share * run.measurement.joules())) continue;
     add("  " + other.name, other.joules,
