@@ -2,7 +2,7 @@
 joules_tests(tool_tests FOLDERS compare store import workflow LINKS joules_workflow joules_inside)
 target_sources(tool_tests PRIVATE ${PROJECT_SOURCE_DIR}/src/library/api/energy_tracker.cpp)
 add_dependencies(tool_tests joules_tool)
-target_compile_definitions(tool_tests PRIVATE FORMAT_1_DIR="${PROJECT_SOURCE_DIR}/tests/format-1")
+target_compile_definitions(tool_tests PRIVATE TESTS_DIR="${PROJECT_SOURCE_DIR}/tests")
 
 foreach(folder record cluster languages report unwind)
   add_subdirectory(${folder})

@@ -1,30 +1,13 @@
 // The files in tests/format-1 were written by version 0.1.0, on the simulated machine. They are never made
 // anew: every later version must open them with the same values.
-#include "support/json.hpp"
-#include "support/process.hpp"
-#include "support/support.hpp"
+#include "tool/store/kept_files.hpp"
 
 namespace test {
 namespace {
 
-class Format1 : public OnSimulatedMachine {
+class Format1 : public OpeningKeptFiles {
  protected:
-  static std::string kept(const std::string& name) { return FORMAT_1_DIR "/" + name; }
-  static Json exported(const Arguments& arguments) {
-    const Outcome outcome = run_joules(arguments + Arguments{"--export-json", "-"});
-    EXPECT_EQ(outcome.status, 0) << outcome.err;
-    return Json::parse(outcome.out);
-  }
-  static Json reported(const std::string& name) { return exported({"report", kept(name)}); }
-
-  // The wording of warnings may change.
-  static std::vector<std::string> lost(const std::string& name, const Json& today) {
-    std::vector<std::string> paths = Json::load(kept(name)).lost_in(today);
-    std::erase_if(paths, [](const std::string& path) {
-      return path.starts_with("/warnings") || path == "/context/version";
-    });
-    return paths;
-  }
+  Format1() : OpeningKeptFiles("format-1") {}
 };
 
 TEST_F(Format1, AProfileOpensWhole) {
@@ -37,7 +20,7 @@ TEST_F(Format1, AProfileOpensWhole) {
 }
 
 TEST_F(Format1, WhatItDidNotStoreIsSaidToBeMissing) {
-  const auto report = [](const std::string& name, const Arguments& flags) {
+  const auto report = [&](const std::string& name, const Arguments& flags) {
     return run_joules(Arguments{"report", kept(name)} + flags).err;
   };
   EXPECT_THAT(report("profile.joules", {"--by", "process"}),
@@ -55,20 +38,10 @@ TEST_F(Format1, ARunOpensWhole) {
   EXPECT_THAT(lost("run.json", reported("run.json")), IsEmpty());
 }
 
-// A merge fits anew, so a later version may divide the energy a little differently.
 TEST_F(Format1, RanksAndTheirRegionTablesMergeAsTheyDid) {
-  const Json saved = Json::load(kept("report.json"));
   const Json today = reported("job");
-  EXPECT_THAT(saved["domains"].lost_in(today["domains"]), IsEmpty());
-  const auto expect_near = [](const Json& is, const Json& was, const char* key, double share) {
-    EXPECT_NEAR(is[key].number(), was[key].number(), share * was[key].number()) << key;
-  };
-  for (const std::size_t rank : {0, 1}) {
-    expect_near(today["ranks"].at(rank), saved["ranks"].at(rank), "cpu_seconds", 1e-9);
-    expect_near(today["ranks"].at(rank), saved["ranks"].at(rank), "program_joules", 0.1);
-  }
+  expect_merged_alike(today, Json::load(kept("report.json")));
   EXPECT_EQ(today["regions"].named("solve")["calls"].number(), 3 + 2);
-  expect_near(today["regions"].named("solve"), saved["regions"].named("solve"), "joules", 0.1);
 }
 
 TEST_F(Format1, ComparisonsAndDifferencesAreAsTheyWere) {
