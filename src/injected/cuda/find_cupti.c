@@ -112,8 +112,8 @@ const char* subscribe_to_cupti(struct cupti_api* api, void** subscriber, cupti_o
   search_everywhere(&search);
   if (search.status == CUPTI_OK) return NULL;
   if (search.status < 0) {
-    return "CUPTI was not found; install CUDA's cuda-cupti package, or set JOULES_CUPTI to the path of its "
-           "libcupti.so";
+    return "CUPTI was not found; install this tracing library with CUDA's cuda-cupti package, or set "
+           "JOULES_CUPTI to the path of its libcupti.so";
   }
   if (search.status == CUPTI_HAS_A_SUBSCRIBER)
     return "CUPTI is taken by another tool, such as Nsight, cuda-gdb or torch.profiler; run without that";

@@ -35,9 +35,9 @@ double PowerModel::watts_at(double load) const noexcept {
 
 std::string PowerModel::describe() const {
   if (!calibration_file.empty()) return "CPU load and the calibration in " + text::quoted(calibration_file);
-  std::string phrase = "CPU load and a TDP of " + text::significant(tdp_watts_per_socket, 2) + " W (" +
-                       (basis == "JOULES_TDP" ? basis : "from the " + basis) + ")";
-  if (processors < 1) return phrase + ", of which this guest gets " + text::percent(processors);
+  std::string phrase = "CPU load and a TDP (rated power) of " + text::significant(tdp_watts_per_socket, 2) +
+                       " W (" + (basis == "JOULES_TDP" ? basis : "from the " + basis) + ")";
+  if (processors < 1) return phrase + ", of which this virtual machine gets " + text::percent(processors);
   return processors == 1
              ? phrase
              : phrase + " for each of " + text::exact(text::rounded(processors, 2)) + " processors";

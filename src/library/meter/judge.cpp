@@ -24,11 +24,11 @@ std::string explain_gap(const source::Sensor& sensor, const Sum& sum) {
     case Gap::read_failed:
       return sensor.explain(sum.error);
     case Gap::reset:
-      return sensor.channel.modulus == 0 ? "its counter was reset, or wrapped at a range that is not known"
+      return sensor.channel.modulus == 0 ? "its counter was reset, or wrapped around at an unknown maximum"
                                          : "its counter was reset";
     case Gap::jump:
       return "its counter jumped by more than " + text::watts(source::most_watts(sensor.channel)) +
-             " can explain, and that step is left out";
+             " can explain, so that jump is left out";
     case Gap::impossible_power:
       return "it read 0 W, or more than the " + text::watts(source::most_watts(sensor.channel)) +
              " that it can draw, and that reading is left out";
@@ -36,14 +36,16 @@ std::string explain_gap(const source::Sensor& sensor, const Sum& sum) {
       return "the machine was suspended meanwhile, and the time around its sleep is left out";
     case Gap::too_late:
       return sensor.channel.method == Method::counter
-                 ? "its counter went unread for long enough to hide a wrap; was the process stopped?"
-                 : "its power went unread for more than 2 s; was the process stopped?";
+                 ? "its counter went unread for long enough to hide a wrap (an overflow to 0), so energy may "
+                   "be missing; was the process stopped?"
+                 : "its power went unread for more than 2 s, so energy may be missing; was the process "
+                   "stopped?";
     case Gap::froze:
       return "its counter is frozen: it stopped moving";
     case Gap::missed:
       return sensor.channel.kind == Kind::gpu
-                 ? "it woke, and was opened too late to see all of its work"
-                 : "its writer paused, restarted or left a sample without a value";
+                 ? "the GPU woke from sleep, and was opened too late to see all of its work"
+                 : "the tool that writes the power file paused, restarted or left a sample without a value";
     case Gap::closed:
       return "the program closed the descriptors that Joules reads; close them before the first meter or "
              "region";
@@ -79,9 +81,10 @@ DomainData judge_sensor(const source::Sensor& sensor, const Sum& sum, const Timi
   if (!sum.was_awake) return verdict(Quality::measured, "");
   const double seconds = os::to_seconds(timing.total_ns);
   if (seconds / static_cast<double>(timing.intervals) < 2 * resolution_seconds) {
-    return verdict(Quality::unresolved, "the interval is shorter than two steps of " +
-                                            text::seconds(resolution_seconds) +
-                                            "; repeat the work inside it, as joules::bench does");
+    return verdict(Quality::unresolved,
+                   "the interval is shorter than two steps of " + text::seconds(resolution_seconds) +
+                       ", the time between the counter's updates, so the value is unreliable; repeat the "
+                       "work inside the interval, as joules::bench does");
   }
   if (sum.joules == 0 && !channel.may_rest)
     return verdict(Quality::unavailable, "it is frozen: it counted nothing in " + text::seconds(seconds));

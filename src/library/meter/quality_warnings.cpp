@@ -40,9 +40,9 @@ std::string weigh_unresolved(const Machine& machine, const std::vector<detail::D
     }
   }
   if (resolved.empty()) return "";
-  std::string rest = ". That does not touch " + text::join(resolved, ", ");
+  std::string rest = ". That does not affect " + text::join(resolved, ", ");
   if (step_joules == 0) return rest;
-  return rest + ", and at the latest reading of " + text::watts(watts, 2) + ", a step more or less is " +
+  return rest + ", and at the latest reading of " + text::watts(watts, 2) + ", one update more or less is " +
          text::joules(step_joules, 2) + " beside a total of " + text::joules(total_joules, 2);
 }
 

@@ -94,14 +94,14 @@ detail::BenchData conclude(const microbench::Samples& samples, const Options& op
 
   domain::Warnings warnings = domain::warnings_of(measurement);
   if (options.relative_margin > 0 && margin > options.relative_margin * joules) {
-    warnings.push_back({"wide_interval", "the time budget ended with the interval at ±" +
+    warnings.push_back({"wide_interval", "the time budget ran out while the 95 % interval was still ±" +
                                              text::percent(margin / joules) +
-                                             "; quiet the machine, or raise Options::budget_seconds"});
+                                             "; close other programs, or raise Options::budget_seconds"});
   }
   if (measurement.quality() == Quality::estimated) {
     warnings.push_back({domain::time_shares_code,
-                        "an estimate follows CPU time alone, so it ranks code as a stopwatch would; the "
-                        "interval leaves out the model's error"});
+                        "the energy is estimated from CPU time alone, so it ranks code just as timing it "
+                        "would; the 95 % interval does not include the estimate's own error"});
   }
   return {.joules_per_call = joules,
           .seconds_per_call = measurement.seconds() / calls,

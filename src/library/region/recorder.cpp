@@ -151,14 +151,18 @@ Measurement RegionRecorder::cpu_measurement() const {
       warnings.push_back(domain::quality_warning(each.name(), each.quality(), each.reason()));
   }
   if (cpu.domains().empty())
-    warnings.push_back({"no_cpu_source", "no source covers the CPU; `joules doctor` says why"});
+    warnings.push_back(
+        {"no_cpu_source",
+         "the CPU's energy is missing, as no source covers the CPU; `joules doctor` says why"});
   return domain::pool_in(cpu, domain::Pool::cpu, std::move(warnings));
 }
 
 domain::Warnings RegionRecorder::misuse_warnings() const {
   domain::Warnings warnings;
   if (left_out_of_order)
-    warnings.push_back({"region_order", "a region was left before one inside it, which ended that one too"});
+    warnings.push_back({"region_order",
+                        "a region was left before one inside it, so the inner one was ended too; end regions "
+                        "in the reverse order of their start"});
   if (left_in_another_thread) {
     warnings.push_back({"region_thread",
                         "a region was left in another thread than it was entered in, and so stayed open "

@@ -88,12 +88,13 @@ region::RegionTableData region::make_region_table(const ThreadRegistry::Totals& 
 
   domain::append(table.warnings, domain::warnings_of(table.machine));
   if (table.machine.quality() == Quality::estimated)
-    table.warnings.push_back({domain::time_shares_code,
-                              "an estimate knows only CPU time, so it gives every region the same power"});
+    table.warnings.push_back(
+        {domain::time_shares_code,
+         "the energy is estimated from only CPU time, so every region gets the same power"});
   if (some_lack_steps) {
-    table.warnings.push_back({"short_regions", "some regions ran for too few of the counter's steps of " +
-                                                   text::seconds(step_seconds) +
-                                                   "; repeat them, or use joules::bench"});
+    table.warnings.push_back(
+        {"short_regions", "some regions are too short to measure, as the energy counter updates only every " +
+                              text::seconds(step_seconds) + "; repeat them, or use joules::bench"});
   }
   if (totals.overflowed) {
     table.warnings.push_back(

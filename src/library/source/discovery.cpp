@@ -16,7 +16,7 @@ void check_names(const Settings& settings) {
   for (const std::string& name : settings.sources) {
     if (std::find(known.begin(), known.end(), name) != known.end()) continue;
     throw Error("JOULES_SOURCES names " + text::quoted(name) +
-                ", which is no source on this system; choose from " + text::join(known, ", "));
+                ", which is not a source on this system; choose from " + text::join(known, ", "));
   }
 }
 

@@ -81,7 +81,7 @@ std::unique_ptr<Sensor> unreadable_sensor(Channel channel, std::string problem) 
 
 std::unique_ptr<Sensor> other_jobs_gpu(Channel channel) {
   channel.note = "not this job's";
-  return unreadable_sensor(std::move(channel), "this job may not use it, so it is not read");
+  return unreadable_sensor(std::move(channel), "this job is not allowed to use this GPU, so it is not read");
 }
 
 }  // namespace joules::source

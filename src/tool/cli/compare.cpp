@@ -114,7 +114,7 @@ std::vector<Flag> live_flags(CompareFlags& flags) {
       switch_flag("-i,--ignore-failure", "Go on when a command fails, and count the run",
                   protocol.ignore_failure),
       switch_flag("--inner", "Compare what the programs' own EnergyTracker or Meter measured", flags.inner),
-      {"--seed", "N", "Repeat an order of runs",
+      {"--seed", "N", "Seed the random order of the runs, to repeat that order",
        [&](const std::string& value) { flags.seed = parse_whole(value, 0, UINT64_MAX); }}};
 }
 
@@ -133,11 +133,11 @@ std::vector<Flag> analysis_flags(CompareFlags& flags) {
                 "Compare with this command, or with --from this file or side (default: the first)",
                 flags.templates.reference),
       list_flag("-n,--command-name", "NAME", "Name each command in turn", flags.templates.names),
-      {"--margin", "PERCENT", "Call a difference within this the same (default: 2%)",
+      {"--margin", "PERCENT", "Report a difference within this margin as `same` (default: 2%)",
        [&](const std::string& value) { flags.analysis.margin = parse_percentage(value); }},
       {"--metric", "NAME,...",
        "Some of program (default), total, package, dram, gpu, seconds, external, net, watts and edp, or all; "
-       "the gate takes the first",
+       "--fail-above judges the first",
        [&](const std::string& value) { parse_metrics(value, flags.analysis); }},
       {"--fail-above", "PERCENT", "Exit with 1 if the metric rises by more than this, beyond noise",
        [&](const std::string& value) { flags.gate_limit = parse_percentage(value); }},

@@ -78,7 +78,7 @@ store::FolderContents parse_folder_contents(const std::string& list) {
 
 Flag filter_flag(std::vector<std::string>& filters) {
   return {"--filter", "PREFIX",
-          "Count as the application the functions whose name starts so; may be repeated",
+          "Count functions whose names start with this as the application (app); may be repeated",
           [&filters](const std::string& value) {
             if (value.empty()) throw Error("its value is empty");
             filters.push_back(value);
@@ -87,7 +87,9 @@ Flag filter_flag(std::vector<std::string>& filters) {
 
 Flag pid_flag(std::string names, record::MeasureOptions& options) {
   return {
-      std::move(names), "PID", "Measure this running process, which a command only drives; may be repeated",
+      std::move(names), "PID",
+      "Measure this running process; a COMMAND then only drives it, as a load generator does; may be "
+      "repeated",
       [&pids = options.pids](const std::string& value) {
         const std::string list = text::replace_all(value, ",", " ");
         if (text::words(list).empty()) throw Error("it names no process; is the program running?");
@@ -108,16 +110,19 @@ void check_driver(const record::MeasureOptions& options, const std::vector<std::
 }
 
 void add_measure_flags(std::vector<Flag>& flags, record::MeasureOptions& options) {
-  flags.push_back(
-      switch_flag("--baseline", "Measure idle power for 2 s first, and take it off", options.baseline));
-  flags.push_back({"--work", "N", "Also give results per unit of work, of which the command does N",
+  flags.push_back(switch_flag("--baseline",
+                              "Measure idle power for 2 s first, and also give the energy with it subtracted",
+                              options.baseline));
+  flags.push_back({"--work", "N",
+                   "Also give results per unit of work; the command does N units, such as requests",
                    [&options](const std::string& value) { options.work = parse_positive(value); }});
-  flags.push_back(switch_flag("--require-measured",
-                              "Refuse to start unless every domain in the total is measured",
-                              options.require_measured));
+  flags.push_back(switch_flag(
+      "--require-measured",
+      "Refuse to start unless every part of the total (CPU, DRAM, GPU) is measured, not estimated",
+      options.require_measured));
   flags.push_back({"--as-caller", "", "Under sudo, run the command as the user who called sudo, not as root",
                    [&options](const std::string&) { options.user = process::find_caller(); }});
-  flags.push_back({"--carbon-intensity", "G_PER_KWH", "Also give grams of CO2, at this many for each kWh",
+  flags.push_back({"--carbon-intensity", "G_PER_KWH", "Also give grams of CO2, at this many grams per kWh",
                    [&options](const std::string& value) {
                      options.carbon_grams_per_kwh =
                          text::parse_double(value) == 0 ? 0 : parse_positive(value);

@@ -15,13 +15,18 @@ Command calibrate_command() {
   const auto flags = std::make_shared<workflow::CalibrateRequest>();
   return {
       .name = "calibrate",
-      .summary = "Record this machine's idle power and load curve, for where its counters cannot be read",
+      .summary =
+          "Record this machine's power at several loads, for better estimates where its counters cannot be "
+          "read",
       .examples = "Example:\n  sudo joules calibrate",
-      .flags = {output_flag("-o,--output", "Write the calibration here, not where the estimate looks for it",
-                            flags->path),
-                {"--duration", "TIME", "Measure each load for this long (3s)",
-                 [flags](const std::string& value) { flags->seconds_per_load = parse_seconds(value); }},
-                export_json_flag(flags->json_path)},
+      .flags =
+          {output_flag(
+               "-o,--output",
+               "Write the calibration to this file; estimates then use it only through JOULES_CALIBRATION",
+               flags->path),
+           {"--duration", "TIME", "Measure each load for this long (default: 3s)",
+            [flags](const std::string& value) { flags->seconds_per_load = parse_seconds(value); }},
+           export_json_flag(flags->json_path)},
       .run = [flags] { return workflow::execute(*flags); }};
 }
 

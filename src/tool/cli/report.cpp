@@ -36,7 +36,8 @@ std::vector<Flag> report_flags(workflow::ReportRequest& flags) {
       text_flag("--against", "PATH", "Show what changed since this earlier profile", flags.against_path),
       filter_flag(flags.filters),
       {"--scope", "all|app|gpu",
-       "What a tree, a table of lines, a difference or an export holds (all, and any GPU kernels)",
+       "Show all functions, the application's or GPU kernels in a tree, table of lines, difference or export "
+       "(default: all, and any GPU kernels)",
        [&](Value value) { parse_scope(value, flags); }},
       {"--by", "function|process|thread|module|line", "Show only the table with these rows",
        [&](Value value) { flags.by = parse_rows(value); }},
@@ -46,28 +47,29 @@ std::vector<Flag> report_flags(workflow::ReportRequest& flags) {
        [&](Value value) { flags.selection.processes.push_back(value); }},
       {"--thread", "TID|NAME", "Narrow everything to this thread; may be repeated",
        [&](Value value) { flags.selection.threads.push_back(value); }},
-      {"--work", "N", "Also give results per unit of work, of which the program did N",
+      {"--work", "N", "Also give results per unit of work, where the program did N units",
        [&](Value value) { flags.work = parse_positive(value); }},
-      {"--against-work", "N", "The same for the earlier profile",
+      {"--against-work", "N", "Like --work, for the profile that --against names",
        [&](Value value) { flags.against_work = parse_positive(value); }},
-      switch_flag("--open", "Show the page in the browser", flags.opens_page),
-      {"--top", "N", "Show this many rows (30)",
+      switch_flag("--open", "Open the HTML report in the browser", flags.opens_page),
+      {"--top", "N", "Show this many rows (default: 30)",
        [&](Value value) {
          flags.row_count = text::parse_unsigned(value).value_or(0);
          if (flags.row_count == 0)
            throw Error("expected a whole number above 0, but got " + text::quoted(value));
        }},
       switch_flag("--tree", "Show the call tree", flags.as_tree),
-      {"--min-percent", "P", "In the tree, add up the callees below this share of the energy (1)",
+      {"--min-percent", "P", "In the tree, add up the callees below this share of the energy (default: 1)",
        [&](Value value) {
          const std::string number = value.substr(0, value.size() - (value.ends_with('%') ? 1 : 0));
          flags.least_share = text::parse_double(number) == 0 ? 0 : parse_positive(number) / 100;
        }},
       {"--write", "LIST",
-       "Write these CSV files whole into the profile's folder: methods, calltree, runtime, evolution, all",
+       "Write these CSV files, with every row, into the profile's folder: methods, calltree, runtime, "
+       "evolution, all",
        [&](Value value) { flags.contents = parse_folder_contents(value); }},
       export_json_flag(flags.json_path),
-      text_flag("--export-joularjx", "DIR", "Write a folder in here for JoularJX Reader",
+      text_flag("--export-joularjx", "DIR", "Create a folder for JoularJX Reader inside DIR",
                 flags.joularjx_folder)};
 }
 
@@ -76,7 +78,7 @@ std::vector<Flag> report_flags(workflow::ReportRequest& flags) {
 Command report_command() {
   const auto flags = std::make_shared<workflow::ReportRequest>();
   return {.name = "report",
-          .summary = "Show, compare or export a saved result, or merge a job's ranks",
+          .summary = "Show, compare or export a saved result, or merge the ranks of an MPI job",
           .examples =
               "Examples:\n"
               "  joules report --open\n"
@@ -87,7 +89,7 @@ Command report_command() {
           .flags = report_flags(*flags),
           .operands = {"PATH",
                        "A folder of Joules or JoularJX, FOLDER@JOB, a profile.joules, or the JSON of run or "
-                       "compare (the newest in joules-results)",
+                       "compare (default: the newest in joules-results)",
                        &flags->paths},
           .run = [flags] { return workflow::execute(*flags); }};
 }

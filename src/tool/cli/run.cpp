@@ -14,16 +14,17 @@ Command run_command() {
                     check_driver(flags->measure, flags->command);
                     return workflow::execute(*flags);
                   }};
-  command.flags.push_back(text_flag("-o,--output", "DIR",
-                                    "Keep the timed readings in a folder in here, for `joules report`",
-                                    flags->parent_folder));
+  command.flags.push_back(text_flag(
+      "-o,--output", "DIR", "Save the readings over time in a new folder inside DIR, for `joules report`",
+      flags->parent_folder));
   command.flags.push_back(switch_flag("-q,--quiet", "Print only warnings and errors", flags->is_quiet));
   command.flags.push_back(pid_flag("-p,--pid", flags->measure));
   add_measure_flags(command.flags, flags->measure);
   command.flags.push_back(export_json_flag(flags->json_path));
   command.flags.push_back(output_flag("--export-csv", "Write the result as a CSV row", flags->csv_path));
   command.flags.push_back(
-      output_flag("--timeline", "Write each domain's power over time as CSV", flags->timeline_path));
+      output_flag("--timeline", "Write the power of each domain (CPU package, DRAM, GPU) over time as CSV",
+                  flags->timeline_path));
   return command;
 }
 

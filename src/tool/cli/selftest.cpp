@@ -13,7 +13,8 @@ Command selftest_command() {
   return {.name = "selftest",
           .summary = "Find out how far a profile can be trusted on this machine, in about a minute",
           .examples = "Example:\n  joules selftest --export-json selftest.json",
-          .flags = {{"--duration", "TIME", "Take about this long (60s); longer is surer", take_duration},
+          .flags = {{"--duration", "TIME", "Take about this long (default: 60s); longer is more precise",
+                     take_duration},
                     export_json_flag(flags->json_path)},
           .run = [flags] { return workflow::execute(*flags); }};
 }

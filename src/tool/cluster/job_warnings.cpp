@@ -47,7 +47,7 @@ void JobWarnings::add(const RankRecording& recording) {
     add(rank.number,
         {"clock_jump",
          "its clock differs from another rank's of the same host name: either the clock was set, which does "
-         "no harm, or two machines have one name, and the total is wrong; give each its own"});
+         "no harm, or two machines have one name, and the total is wrong; give each machine its own name"});
   }
   host_ = rank.host;
   clock_offset_ns_ = offset_ns;
@@ -72,8 +72,9 @@ domain::Warnings JobWarnings::list() const {
         {group.first.code, (is_general ? "" : name_ranks(group.ranks) + example + ": ") + group.first.text});
   }
   if (dropped_count_ > 0)
-    warnings.push_back(
-        {"more_warnings", std::to_string(dropped_count_) + " more warnings are in the ranks' own results"});
+    warnings.push_back({"more_warnings", text::counted(dropped_count_, "more warning") +
+                                             (dropped_count_ == 1 ? " is" : " are") +
+                                             " in the ranks' own results"});
   return warnings;
 }
 

@@ -112,8 +112,9 @@ void note_if_time_stands_in(Comparison& comparison) {
         return !series.runs.empty() && !series.runs[0].measurement.domains().empty();
       });
   if (!comparison.fell_back_to_time) return;
-  comparison.warnings.push_back(
-      {"time_stands_in", "not all sides have the same, whole energy, so the conclusion rests on their time"});
+  comparison.warnings.push_back({"time_stands_in",
+                                 "the sides have no complete energy values for the same hardware, so the "
+                                 "conclusion rests on their time, not their energy"});
 }
 
 // A study makes many comparisons. With every metric in the family, ten runs of each could decide none.
@@ -242,8 +243,9 @@ void warn_of_too_few_runs(Comparison& comparison, std::size_t test_count, bool m
   while ((must_pair ? least_signed_rank_p(needed) : least_rank_sum_p(needed, needed)) * tests >= significance)
     ++needed;
   comparison.warnings.push_back(
-      {"too_few_runs", "too few runs for the rank test to show a difference of any size; make at least " +
-                           std::to_string(needed) + " valid runs of each"});
+      {"too_few_runs",
+       "too few runs for the significance test to show a difference, however large; make at least " +
+           std::to_string(needed) + " valid runs of each"});
 }
 
 }  // namespace

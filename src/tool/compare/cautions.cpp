@@ -45,7 +45,8 @@ void warn_of_failures(const Series& series, Warnings& warnings) {
   const std::size_t failed = series.failed_run_count();
   if (failed == 0) return;
   warnings.push_back({"failed_runs", std::to_string(failed) + " of the runs of " + text::quoted(series.name) +
-                                         " failed and are counted; a run that gives up early looks cheap"});
+                                         (failed == 1 ? " failed and is" : " failed and are") +
+                                         " counted; a run that gives up early seems to save energy"});
 }
 
 void warn_of_outliers(const Comparison& comparison, const Series& series, Warnings& warnings) {
@@ -66,9 +67,11 @@ void warn_of_outliers(const Comparison& comparison, const Series& series, Warnin
   const double first = sample.values[outliers[0]];
   const bool may_be_wrap =
       !comparison.per_work && std::abs(first + median - domain::intel_counter_range_joules) < 0.5 * median;
-  const char* advice = may_be_wrap ? "mend it first: it looks like a counter's wrap that was not corrected"
-                       : outliers[0] == 0 ? "try --warmup"
-                                          : "try a quieter machine";
+  const char* advice =
+      may_be_wrap
+          ? "correct it first: it looks like a counter's wrap (an overflow to 0) that was not corrected"
+      : outliers[0] == 0 ? "try --warmup"
+                         : "try a quieter machine";
   warnings.push_back(
       {"outlier",
        series.origins[outliers[0]] + " is an outlier, with " + text::significant(first / median, 3) +
@@ -106,8 +109,9 @@ void warn_of_a_busy_machine(const std::vector<Series>& all, Warnings& warnings) 
   }
   if (4 * busy <= runs) return;
   warnings.push_back({"busy_runs", "the machine was busy: " + std::string(busy_note) + " in " +
-                                       std::to_string(busy) + " of " + std::to_string(runs) +
-                                       " runs; close them and compare again"});
+                                       std::to_string(busy) + " of " +
+                                       text::counted(static_cast<std::size_t>(runs), "run") +
+                                       "; close them and compare again"});
 }
 
 void warn_of_estimates(const Comparison& comparison, Warnings& warnings) {

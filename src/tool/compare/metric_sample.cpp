@@ -155,7 +155,7 @@ domain::Warnings describe_gaps(const Series& series, bool per_work) {
     if (domain.is_ever_usable) continue;
     const detail::DomainData* first = domain::find_domain(series.runs[0].measurement, name);
     gaps.push_back({"lost_domain:" + name,
-                    "no run of " + text::quoted(series.name) + " has a whole value for " + name +
+                    "no run of " + text::quoted(series.name) + " has a complete value for " + name +
                         (first == nullptr || first->reason.empty() ? "" : " (" + first->reason + ")")});
   }
   for (std::size_t index = 0; index < series.runs.size(); ++index) {

@@ -111,8 +111,8 @@ std::size_t find_reference(const std::vector<Series>& all, const Study& study, c
   }
   Names variants;
   for (const std::size_t member : study.groups[0].members) variants.push_back(study.variants[member]);
-  throw Error("--reference: " + text::quoted(reference) + " is no file, and none of the sides; they are " +
-              listed(variants));
+  throw Error("--reference: " + text::quoted(reference) +
+              " is neither a file nor one of the sides; they are " + listed(variants));
 }
 
 void hint_at_parameters(const std::vector<Series>& all, const Study& study, domain::Warnings& warnings) {
@@ -125,7 +125,7 @@ void hint_at_parameters(const std::vector<Series>& all, const Study& study, doma
   }
   if (flags.empty()) return;
   flags.resize(std::min(flags.size(), most_listed));
-  warnings.push_back({"several_factors", "the runs differ in several ways, and all are held against " +
+  warnings.push_back({"several_factors", "the runs differ in several ways, and all are compared with " +
                                              text::quoted(study.variants[0]) +
                                              "; to compare like with like, add " +
                                              text::join(flags, " or ")});
@@ -191,10 +191,11 @@ domain::Warnings find_design_flaws(const std::vector<Series>& all, const Study& 
     }
   }
   if (!alone.empty())
-    warnings.push_back({"no_partner", "there is nothing like " + listed(alone) + " to compare it with"});
+    warnings.push_back({"no_partner", "no other set of runs matches " + listed(alone) +
+                                          " under --within, so it is not compared"});
   if (!unlike.empty()) {
     warnings.push_back({"unlike_references", "the reference is " + text::quoted(usual.value_or("")) +
-                                                 ", but another for " + listed(unlike)});
+                                                 ", but a different one is used for " + listed(unlike)});
   }
   return warnings;
 }

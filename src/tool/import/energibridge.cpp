@@ -74,9 +74,9 @@ void check_for_counts(const std::vector<Reading>& readings, double seconds) {
   const bool are_millions = watts > 0 && watts < most_watts_in_millions && has_unit(1e-6, most_millions) &&
                             !has_unit(1e-5, most_millions) && !has_unit(0x1p-16, most_millions);
   if (!are_counts && !are_millions) return;
-  throw Error(
-      "the package would draw " + text::watts(watts) +
-      ", so these are the counts that EnergiBridge wrote as joules before 0.0.7; measure with a later one");
+  throw Error("the package would draw " + text::watts(watts) +
+              ", so these are raw counts, which EnergiBridge wrote as joules before 0.0.7; measure again "
+              "with a later version");
 }
 
 detail::DomainData domain_of(const Meter& meter, const std::vector<Reading>& readings, const Log& log) {
@@ -115,7 +115,8 @@ std::vector<Log> split_into_runs(const Table& table, const TableSection& section
     table.at_line(row.line, [&] {
       const double unix_ms = table.number(row.fields[time_column]);
       const double delta_ms = table.number(row.fields[delta_column]);
-      if (std::isnan(unix_ms + delta_ms)) throw Error("it has no Delta or no Time; mend or remove the line");
+      if (std::isnan(unix_ms + delta_ms))
+        throw Error("it has no Delta or no Time; correct or remove the line");
       if (unix_ms > 1e9 && unix_ms < 1e10)
         throw Error("its Time is in seconds; give the file as EnergiBridge wrote it, in milliseconds");
       rows.emplace_back(unix_ms, delta_ms, rows.size());
@@ -159,8 +160,8 @@ profile::Run read_readings(const Table& table, const Log& log) {
   const double seconds = log.rows.empty() ? 0 : log.rows.back().second;
   if (seconds == 0) {
     throw Error(table.place(section.line) +
-                ": this run of EnergiBridge has no two readings whose Time differs; it was too short, or a "
-                "spreadsheet has rounded that column");
+                ": this run of EnergiBridge has no two readings with different values of Time; it was too "
+                "short, or a spreadsheet has rounded that column");
   }
   std::vector<detail::DomainData> domains;
   std::set<std::string> names;

@@ -186,8 +186,8 @@ void keep_finished_runs(Table& table) {
   std::erase_if(table.sections, [](const TableSection& section) { return section.rows.empty(); });
   if (unfinished == 0) return;
   table.warnings.push_back({"unfinished_runs", text::quoted(table.file_name()) + " has " +
-                                                   text::counted(unfinished, "run") +
-                                                   " not DONE, which are left out"});
+                                                   text::counted(unfinished, "run") + " not DONE, which " +
+                                                   (unfinished == 1 ? "is" : "are") + " left out"});
 }
 
 }  // namespace

@@ -45,7 +45,7 @@ profile::Run read_repetition(const fields::json& row, const std::string& sources
   for (const char* key : {"iterations", "real_time", "time_unit"}) fields::require(row, key);
   const double iterations = fields::amount(row, "iterations");
   const std::optional<double> unit_seconds = seconds_in(fields::string(row, "time_unit"));
-  if (!unit_seconds) throw Error(text::quoted(fields::string(row, "time_unit")) + " is no unit of time");
+  if (!unit_seconds) throw Error(text::quoted(fields::string(row, "time_unit")) + " is not a unit of time");
   std::vector<detail::DomainData> domains;
   if (row.contains("J/iter")) {
     detail::DomainData& whole = domains.emplace_back(

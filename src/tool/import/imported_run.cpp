@@ -20,12 +20,13 @@ DomainData make_domain(const std::string& name, double joules, double seconds,
     if (seconds < 2 * domain.resolution_seconds) {
       domain.quality = Quality::unresolved;
     } else if (joules == 0) {
-      domain.reason = "0: a frozen counter";
+      domain.reason = "it is 0, which means a frozen counter";
       domain.quality = Quality::unavailable;
     }
   }
   if (!(joules >= 0)) {
-    domain.reason = joules < 0 ? "negative: an uncorrected wrap" : "N/A";
+    domain.reason =
+        joules < 0 ? "it is negative, which means an uncorrected wrap (overflow) of the counter" : "N/A";
     domain.quality = Quality::unavailable;
   }
   if (domain.quality == Quality::unavailable) domain.joules = NAN;
@@ -43,7 +44,7 @@ DomainData make_foreign_domain(const std::string& name, Kind kind, double joules
 }
 
 profile::Run make_run(std::vector<DomainData> domains, double seconds, domain::Context context) {
-  if (seconds < 0) throw Error("its time is negative; mend or remove it");
+  if (seconds < 0) throw Error("its time is negative; correct or remove it");
   return {.measurement = detail::Access::make(std::move(domains), seconds, {}, std::move(context)),
           .ledger = {NAN, NAN, NAN, NAN, NAN},
           .program_cpu_seconds = NAN};

@@ -136,7 +136,7 @@ profile::Timeline read_evolution(const std::string& folder, profile::Recording& 
       if (seconds > latest_unix_seconds) seconds /= 1000;
       if (seconds < 0 || seconds > latest_unix_seconds)
         throw Error(text::printable(folder + "/" + file) + ": " + text::quoted(time) +
-                    " is no Unix time; mend it");
+                    " is not a Unix time; correct it");
       profile::Span& span = by_second[static_cast<std::int64_t>(seconds)];
       span.program_joules += joules;
       if (function != function_of_file_name.end()) span.joules_by_function[function->second] += joules;
@@ -172,7 +172,8 @@ domain::Warnings warnings_of(const profile::Profile& profile, const Totals& all,
   const double joules = profile.total.joules;
   if (all.stacks.empty()) {
     warnings.push_back(
-        {"no_call_trees", "it has no call trees; set enable-call-trees-consumption=true to see callers"});
+        {"no_call_trees",
+         "this JoularJX result has no call trees; set enable-call-trees-consumption=true to see callers"});
   } else if (!all.methods.empty() && std::abs(sum_of(all.methods) - joules) > slack_joules) {
     warnings.push_back({"unlike_sums:all", "its call trees are shown, with " + text::joules(joules) +
                                                ", but its methods have " +
@@ -181,10 +182,12 @@ domain::Warnings warnings_of(const profile::Profile& profile, const Totals& all,
   profile::View view(profile, profile::Scope::app);
   const double app_joules = joules - view.outside_joules();
   if (app_joules > 0 && std::abs(sum_of(app.best()) - app_joules) > slack_joules) {
-    warnings.push_back({"unlike_sums:app", (all.stacks.empty() ? "app is scaled to fit into all, as "
-                                                               : "app is worked out anew from all, as ") +
-                                               text::joules(app_joules) + "; JoularJX's own app files have " +
-                                               text::joules(sum_of(app.best()))});
+    warnings.push_back(
+        {"unlike_sums:app",
+         (all.stacks.empty() ? "the application's energy (app) is scaled to fit into the total (all), giving "
+                             : "the application's energy (app) is recomputed from all call trees, giving ") +
+             text::joules(app_joules) + "; JoularJX's own app files have " +
+             text::joules(sum_of(app.best()))});
   }
   return warnings;
 }

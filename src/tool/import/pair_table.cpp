@@ -72,9 +72,9 @@ std::vector<NamedValue> read_pair_table(const std::string& path) {
   for (PairRow& row : rows) {
     try {
       const double value = sheet.number(row.number);
-      if (std::isnan(value)) throw Error("it has no number; mend or remove that line");
+      if (std::isnan(value)) throw Error("it has no number; correct or remove that line");
       if (value < 0 || value > 1e12)
-        throw Error(text::quoted(row.number) + " is no energy; mend or remove that line");
+        throw Error(text::quoted(row.number) + " is not a valid energy; correct or remove that line");
       store::check_count(std::count(row.name.begin(), row.name.end(), ';') + 1, profile::max_stack_depth,
                          "frames", "remove that line");
       if (text::to_lower(row.name) == "total" && std::abs(value - sum) <= 0.01 * sum)

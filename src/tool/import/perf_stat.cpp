@@ -156,7 +156,7 @@ std::optional<compare::Trial> read_perf_stat(const SavedFile& file) {
     std::optional<PerfLine> line = parse_perf_line(record, sheet.separator());
     if (!line && text::contains(all, "joules,") && text::contains(all, "power/energy-") &&
         !text::contains(all, "-core/"))
-      throw at_line(record.line, "it is no line of `perf stat -x`; mend or remove it");
+      throw at_line(record.line, "it is not a line of `perf stat -x`; correct or remove it");
     if (!line || line->time == "summary") continue;
     if (lines.size() == most_perf_lines)
       throw at_line(record.line,

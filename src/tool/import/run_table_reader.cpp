@@ -68,7 +68,7 @@ bool is_run_row(const Header& header, const CsvRecord& row) {
 std::optional<Quality> parse_quality(const std::string& name) {
   const std::optional<Quality> quality = domain::from_name(name, Quality::unavailable);
   if (!quality && !name.empty())
-    throw Error(text::quoted(name) + " is no quality; write one such as measured or estimated");
+    throw Error(text::quoted(name) + " is not a quality; write one such as measured or estimated");
   return quality;
 }
 
@@ -77,7 +77,7 @@ bool parse_flag(const std::string& cell, bool fallback) {
   if (word.empty()) return fallback;
   if (word == "true" || word == "1") return true;
   if (word == "false" || word == "0") return false;
-  throw Error(text::quoted(cell) + " is no yes or no; write true or false");
+  throw Error(text::quoted(cell) + " is not a boolean; write true or false");
 }
 
 // One of several may have been hidden from the job, and an external meter may or may not contain any.
@@ -191,9 +191,9 @@ class TableReader {
     run.is_total_inferred = !header.has(Role::domain_in_total) && !header.has(Role::row_domain);
     if (run.is_total_inferred && has_doubtful_gpus(run.measurement)) {
       run.warnings.push_back({"doubtful_gpus",
-                              "the CSV does not say which GPUs were in the total, so all count, also one "
-                              "that was hidden from the job, unless an external meter stands in, which is "
-                              "taken to contain them; compare the runs' JSON"});
+                              "the CSV does not say which GPUs were in the total, so all are counted, even "
+                              "one hidden from the job (an external meter that gives the total is assumed to "
+                              "include them); compare the runs' JSON files instead"});
     }
     if (const double status = number(header, row, Role::exit_status); std::abs(status) <= INT_MAX)
       run.exit_status = static_cast<int>(status);
@@ -254,9 +254,9 @@ class TableReader {
     if (&domain::family_of(domain.name) != &domain::unknown_family) return;
     domain.kind = stated_kind.value_or(domain.in_total ? Kind::machine : Kind::part);
     if (stated_kind || !domain.in_total) return;
-    warn_once("unknown_domain:" + domain.name, "this version does not know the domain " +
-                                                   text::quoted(domain.name) +
-                                                   ", so it is in the total and in no metric of one kind");
+    warn_once("unknown_domain:" + domain.name,
+              "this version does not know the domain " + text::quoted(domain.name) +
+                  ", so it counts in the total, but not in a metric such as package, dram or gpu");
   }
 
   std::vector<DomainData> domains_in(const Header& header, const CsvRecord& row) {
@@ -303,8 +303,8 @@ class TableReader {
       if (std::adjacent_find(section.rows.begin(), section.rows.end(), falls) != section.rows.end()) continue;
       warn_once("rising_column:" + column.heading,
                 text::quoted(column.heading) +
-                    " rises in every row up to here; unless the rows were sorted, "
-                    "they are a counter's readings and no runs, and this comparison is wrong");
+                    " rises in every row up to here; unless the rows were sorted, they are a counter's "
+                    "readings rather than runs, and this comparison is wrong");
     }
   }
 

@@ -91,7 +91,7 @@ Table::Table(std::string_view content, std::string file_name, const TableLayout&
     }
     at_line(record.line, [&] {
       store::check_count(record.fields.size(), store::max_saved_domains, "columns",
-                         "remove those that are no runs'");
+                         "remove those that do not belong to runs");
       store::check_count(++row_count, layout.most_rows, "rows", "compare a part of them");
       sort_in(record, layout);
       store::check_count(cell_count_, max_table_cells, "cells", "compare a part of the rows");
@@ -147,8 +147,8 @@ void Table::sort_in(const text::CsvRecord& record, const TableLayout& layout) {
     if (filled.size() > 1 && std::all_of(filled.begin(), filled.end(), starts_like_a_number))
       throw Error("there are numbers above the header; move the header to the top");
   } else if ((is_remark(filled) || is_summary(filled[0])) && !is_data()) {
-    warnings.push_back(
-        {"skipped_row", place(record.line) + ": " + text::quoted(filled[0]) + " is no run, and is skipped"});
+    warnings.push_back({"skipped_row", place(record.line) + ": " + text::quoted(filled[0]) +
+                                           " is not a run, and is skipped"});
   } else {
     add_row(record);
   }
@@ -158,7 +158,7 @@ void Table::add_row(const text::CsvRecord& record) {
   std::size_t used = record.fields.size();
   while (record.fields[used - 1].empty()) --used;
   if (used > named_width_ || record.fields.size() < named_width_) {
-    throw Error("it has " + std::to_string(used) + " cells under a header of " +
+    throw Error("it has " + text::counted(used, "cell") + " under a header of " +
                 std::to_string(named_width_) +
                 "; complete or remove the line, and save decimal commas with semicolons between the cells");
   }

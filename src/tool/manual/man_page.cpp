@@ -6,6 +6,15 @@ namespace {
 
 constexpr std::string_view man_description = R"(.SH DESCRIPTION
 Joules reads the energy counters of the CPU, DRAM and GPUs. Where it can read none, it gives an estimate from CPU load.
+Intel and AMD processors call their counters RAPL, and Linux offers them through powercap and perf.
+NVIDIA GPUs are read through NVML, a library in their driver.
+.B joules doctor
+shows what can be read on this machine, and how to get access to the rest.
+.PP
+A domain is a part of the machine with a counter of its own, such as package\-0 (the processor in the first socket) or dram\-0 (its memory).
+A counter covers everything that runs on that part, so the energy of one program or function is a computed share of it.
+A time share is a share that follows CPU time, because the power of that code is not known.
+.PP
 Every number has a quality:
 .BR measured ", " incomplete " (a lower bound), " estimated ", " unresolved " (too short for its counter) or " unavailable .
 .PP
@@ -27,13 +36,13 @@ A file or FIFO in which a host or another tool publishes power.
 The columns of that file to add up, and what they cover: machine, cpu, cpu+dram or gpu.
 .TP
 .B JOULES_HWMON
-Comma-separated hwmon files to read, each as EXTENT=FILE, with machine, cpu, dram, gpu or part.
+Comma-separated hwmon files (Linux's hardware sensors) to read, each as EXTENT=FILE, with machine, cpu, dram, gpu or part.
 .TP
 .B JOULES_CUPTI
-The libcupti.so that \fB\-\-gpu\-kernels\fR is to use, in place of the one that it would find.
+CUDA's tracing library, the libcupti.so that \fB\-\-gpu\-kernels\fR is to use, in place of the one that it would find.
 .TP
 .BR JOULES_TDP ", " JOULES_CALIBRATION
-Watts per socket, or a file from \fBjoules calibrate\fR, for the estimate.
+The processor's rated power (TDP) in watts per socket, or a file from \fBjoules calibrate\fR, for the estimate.
 .TP
 .B JOULES_ROOT
 The folder that holds \fIsys/\fR, for containers.

@@ -110,8 +110,8 @@ std::vector<ProcessUse> ProcessTreeClock::finish(const ChildEnd& root) { return 
 void ProcessTreeClock::add_warnings(domain::Warnings& warnings) const {
   if (state_->loses_children)
     warnings.push_back({"ignored_children",
-                        "a process ignores SIGCHLD, so the time of its short children counts as other "
-                        "processes'; `joules profile` sees them"});
+                        "a process ignores SIGCHLD, so its short-lived children are counted under other "
+                        "processes; `joules profile` sees them"});
   if (state_->root_pid == 0) return;
   std::vector<int> pids;
   for (const ProcessReading& member : state_->account.members()) pids.push_back(member.pid);

@@ -100,8 +100,9 @@ domain::Warnings doubt_warnings(const Profile& profile) {
   return {{"unresolved_power",
            text::percent(joules / profile.total.joules) + " of the energy is in time shares, most in " +
                text::short_name(profile.calls.label_of(rows.front().function), 60) +
-               ": this run could not tell those functions' power from the others'; vary the input so that "
-               "their mix changes, run for longer, or measure each alone, as joules::bench does in C++"}};
+               ". This run could not tell those functions' power from the others', so their energy follows "
+               "their CPU time. To resolve it, vary the input so that their mix changes, run for longer, or "
+               "measure each alone, as joules::bench does in C++"}};
 }
 
 }  // namespace joules::profile

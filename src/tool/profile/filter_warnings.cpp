@@ -66,7 +66,10 @@ domain::Warnings filter_warnings(const Profile& profile) {
   const bool has_application = std::any_of(functions.begin(), functions.end(),
                                            [](const Function& function) { return function.is_application; });
   if (profile.filters.empty() && !has_application && profile.sampling.total > 0)
-    warn("no sample passed through the program's own code, so `app` is empty", "");
+    warn(
+        "no sample passed through the program's own code, so the table of the application's functions "
+        "(`app`) is empty",
+        "");
   return warnings;
 }
 

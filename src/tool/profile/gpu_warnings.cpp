@@ -20,26 +20,26 @@ domain::Warnings gpu_warnings(const GpuProfile& gpu) {
   for (const GpuRow& row : rows) unresolved_joules += row.joules;
   if (const double share = unresolved_joules / gpu.kernels.total.joules;
       share > least_warned_share && gpu.kernels.attribution == Attribution::fit) {
-    warnings.push_back(
-        {"unresolved_gpu_power",
-         text::percent(share) + " of the kernels' energy is in time shares, most in " +
-             text::short_name(rows.front().name, 60) +
-             ": the GPU's sensor steps every 100 ms, so it cannot tell apart kernels that run only briefly, "
-             "or always in one proportion; measure each alone with joules::bench and its `sync` option"});
+    warnings.push_back({"unresolved_gpu_power",
+                        text::percent(share) + " of the kernels' energy is in time shares, most in " +
+                            text::short_name(rows.front().name, 60) +
+                            " (split by GPU time, not by power). The GPU's sensor updates every 100 ms, so "
+                            "it cannot tell apart kernels that run only briefly, or always in one "
+                            "proportion; measure each alone with joules::bench and its `sync` option"});
   }
   if (const double share = shares.unexplained_joules / gpu.joules(); share > least_warned_share) {
-    warnings.push_back({"unexplained_gpu_energy",
-                        text::percent(share) +
-                            " of the GPUs' energy is explained by no kernel of this program: either another "
-                            "process uses the card, which `nvidia-smi` would list, or a kernel's power "
-                            "depends on its input"});
+    warnings.push_back(
+        {"unexplained_gpu_energy",
+         text::percent(share) +
+             " of the GPUs' energy is not explained by any kernel of this program: either another process "
+             "uses the card, which `nvidia-smi` would list, or a kernel's power depends on its input"});
   }
   if (const double share = shares.unseen_joules / gpu.joules(); std::abs(share) > least_unseen_energy_share) {
     warnings.push_back(
         {"blind_gpu_sensor",
          "the GPUs' energy may be " + text::percent(std::abs(share)) + (share > 0 ? " more" : " less") +
-             " than was counted, and every ± includes that: the kernels keep step with a sensor "
-             "that may see only a quarter of the time; `joules selftest` tests for that"});
+             " than was counted, and every ± includes that: the kernels repeat in step with the GPU's "
+             "sensor, which may watch only a quarter of the time; `joules selftest` shows whether it does"});
   }
   return warnings;
 }

@@ -62,8 +62,9 @@ domain::Warnings interpreter_warnings(const profile::Profile& profile) {
 
 std::string way_to_generated_names(Language language, const LanguageAdvice& advice) {
   if (language == Language::native)
-    return std::string(advice.has_jit_flag ? "have"
-                                           : "--jit names that of Python, Java, Node and .NET; else have") +
+    return std::string(advice.has_jit_flag
+                           ? "have"
+                           : "--jit names the code of Python, Java, Node and .NET; for other code, have") +
            " its runtime write /tmp/perf-PID.map or a jitdump";
   if (advice.attached_pid != 0 && language == Language::java)
     return "run `jcmd " + std::to_string(advice.attached_pid) +
@@ -73,7 +74,8 @@ std::string way_to_generated_names(Language language, const LanguageAdvice& advi
   if (!advice.has_jit_flag) return "profile with --jit";
   if (language == Language::python) return "they need Python 3.12 or later, started without -E and -I";
   return std::string(language == Language::java ? "--jit needs HotSpot 17 or later, and " : "--jit needs ") +
-         "a /tmp that the program can write, and this to reach it: " + jit_assignment(language);
+         "a /tmp that the program can write, and this setting to reach the program: " +
+         jit_assignment(language);
 }
 
 }  // namespace
@@ -92,7 +94,7 @@ std::string LanguageAdvice::why_cut() const {
       if (!has_jit_flag) return "the JVM keeps no frame pointers unless it is told to; profile with --jit";
       return "they are deeper than 64 KiB, or the JVM was between two frames";
     case Language::python:
-      return "they are deeper than 64 KiB, which can be under 80 calls of Python with their names, or on a "
+      return "they are deeper than 64 KiB, which fewer than 80 named Python calls can fill, or on a "
              "greenlet's stack";
     case Language::node:
     case Language::dotnet:

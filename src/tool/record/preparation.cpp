@@ -40,10 +40,10 @@ void measure_baseline(Setup& setup) {
   setup.baseline = {idle.cpu_watts.mean() + idle.gpu_watts, idle.cpu_watts.margin_95(), idle.cpu_watts.mean(),
                     is_busy || spread > 0.1};
   if (setup.baseline->noisy) {
-    setup.warnings.push_back({"noisy_baseline", "the baseline is noisy: power varied by " +
-                                                    text::percent(spread) + " while other processes used " +
-                                                    text::percent(idle.busy_cpus) +
-                                                    " of a CPU; close them and run again"});
+    setup.warnings.push_back(
+        {"noisy_baseline", "the baseline is noisy: power varied by " + text::percent(spread) +
+                               " while other processes used " + text::percent(idle.busy_cpus) +
+                               " of a CPU, so the net energy is less certain; close them and run again"});
   }
   if (quality == Quality::incomplete)
     setup.warnings.push_back({"incomplete_baseline", "the baseline is incomplete: it is a lower bound"});

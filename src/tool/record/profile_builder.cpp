@@ -160,8 +160,9 @@ void ProfileBuilder::finish() {
   if (recorder_.has_overflowed()) {
     builder_.recording().run.warnings.push_back(
         {"too_many_stacks",
-         "there were too many distinct stacks to keep: later ones lie under [too many stacks], with only "
-         "their leaf and their innermost application frame; profile a shorter --duration, or lower -F"});
+         "there were too many distinct stacks to keep: later ones are listed under [too many stacks], with "
+         "only the running function and the innermost application function; profile a shorter --duration, or "
+         "lower -F"});
   }
 }
 

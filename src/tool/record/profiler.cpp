@@ -42,12 +42,11 @@ std::int64_t counter_lag_ns(const meter::Machine& machine) {
 
 domain::Warning dropped_programs_warning(const std::set<std::string>& programs) {
   const std::size_t others = programs.size() - 1;
-  return {
-      "unsampled_program",
-      text::quoted(*programs.begin()) + (others > 0 ? " and " + std::to_string(others) + " more" : "") +
-          " could not be sampled: the kernel drops perf's events when a set-id or unreadable program starts, "
-          "so its energy and its children's count as other processes'; profile a readable copy without the "
-          "set-id bit, or attach to it with `sudo joules profile --pid`"};
+  return {"unsampled_program",
+          text::quoted(*programs.begin()) + (others > 0 ? " and " + std::to_string(others) + " more" : "") +
+              " could not be sampled: the kernel drops perf's events when a set-id or unreadable program "
+              "starts, so it and its children are counted under other processes; profile a readable copy "
+              "without the set-id bit, or attach to it with `sudo joules profile --pid`"};
 }
 
 domain::Warning short_threads_warning(const profile::Profile& profile, std::int64_t ended_threads) {
@@ -59,7 +58,7 @@ domain::Warning short_threads_warning(const profile::Profile& profile, std::int6
           "short threads and processes escape the samples: each is first seen " +
               text::seconds(os::to_seconds(profile.sampling.period_ns)) + " after its start, so " +
               text::percent(profile::unseen_share(profile.sampling, profile.total.cpu_seconds)) +
-              " of the time could be any function's, and every ± includes it; " +
+              " of the time could belong to any function, and every ± includes that; " +
               (rate_hz <= max_frequency_hz
                    ? "-F " + text::fixed(named_hz, 0) + " would see them"
                    : "-F " + text::fixed(named_hz, 0) +
@@ -71,18 +70,21 @@ void add_sampling_warnings(const profile::Sampling& sampling, const std::string&
   const auto share = [&](std::uint64_t count) {
     return text::percent(static_cast<double>(count) / static_cast<double>(sampling.total + sampling.lost));
   };
-  if (sampling.total == 0) warnings.push_back({"no_samples", "no sample was taken"});
+  if (sampling.total == 0)
+    warnings.push_back(
+        {"no_samples",
+         "no sample was taken, so no function can be named; the program may have used too little CPU time"});
   if (100 * sampling.lost > sampling.total)
     warnings.push_back(
         {"lost_samples", share(sampling.lost) +
-                             " of the samples were lost, and their time lies under [unsampled]; " +
+                             " of the samples were lost, and their time is listed under [unsampled]; " +
                              (has_moved ? "start Joules on all the CPUs to which the program binds itself"
                                         : "lower -F, or raise `ulimit -l`")});
   if (100 * sampling.truncated > sampling.total) {
-    warnings.push_back(
-        {"truncated_stacks",
-         share(sampling.truncated) +
-             " of the stacks are cut short, and lie under [truncated] with their leaf: " + why_cut});
+    warnings.push_back({"truncated_stacks", share(sampling.truncated) +
+                                                " of the stacks are cut short, so their outer callers are "
+                                                "missing and they are listed under [truncated]: " +
+                                                why_cut});
   }
 }
 
@@ -242,8 +244,8 @@ void Profiler::add_warnings(profile::Recording& recording) {
   const double unsampled_seconds = os::to_seconds(profile_builder_->unsampled_ns());
   if (run.context().estimate)
     run.warnings.push_back({domain::time_shares_code,
-                            "an estimate follows CPU time alone, so these are time shares: they cannot show "
-                            "which function draws more power"});
+                            "the estimate is based on CPU time alone, so the functions' joules are time "
+                            "shares: they show where the time goes, not which function draws more power"});
   const double unseen_seconds = end_ && attached_.empty() && options_.delay_seconds == 0
                                     ? std::max(0.0, end_->cpu_seconds - run.program_cpu_seconds)
                                     : 0;
@@ -253,7 +255,8 @@ void Profiler::add_warnings(profile::Recording& recording) {
     run.warnings.push_back(
         {"unsampled_time",
          "some CPU time was not sampled: " + text::seconds(unsampled_seconds) +
-             " lies under [unsampled], and " + text::seconds(unseen_seconds) + " counts as other processes'" +
+             " is listed under [unsampled], and " + text::seconds(unseen_seconds) +
+             " is counted under other processes" +
              (is_pure_go_ ? std::string("; pure Go escapes the signal sampler, so ") + way_into_go
               : sampling.sampler == "signal"
                   ? "; short processes escape the signal sampler, as do children that are "

@@ -105,18 +105,17 @@ void Recorder::complete(profile::Run& run, bool has_seen_all) const {
   if (end_) std::tie(run.exit_status, run.was_killed) = std::tie(end_->exit_status, end_->was_killed);
   if (work_file_ && std::isnan(run.work)) run.work = work_file_->read(run.warnings);
   if (child_ && !has_seen_all && !std::isnan(run.work)) {
-    run.warnings.push_back(
-        {"partial_work",
-         "only a part of the command's run was measured, so the energy per unit is too low unless the "
-         "work is that of this part; leave out --delay and --duration, or give that with `joules report "
-         "--work`"});
+    run.warnings.push_back({"partial_work",
+                            "only a part of the command's run was measured, so the energy per unit is too "
+                            "low if the work covers the whole run; leave out --delay and --duration, or give "
+                            "the measured part's work with `joules report --work`"});
   }
   for (const profile::NamedProcess& named : run.attached) {
     if (!run.is_driven || !process::is_gone(named.pid)) continue;
     run.warnings.push_back(
         {"process_ended:" + std::to_string(named.pid),
          "process " + std::to_string(named.pid) + " (" + named.name +
-             ") ended while the command ran; one that took its place counts as other processes"});
+             ") ended while the command ran; any process that replaced it is counted under other processes"});
   }
 }
 

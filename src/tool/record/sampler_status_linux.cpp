@@ -9,7 +9,9 @@ source::SourceStatus find_sampler() {
     return {"perf", true, access.sees_kernel ? "" : "kernel time is counted, but without its callers", ""};
   try {
     sample::find_agent();
-    return {"signal", true, access.reason() + ", so no --pid and no static programs", access.fix()};
+    return {"signal", true,
+            access.reason() + ", so `joules profile` cannot use --pid or sample static programs",
+            access.fix()};
   } catch (const Error& error) {
     return {"none", false, access.reason() + ", and " + error.what(), access.fix()};
   }

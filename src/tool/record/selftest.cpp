@@ -127,8 +127,8 @@ void note_troubles(const profile::Run& run, domain::Warnings& warnings) {
   for (const domain::Warning& warning : run.warnings) add_once(warning);
   if (run.ledger.other > 0.2 * run.ledger.program)
     add_once({domain::busy_machine_code,
-              "other processes ran beside the kernels, so the figures are worse than on a quiet machine; "
-              "close them and run again"});
+              "other processes ran beside the test kernels, so the figures are worse than on a quiet "
+              "machine; close them and run again"});
 }
 
 using StepReport = std::function<void(const std::string&)>;

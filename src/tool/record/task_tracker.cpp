@@ -230,10 +230,10 @@ std::optional<double> TaskTracker::charged_seconds(int pid) const {
 
 void TaskTracker::add_warnings(domain::Warnings& warnings) const {
   if (most_grouped_seconds_ == 0) return;
-  warnings.push_back(
-      {"grouped_tasks", "there were too many processes or threads to list each: up to the first " +
-                            text::seconds(most_grouped_seconds_) +
-                            " of CPU time of a later one lies in a row for all of its name"});
+  warnings.push_back({"grouped_tasks",
+                      "there were too many processes or threads to list each: later ones share a row with "
+                      "others of the same name, for up to their first " +
+                          text::seconds(most_grouped_seconds_) + " of CPU time"});
 }
 
 }  // namespace joules::record

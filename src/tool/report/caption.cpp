@@ -24,8 +24,8 @@ std::string command_title(const profile::Run& run) {
 }
 
 const char* division_text(const profile::Profile& profile) {
-  return profile.attribution == profile::Attribution::fit ? "power fitted where the run tells functions apart"
-                                                          : "shares are time shares";
+  return profile.attribution == profile::Attribution::fit ? "split by fitted power where known, else by time"
+                                                          : "split by time alone (time shares)";
 }
 
 std::string share_text(const profile::Run& run) {
@@ -59,15 +59,15 @@ std::string gpu_provenance(const Result& result) {
     quality = domain::pool_in(result.run.measurement, domain::Pool::gpu).quality();
   if (quality == Quality::unavailable) return "their energy is unavailable";
   const profile::Profile& kernels = result.gpu ? result.gpu->kernels : *result.profile;
-  return std::string("shares of the GPUs' ") + to_string(quality) + " energy; " +
-         (kernels.attribution == profile::Attribution::fit ? "power fitted where the run tells kernels apart"
-                                                           : division_text(kernels));
+  return std::string("shares of the GPUs' ") + to_string(quality) + " energy; " + division_text(kernels);
 }
 
 std::string provenance(const Result& result) {
   if (result.profile && result.profile->sampling.is_timed) return gpu_provenance(result);
+  std::vector<std::string> sources = result.run.context().sources;
+  std::replace(sources.begin(), sources.end(), std::string("estimate"), std::string("CPU load"));
   std::string line = std::string(to_string(result.run.program_quality())) + ", from " +
-                     text::printable(text::join(result.run.context().sources, " + "));
+                     text::printable(text::join(sources, " + "));
   if (result.job) line += "; " + cluster::job_size_text(*result.job);
   if (result.narrowing) line += "; only " + text::printable(result.narrowing->title);
   if (!result.profile) return line;

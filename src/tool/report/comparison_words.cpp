@@ -86,8 +86,9 @@ std::string reconciliation(const Comparison& comparison, const Contrast& contras
 std::string missing_evidence(const Contrast& contrast) {
   if (contrast.interval.low > 1 || contrast.interval.high < 1)
     return " The rank test's adjusted p is " + p_text(contrast.p_adjusted) + ".";
-  return contrast.p_adjusted < compare::significance ? " The ranks differ, but the means scatter too much."
-                                                     : "";
+  return contrast.p_adjusted < compare::significance
+             ? " The rank test finds a difference, but the runs vary too much to show one in the means."
+             : "";
 }
 
 std::string gate_label(const compare::Ruling& ruling) {
@@ -99,7 +100,7 @@ std::string gate_label(const compare::Ruling& ruling) {
 std::string gate_grounds(const Comparison& comparison, const compare::Ruling& ruling) {
   const std::size_t series = ruling.pair.series;
   if (ruling.reason == GateReason::failed_runs)
-    return failures_text(comparison, ruling.pair) + ", and a run that gives up early looks cheap";
+    return failures_text(comparison, ruling.pair) + ", and a run that gives up early seems to save energy";
   if (ruling.reason == GateReason::no_partner)
     return name_in_quotes(comparison, series) + " has no reference to be compared with";
   if (ruling.reason == GateReason::no_energy) {
@@ -121,7 +122,9 @@ std::string gate_grounds(const Comparison& comparison, const compare::Ruling& ru
   if (ruling.outcome != GateOutcome::undecided) return grounds + against;
   if (total == nullptr || outcome_of(total->interval, limit) == GateOutcome::undecided)
     return grounds + against + "; make more or longer runs";
-  return grounds + against + "; the share is too unsure, but with --metric total the gate would have " +
+  return grounds + against +
+         "; the program's share of the energy is too uncertain, but with --metric total the gate would "
+         "have " +
          name_of(outcome_of(total->interval, limit)) + ", as it changes " + change(*total);
 }
 
@@ -202,8 +205,9 @@ std::string conclusion(const Comparison& comparison, const compare::Pair& pair) 
                 finding(comparison, *comparison.find(pair.series, Metric::total), Verdict::more) + ": " +
                 moved_work_advice;
   } else if (total != nullptr) {
-    sentence += ": its share is too unsure, but the total decides. The machine uses " +
-                finding(comparison, *total, total->verdict_alone);
+    sentence +=
+        ": its share of the machine's energy is too uncertain, but the total decides. The machine uses " +
+        finding(comparison, *total, total->verdict_alone);
   }
   const std::string gate = reconciliation(comparison, *contrast);
   const bool needs_runs = is_open && !has_moved && total == nullptr && gate.empty();

@@ -70,7 +70,7 @@ bool CudaDecoder::decode(std::string_view bytes, std::vector<CudaEvent>& events)
     if (is_possible && body.size() < header.size_bytes) break;
     if (is_possible && decode_message(header.message, body.substr(0, header.size_bytes), events)) continue;
     events.emplace_back(
-        CudaFailure{"its tracer sent nonsense; check the program for stray writes to memory"});
+        CudaFailure{"its tracer sent corrupt data; check the program for stray writes to memory"});
     return false;
   }
   unfinished_.erase(0, unfinished_.size() - rest.size());

@@ -97,7 +97,7 @@ std::int64_t clock_reading_ns(const json& object, const char* key, std::int64_t 
   require(object, key);
   const double rough_ns = number(object, key);
   if (rough_ns < 0 || rough_ns > static_cast<double>(max_ns))
-    throw Error("\"" + std::string(key) + "\" is no time");
+    throw Error("\"" + std::string(key) + "\" is not a valid time");
   return member(object, key).get<std::int64_t>();
 }
 

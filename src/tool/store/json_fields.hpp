@@ -41,7 +41,7 @@ Enum enumerator(const json& object, const char* key, Enum last) {
   require(object, key);
   const std::string name = string(object, key);
   if (const std::optional<Enum> value = domain::from_name(name, last)) return *value;
-  throw Error(text::quoted(name) + " is no known " + key);
+  throw Error(text::quoted(name) + " is not a known " + key);
 }
 
 /// Adds the file's name and the fix to whatever `read` throws.

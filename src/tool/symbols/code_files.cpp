@@ -115,7 +115,7 @@ bool CodeFileReader::read_header(const os::File& file) {
   if (header.size() < jitdump_header_bytes) return false;
   const auto header_bytes = number_at<std::uint32_t>(header, 8);
   if (number_at<std::uint32_t>(header, 0) != jitdump_magic || header_bytes < jitdump_header_bytes) {
-    fault_ = "is no jitdump";
+    fault_ = "is not a jitdump file";
     return false;
   }
   // With this flag, times are those of the processor's counter.

@@ -50,7 +50,7 @@ void check_live_request(const CompareRequest& request, const std::vector<compare
     throw Error(
         "--inner compares the commands' own meters, and --pid other processes; leave out one of them");
   if (asks_for(request.analysis, compare::Metric::net) && (!request.measure.baseline || request.inner))
-    throw Error("--metric net takes idle power off whole runs; add --baseline, and leave out --inner");
+    throw Error("--metric net subtracts idle power from whole runs; add --baseline, and leave out --inner");
   for (const compare::Contender& contender : contenders) {
     if (process::StreamPlan{.output = contender.output}.writes_a_file())
       os::check_replaceable(contender.output);

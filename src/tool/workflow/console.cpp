@@ -43,8 +43,8 @@ void print_first_warnings(const domain::Warnings& warnings) {
       first.push_back(warning);
   }
   if (const std::size_t more = warnings.size() - first.size())
-    first.push_back(
-        {"", "there are " + std::to_string(more) + " more like these; --export-json has them all"});
+    first.push_back({"", (more == 1 ? "there is " : "there are ") + std::to_string(more) +
+                             " more like these; --export-json has them all"});
   print_warnings(first);
 }
 

@@ -28,7 +28,10 @@ std::string make_subfolder(const std::string& folder, Scope scope, const char* b
 }  // namespace
 
 LiveFiles::LiveFiles(const std::string& folder, const store::FolderContents& contents, bool warns)
-    : folder_(folder), contents_(contents), outage_(warns ? "only the live files wait for that" : "") {}
+    : folder_(folder),
+      contents_(contents),
+      outage_(warns ? "profiling continues, and only the live CSV files wait until they can be written"
+                    : "") {}
 
 void LiveFiles::begin(const profile::Recording& recording) {
   csv_.emplace(recording.profile->calls);

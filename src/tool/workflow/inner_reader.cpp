@@ -39,7 +39,8 @@ void InnerReports::read_into(profile::Run& run) const {
     const std::string content = os::read_text(folder_ + "/" + name);
     if (content.empty() && has_succeeded) {
       throw Error("--inner lost a measurement of " + text::quoted(text::shell_command(run.command)) +
-                  ": a process ended without saving it; ask the meter for its result first, or end by exit");
+                  ": a process ended without saving it; ask the meter for its result first, or end the "
+                  "process with exit()");
     }
     if (content.empty()) continue;
     const profile::Run inner = store::read_run(content, name);

@@ -60,7 +60,8 @@ int execute(ProfileRequest request) {
     throw Error("give a command or a process: `joules profile -- ./program`, or `joules profile --pid 1234`");
   RankOutput output;
   if (request.opens_page && output.rank())
-    throw Error("a rank has no page; leave out --open, and use `joules report --open` after the job");
+    throw Error(
+        "a single rank has no HTML report; leave out --open, and use `joules report --open` after the job");
   apply_configuration(request, output.rank());
   const Verbosity verbosity = *request.verbosity;
   const record::Setup setup = record::prepare(request.measure);
@@ -71,7 +72,8 @@ int execute(ProfileRequest request) {
   if (verbosity == Verbosity::everything) sinks.push_back(&progress);
   record::Profiler profiler(setup, request.options, sinks);
   if (!profiler.fallback_reason().empty() && verbosity != Verbosity::errors)
-    say(profiler.fallback_reason() + ", so the fallback sampler is used, by signals");
+    say(profiler.fallback_reason() +
+        ", so the fallback sampler is used, which samples with signals instead of perf");
 
   cluster::Result result;
   try {
@@ -84,7 +86,8 @@ int execute(ProfileRequest request) {
   result.run.rank = output.rank();
   if (!live_files.latest_error().empty())
     result.run.warnings.push_back(
-        {"live_files_stopped", "only these live files stopped: " + live_files.latest_error()});
+        {"live_files_stopped", "the live CSV files stopped updating, which does not affect the profile: " +
+                                   live_files.latest_error()});
   const std::string failure = complete_folder(log, result, *request.contents, live_files.has_folded());
 
   if (failure.empty() && (verbosity != Verbosity::errors || !request.json_path.empty()))

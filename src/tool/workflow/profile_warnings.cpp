@@ -87,8 +87,8 @@ domain::Warnings function_warnings(const profile::Profile& profile, const domain
       if (!(share >= least_unnamed_share) || !named_modules.insert(module).second) continue;
       const std::string& path = profile.calls.paths()[module];
       const std::string name(text::base_name(path));
-      const char* verb =
-          scope == profile::Scope::all ? " of the energy is in" : " of the energy was asked for by";
+      const char* verb = scope == profile::Scope::all ? " of the energy is in"
+                                                      : " of the energy is in, or in library calls from,";
       warnings.push_back({"unnamed_code:" + name, text::percent(share) + verb + " functions of " + name +
                                                       " that have no names; " + way_to_names(path)});
     }

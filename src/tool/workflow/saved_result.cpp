@@ -68,7 +68,7 @@ Error no_such_job(const std::string& name, const std::string& folder, const std:
                os::format_utc(rank.unix_ns);
   }
   if (choices.size() > max_listed)
-    message += "\n  and " + std::to_string(choices.size() - max_listed) + " older ones";
+    message += "\n  and " + text::counted(choices.size() - max_listed, "older one");
   return Error(message);
 }
 
@@ -164,10 +164,9 @@ void SavedResult::narrow_to(const profile::Selection& selection) {
                             "GPU kernels are not told apart by process or thread, so they are left out"});
   }
   if (has_pooled_threads_) {
-    run.warnings.push_back(
-        {"pooled_threads",
-         "to keep this long recording small, threads of one name were pooled: each has its own time, "
-         "but the functions of them all"});
+    run.warnings.push_back({"pooled_threads",
+                            "to keep this long recording small, threads of one name were pooled: each shows "
+                            "its own time, but the functions of the whole pool"});
   }
 }
 

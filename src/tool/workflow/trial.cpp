@@ -153,7 +153,7 @@ class Runner final : public record::Sink {
       result_.trial.warnings.push_back(
           {"repeated_run", text::quoted(series.name) + " writes much to stderr, so its run " +
                                std::to_string(round_) +
-                               " was made again with that dropped; --warmup spares this"});
+                               " was made again with stderr discarded; --warmup avoids the extra run"});
       return false;
     }
     if (round_ > 0) hooks_.keep(series, {index + 1, round_, ++counted_runs_}, run);

@@ -72,9 +72,10 @@ TEST_F(Nvml, AnIdleGpuBesideAShortRunSaysHowLittleItCanMatter) {
   machine.add_gpu(8);
   machine.start();
   const auto m = joules::measure([] { sleep_seconds(0.1); });
-  EXPECT_THAT(m.warnings(), ElementsAre(testing::AllOf(
-                                HasSubstr("nvidia_gpu_0 unresolved"), HasSubstr("does not touch package-0"),
-                                HasSubstr("8.0 W, a step more or less is 800 mJ beside a total of 11 J"))));
+  EXPECT_THAT(m.warnings(),
+              ElementsAre(testing::AllOf(
+                  HasSubstr("nvidia_gpu_0 unresolved"), HasSubstr("does not affect package-0"),
+                  HasSubstr("8.0 W, one update more or less is 800 mJ beside a total of 11 J"))));
   EXPECT_THAT(testing::PrintToString(m), HasSubstr("too short only for nvidia_gpu_0"));
 }
 

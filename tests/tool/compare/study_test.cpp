@@ -150,7 +150,7 @@ TEST_F(Studying, WorkThatMovesToAServerLeavesTheGateUndecided) {
 TEST_F(Studying, ItSaysWhenTheShareIsTooUnsureAndTheTotalDecides) {
   gate({.program_scatter = 40}, {.total_joules = 120, .program_joules = 60, .program_scatter = 40});
   EXPECT_EQ(gate_outcome(), "undecided");
-  EXPECT_THAT(outcome.out, HasSubstr("too unsure, but the total decides. The machine uses 20.0 % more"));
+  EXPECT_THAT(outcome.out, HasSubstr("too uncertain, but the total decides. The machine uses 20.0 % more"));
   EXPECT_THAT(outcome.err, HasSubstr("with --metric total the gate would have failed"));
 }
 
@@ -189,7 +189,7 @@ TEST_F(Studying, TheGateDoesNotPassWhatItCouldNotJudgeInEnergy) {
   EXPECT_EQ(gate_outcome(), "passed");
 
   study("new,s,90,1\nnewer,s,90,1\nold,l,20,1\nnew,l,20,1\n", within + Arguments{"--reference", "old"});
-  EXPECT_THAT(outcome.err, HasSubstr("the reference is 'old', but another for 'size = s'"));
+  EXPECT_THAT(outcome.err, HasSubstr("the reference is 'old', but a different one is used for 'size = s'"));
   EXPECT_THAT(outcome.err, HasSubstr("GATE UNDECIDED: 'new, s' has no reference"));
 }
 

@@ -61,7 +61,8 @@ TEST_F(CompareSaved, AWrapIsLeftOutOnlyOfTheMetricsThatNeedIt) {
 TEST_F(CompareSaved, AFrozenCounterIsNoSavingAndAGateNeedsEveryDomain) {
   compare_with(header + rows(50, 0, 9) + "1.5,1,2000000,3000,0,1000000,\n");
   EXPECT_NEAR(mean("package"), 50, 1e-9);
-  EXPECT_THAT(outcome.err, HasSubstr("(row 10): package-0 is unavailable (0: a frozen counter)"));
+  EXPECT_THAT(outcome.err,
+              HasSubstr("(row 10): package-0 is unavailable (it is 0, which means a frozen counter)"));
 
   const std::string without_cpu = "Time,dram-0,package-0,\n1,2000000,0,\n1,2000001,N/A,\n";
   machine.write("a.csv", without_cpu);

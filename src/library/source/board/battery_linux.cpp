@@ -63,7 +63,7 @@ Finding find_battery(const Settings& settings) {
             {.method = Method::gauge,
              .resolution_seconds = battery_step_seconds,
              .slow = true,
-             .note = "with the screen"}),
+             .note = "includes the screen"}),
       [supplies](std::int64_t /*now_ns*/) { return read_supplies(supplies); }, explain_battery));
   return finding;
 }

@@ -93,7 +93,8 @@ std::string find_node_fault(Sensor& meter, std::ptrdiff_t node_count) {
   const Channel& channel = meter.channel;
   if (!channel.problem.empty() || channel.method != Method::gauge) return channel.problem;
   if (node_count > 1)
-    return "there are several ACPI power meters, of unknown extent; name the right ones in JOULES_HWMON";
+    return "there are several ACPI power meters, and what each covers is unknown; name the right ones in "
+           "JOULES_HWMON";
   if (channel.resolution_seconds > longest_node_step_seconds)
     return "the ACPI power meter averages over " + text::seconds(channel.resolution_seconds) +
            ", which is too long";

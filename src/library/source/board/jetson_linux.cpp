@@ -98,7 +98,7 @@ Finding find_jetson(const Settings& settings) {
     if (rails.empty())
       return is_jetpack_4 ? Finding{.reason = "no rail of the Jetson can be read", .fix = root_fix}
                           : Finding{};
-    return {.reason = "the rails are those of no known Jetson",
+    return {.reason = "the power rails match no known Jetson model",
             .fix = "Name the rails that make up the board in JOULES_HWMON."};
   }
 

@@ -158,7 +158,8 @@ Finding find_in(const std::vector<Device>& devices) {
   if (finding.reason.empty() && std::none_of(finding.sensors.begin(), finding.sensors.end(), is_package)) {
     finding.reason =
         devices.empty() ? "no energy meter device" : "no energy meter counts the processor's package";
-    finding.fix = "Windows 11 has one for Intel and AMD processors, but not in a virtual machine.";
+    finding.fix =
+        "Windows 11 has an energy meter device for Intel and AMD processors, but not in a virtual machine.";
   }
   return finding;
 }

@@ -104,7 +104,8 @@ std::unique_ptr<Sensor> open_blocks(Channel channel, const std::shared_ptr<Snaps
 Finding find_in(Sampler sampler, double patience_seconds) {
   const auto snapshots = std::make_shared<Snapshots>(std::move(sampler));
   const Nanojoules first = snapshots->at(os::monotonic_ns());
-  if (!first[cpu]) return {.reason = "no CPU energy channel: it takes Apple silicon, and no virtual machine"};
+  if (!first[cpu])
+    return {.reason = "no CPU energy channel: it needs Apple silicon, outside a virtual machine"};
 
   Finding finding;
   double step_seconds = patience_seconds;

@@ -98,7 +98,8 @@ Finding find_perf_power_with(const Settings& settings, const PerfOpener& open_co
   const std::string pmu = settings.sys_path("bus/event_source/devices/power");
   const auto type = text::parse_unsigned(read_attribute(pmu + "/type"));
   const std::vector<int> cpus = text::parse_cpu_list(read_attribute(pmu + "/cpumask"));
-  if (!type || cpus.empty()) return {.reason = "the kernel has no `power` PMU for this processor"};
+  if (!type || cpus.empty())
+    return {.reason = "the kernel has no `power` PMU (perf's energy events) for this processor"};
 
   const CpuInfo processor = read_cpu_info(settings);
   Finding finding;
@@ -126,7 +127,7 @@ Finding find_perf_power_with(const Settings& settings, const PerfOpener& open_co
     }
   }
   if (is_only_a_dead_psys(processor, finding.sensors))
-    return {.reason = "this virtual machine lists only `psys`, which stands still"};
+    return {.reason = "this virtual machine lists only `psys`, the platform's counter, which stands still"};
   if (finding.sensors.empty() && finding.reason.empty())
     finding.reason = "the `power` PMU lists no energy event";
   add_power_limits(settings, finding.sensors);

@@ -16,7 +16,7 @@ namespace {
 
 // The rule names the zone's own file because udev's MODE and GROUP apply only to device nodes.
 constexpr const char* powercap_permission_fix =
-    R"(Let a group read the counters, also after a reboot, then log in again:
+    R"(Only root may read the CPU's energy counters. Let a group read them, also after a reboot, then log in again:
   sudo groupadd -f joules && sudo usermod -aG joules "$USER"
   echo 'ACTION=="add", SUBSYSTEM=="powercap", KERNEL=="intel-rapl*:*", RUN+="/bin/chgrp joules /sys%p/energy_uj", RUN+="/bin/chmod g+r /sys%p/energy_uj"' | sudo tee /etc/udev/rules.d/70-joules.rules
   sudo udevadm control --reload && sudo udevadm trigger --action=add --subsystem-match=powercap
@@ -24,7 +24,7 @@ This exposes the processor's power draw to that group, a side channel that can l
 (PLATYPUS, CVE-2020-8694). On a shared machine, add only users whom you trust.)";
 
 constexpr const char* container_fix =
-    R"(Mount the host's zones under another root when you start the container:
+    R"(Mount the host's counters under another root when you start the container:
   docker run -v /sys/devices/virtual/powercap:/host/sys/devices/virtual/powercap:ro -e JOULES_ROOT=/host ...
 This exposes the whole host's power draw to the container, a side channel that can leak keys
 (PLATYPUS, CVE-2020-8694).)";
@@ -82,11 +82,16 @@ void fill_from_mmio(Sensors& sensors, Sensors mmio) {
 
 void explain_absence(const Settings& settings, const CpuInfo& cpu, bool saw_dangling_link, Finding& finding) {
   if (saw_dangling_link) {
-    finding.reason = "the zones are listed but their folders are masked, as a container does";
+    finding.reason =
+        "the CPU's energy counters (powercap zones) are listed, but their folders are masked, as in a "
+        "container";
     finding.fix = container_fix;
   } else if (cpu.is_guest) {
-    finding.reason = "no RAPL hardware: this is a virtual machine, and its host passes no counter in";
-    finding.fix = "Measure on a physical machine, or have the host publish its power in JOULES_POWER_FILE.";
+    finding.reason =
+        "no RAPL hardware: this is a virtual machine, and its host hides the CPU's energy counters";
+    finding.fix =
+        "Measure on a physical machine, or have the host write its power to a file named in "
+        "JOULES_POWER_FILE.";
   } else {
     finding.reason = "no RAPL hardware or driver: " + settings.sys_path("class/powercap") + " lists no zone";
     finding.fix =
@@ -107,7 +112,7 @@ Finding find_powercap(const Settings& settings) {
     if (zone.name.empty()) {
       finding.warnings.push_back(
           {"unnamed_zone:" + zone.path,
-           zone.path + " has no readable name, so what it covers is unknown: left out"});
+           zone.path + " is left out: it has no readable name, so what this counter covers is unknown"});
       continue;
     }
     const auto parent = zones.find(id.substr(0, id.rfind(':')));

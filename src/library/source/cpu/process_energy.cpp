@@ -56,7 +56,7 @@ Finding find_in(std::function<std::vector<Process>()> list_processes) {
   });
   if (sensor->read(0).count == 0)
     return {.reason =
-                "the kernel charges no energy to processes: that takes Apple silicon, macOS 13, and no "
+                "the kernel charges no energy to processes: that needs Apple silicon and macOS 13, outside a "
                 "virtual machine"};
   Finding finding;
   finding.sensors.push_back(std::move(sensor));

@@ -57,10 +57,10 @@ class CounterCheck {
                                            " is more than it can draw, so only its energy counter is used"}};
     }
     if (!distrusts_counter()) return {dispute_warning(name, joules_, range_.most * seconds_)};
-    return {{"distrusted_counter:" + name, name + "'s energy counter is not trusted: it counted " +
-                                               text::joules(joules_) + " in " + text::seconds(seconds_) +
-                                               " at a reading of " + text::watts(range_.most) +
-                                               ", so that reading is integrated instead"}};
+    return {{"distrusted_counter:" + name,
+             name + "'s energy counter is not trusted: it counted " + text::joules(joules_) + " in " +
+                 text::seconds(seconds_) + " while its power reading was " + text::watts(range_.most) +
+                 ", so the energy is integrated from the power reading instead"}};
   }
 
  private:

@@ -59,9 +59,10 @@ CudaVisibility find_visible_devices(const Settings& settings, const std::vector<
   const bool hides_some =
       std::find(result.visible.begin(), result.visible.end(), false) != result.visible.end();
   if (has_number && hides_some && !settings.cuda_orders_by_pci_bus && !are_all_alike(devices)) {
-    result.warnings.push_back({"gpu_order",
-                               "CUDA numbers unlike GPUs by speed, so the total may hold the wrong one; "
-                               "set CUDA_DEVICE_ORDER=PCI_BUS_ID, or put UUIDs in CUDA_VISIBLE_DEVICES"});
+    result.warnings.push_back(
+        {"gpu_order",
+         "CUDA numbers GPUs of different models by speed, so the total may include the wrong GPU; set "
+         "CUDA_DEVICE_ORDER=PCI_BUS_ID, or put UUIDs in CUDA_VISIBLE_DEVICES"});
   }
   return result;
 }

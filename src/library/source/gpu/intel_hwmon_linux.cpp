@@ -31,7 +31,7 @@ Finding find_intel_hwmon(const Settings& settings) {
     if (finding.reason.empty()) finding.reason = finding.sensors.back()->channel.problem;
   }
   if (finding.sensors.empty())
-    finding.reason = "no discrete GPU with the i915 or xe driver of Linux 6.2 or later";
+    finding.reason = "no discrete Intel GPU with the i915 or xe driver of Linux 6.2 or later";
   return finding;
 }
 

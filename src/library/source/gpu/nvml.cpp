@@ -195,7 +195,8 @@ Finding find_nvml_in(const os::DynamicLibrary& library, const Settings& settings
       devices.back() = {Session::text_of(session->api.uuid, device),
                         Session::text_of(session->api.name, device)};
   }
-  if (devices.empty()) return {.reason = "NVML lists no GPU that this user may open"};
+  if (devices.empty())
+    return {.reason = "NVML, NVIDIA's monitoring library, lists no GPU that this user may open"};
   const CudaVisibility visibility = find_visible_devices(
       settings, devices, [&](const std::string& mig) { return session->mig_parent_uuid(mig); });
 

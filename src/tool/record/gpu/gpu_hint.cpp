@@ -28,8 +28,8 @@ domain::Warnings GpuHint::warnings(const profile::Run& run) const {
     const double watts = gpu->joules / run.measurement.seconds();
     if (watts < std::max(least_times_rest * rest_watts, rest_watts + least_watts_above_rest)) continue;
     return {{"busy_gpu", name + " drew " + text::watts(watts) + ", against " + text::watts(rest_watts) +
-                             " before the program, and that is in no function; profile with --gpu-kernels to "
-                             "see it by kernel"}};
+                             " before the program, and GPU energy is not included in any function's row; "
+                             "profile with --gpu-kernels to see it by kernel"}};
   }
   return {};
 }

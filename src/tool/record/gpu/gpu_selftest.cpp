@@ -84,7 +84,7 @@ class GpuBench {
             static_cast<unsigned>(
                 text::parse_unsigned(gpu.name.substr(domain::nvidia_gpu.stem.size())).value()))) {
     if (text::contains(kernels.model(), "GH200"))
-      throw Error("its energy counter is the whole module's, with the CPU in it");
+      throw Error("its energy counter covers the whole module, including the CPU");
     if (const std::string& problem = sensors_.counter->channel.problem; !problem.empty())
       throw Error("it has no energy counter (" + problem + "), which GPUs have from Volta on");
   }
@@ -239,7 +239,7 @@ selftest::GpuResult run_gpu_selftest(const source::Channel& gpu, double seconds,
     gaps_seconds.push_back(steps[i].seconds - steps[i - 1].seconds);
   result.steps = selftest::CounterSteps::of(gaps_seconds);
 
-  on_next_step("the GPU under a square load");
+  on_next_step("the GPU under an on/off (square) load");
   const double step_seconds = result.steps.step_seconds;
   result.square_period_seconds = square_period_in_steps * step_seconds *
                                  std::max(1.0, std::round(domain::nvidia_gpu.step_seconds / step_seconds));

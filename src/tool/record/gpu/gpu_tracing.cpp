@@ -173,18 +173,20 @@ KernelDelivery GpuTracing::take() {
 domain::Warnings GpuTracing::warnings() const {
   domain::Warnings warnings = collector_.warnings();
   if (!other_injection().empty()) {
-    warnings = {{"no_gpu_kernels", std::string("there are no GPU kernels: CUDA takes one tracer, and ") +
-                                       sample::cuda_injection_variable + " names another tool's, " +
-                                       text::quoted(other_injection()) + "; unset it"}};
+    warnings = {
+        {"no_gpu_kernels", std::string("there are no GPU kernels: CUDA allows only one tracer, and ") +
+                               sample::cuda_injection_variable + " names another tool's, " +
+                               text::quoted(other_injection()) + "; unset it"}};
   }
   for (std::size_t pool = 0; pool < sensors_.size(); ++pool) {
     const source::Channel& gpu = machine_->channel(sensors_[pool]);
     if (gpu.enforced_watts <= 0 || start_watts_[pool] <= most_rest_share_of_limit * gpu.enforced_watts)
       continue;
-    warnings.push_back({"gpu_in_use:" + gpu.name,
-                        gpu.name + " drew " + text::watts(start_watts_[pool]) +
-                            " before the program began; if another process works on it all the time, that "
-                            "passes for power at rest, and is in the kernels' joules; see `nvidia-smi`"});
+    warnings.push_back(
+        {"gpu_in_use:" + gpu.name,
+         gpu.name + " drew " + text::watts(start_watts_[pool]) +
+             " before the program began; if another process works on it all the time, that is mistaken for "
+             "power at rest, and is included in the kernels' joules; see `nvidia-smi`"});
   }
   return warnings;
 }

@@ -204,8 +204,8 @@ domain::Warnings KernelCollector::warnings() const {
       least_warned_kernel_share * static_cast<double>(launch_count_)) {
     warnings.push_back(
         {"unrecorded_gpu_launches",
-         "CUPTI gave no record of " + std::to_string(unrecorded_count_) + " of the " +
-             std::to_string(launch_count_) +
+         "CUPTI, CUDA's tracing library, gave no record of " + std::to_string(unrecorded_count_) +
+             " of the " + std::to_string(launch_count_) +
              " launches: the program died first, a profiler inside it such as torch.profiler took "
              "CUPTI over, or this CUPTI is older than the GPU, and JOULES_CUPTI has to name a newer one"});
   }
@@ -225,8 +225,8 @@ domain::Warnings KernelCollector::warnings() const {
           "was reported too late to get energy, so those kernels' joules are too low; profile a shorter "
           "--duration");
   warn_of(guessed_stack_seconds_, "sampled_gpu_stacks",
-          "lies under a sample of their launching stacks, or under [unsampled], because there were too many "
-          "different ones to take each; the kernels' own rows are whole");
+          "is assigned to callers from a sample of the launching stacks, or to [unsampled], because there "
+          "were too many different stacks to record each; the kernels' own rows are complete");
   warn_of(unmetered_seconds_, "unmetered_gpu_kernels",
           "was on a GPU whose energy is not measured; `joules doctor` says why");
   return warnings;

@@ -59,7 +59,7 @@ std::string job_headline(const Result& result) {
   if (job.has_shared_node()) {
     const auto count =
         std::count_if(job.nodes.begin(), job.nodes.end(), [](const auto& node) { return node.is_shared; });
-    share.back() += "; it held only part of " + text::counted(count, "node");
+    share.back() += "; the job had only part of " + text::counted(count, "node");
     std::swap(total, share);
   }
   text::Table table("lrll");

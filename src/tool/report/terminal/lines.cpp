@@ -160,7 +160,8 @@ std::string function_source(const Result& result, const profile::FunctionCost& f
     SourceFiles sources(result.start_unix_ns);
     const SourceFiles::File& file = sources.at(path);
     const char* remark = file.is_newer ? " has changed since the profile, so its lines may have moved" : "";
-    out += text::printable(path) + (file.lines.empty() ? " is not at hand" : remark) + "\n" +
+    out += text::printable(path) +
+           (file.lines.empty() ? " cannot be read, so its source is not shown" : remark) + "\n" +
            annotated(result, rows_by_line(profile, scope, is_shown, definition), definition.line, file.lines);
   }
   std::vector<LineRow> callers = profile::caller_rows(profile, scope, is_shown);
@@ -191,8 +192,9 @@ std::string source_text(const Result& result, const std::string& name, std::opti
   for (std::size_t i = 0; i < std::min(functions.size(), most_shown_functions); ++i)
     out += (i > 0 ? "\n" : "") + function_source(result, functions[i], scope, columns);
   if (functions.size() <= most_shown_functions) return out;
-  return out + "\n" + std::to_string(functions.size() - most_shown_functions) +
-         " more functions match; give more of the name.\n";
+  const std::size_t more = functions.size() - most_shown_functions;
+  return out + "\n" + text::counted(more, "more function") + (more == 1 ? " matches" : " match") +
+         "; give more of the name.\n";
 }
 
 }  // namespace joules::report

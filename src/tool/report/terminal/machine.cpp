@@ -15,12 +15,27 @@ std::string fix_text(const std::string& subject, const std::string& fix) {
   return out;
 }
 
+// What the names in the table of sources stand for.
+std::string glossary(const std::vector<source::SourceStatus>& sources) {
+  std::string out;
+  for (const source::SourceStatus& status : sources) {
+    if (status.name == "powercap")
+      out +=
+          "RAPL is the set of energy counters in Intel and AMD processors; Linux offers it as powercap and "
+          "perf.\n";
+    if (status.name == "nvml") out += "NVML is the library in NVIDIA's driver that reports a GPU's energy.\n";
+    if (status.name == "estimate")
+      out += "The estimate is a model based on CPU load, used only if no other source covers the CPU.\n";
+  }
+  return out;
+}
+
 }  // namespace
 
 std::string cpu_text(const Measurement& measurement) {
   const source::CpuInfo& cpu = domain::context_of(measurement).cpu;
-  return (cpu.name.empty() ? "Unnamed CPU" : text::printable(cpu.name)) + ", " + std::to_string(cpu.threads) +
-         " threads" + (cpu.is_guest ? ", in a virtual machine" : "");
+  return (cpu.name.empty() ? "Unnamed CPU" : text::printable(cpu.name)) + ", " +
+         text::counted(cpu.threads, "thread") + (cpu.is_guest ? ", in a virtual machine" : "");
 }
 
 std::string calibration_text(const source::Calibration& calibration) {
@@ -39,7 +54,8 @@ std::string diagnosis_text(const source::Diagnosis& diagnosis) {
     sources.add_row({status.name, status.usable ? "yes" : "no", status.reason});
     fixes += fix_text(status.name, status.fix);
   }
-  out += sources.render("  ") + "\nA short reading\n" + domain::domain_table(diagnosis.probe, "  ");
+  out += sources.render("  ") + "\n" + glossary(diagnosis.sources) + "\nA short reading\n" +
+         domain::domain_table(diagnosis.probe, "  ");
   const int digits = domain::digits_for(Quality::estimated);
   out += "\nEstimate\n  " + text::watts(diagnosis.model.watts_at(0), digits) + " idle to " +
          text::watts(diagnosis.model.watts_at(1), digits) + " at full load, from " +

@@ -43,6 +43,16 @@ std::string function_table(const Result& result, std::vector<profile::FunctionCo
   return table.render("  ");
 }
 
+// A cell's word is explained only if it is there, so that a search for it still finds only real cases.
+std::string legend_of(std::string_view tables) {
+  std::string legend =
+      "self: the function's own energy; total: with its callees; mean: its power while it ran\n";
+  if (text::contains(tables, " time share "))
+    legend += "time share: the function's own power is not known, so its energy follows its CPU time\n";
+  if (text::contains(tables, " noise ")) legend += "noise: the ± is 200 % or more\n";
+  return legend;
+}
+
 }  // namespace
 
 std::string progress_text(const profile::Recording& recording, std::span<const profile::SiteCost> recent,
@@ -82,16 +92,16 @@ std::string functions_text(const Result& result, std::size_t row_count, std::siz
     const double outside_joules = app.outside_joules();
     if (outside_joules > 0.005 * result.run.ledger.program)
       out += "  " + text::joules(outside_joules, digits_of(result.run)) +
-             " of the program's energy lies outside them\n";
+             " of the program's energy lies outside the application's functions and their callees\n";
     out += "\n";
   }
   out += "All functions (all)\n" +
          function_table(result, profile::View(*result.profile, profile::Scope::all).functions(), row_count,
                         columns);
   if (sampling.period_ns == 0) return out;
-  return out + "\n" + std::to_string(sampling.total) + " samples by " + sampling.sampler + " at " +
-         text::fixed(1 / os::to_seconds(sampling.period_ns), 0) + " Hz; " + division_text(*result.profile) +
-         "; ± is a 95 % interval\n";
+  return out + "\n" + legend_of(out) + text::counted(sampling.total, "sample") + " by " + sampling.sampler +
+         " at " + text::fixed(1 / os::to_seconds(sampling.period_ns), 0) + " Hz; energy " +
+         division_text(*result.profile) + "; ± is a 95 % interval\n";
 }
 
 }  // namespace joules::report

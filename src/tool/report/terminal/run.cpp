@@ -27,7 +27,7 @@ std::string ledger_table(const profile::Run& run) {
   add("program", ledger.program,
       share_text(run) + ", in " + text::seconds(run.program_cpu_seconds) + " of CPU time");
   add("other processes", ledger.other,
-      run.was_machine_busy() ? "a busy machine makes this division less sure" : "");
+      run.was_machine_busy() ? "a busy machine makes the program's share less certain" : "");
   for (const profile::NamedProcess& other : run.other_processes) {
     if (!(other.joules >= least_named_share * run.measurement.joules())) continue;
     add("  " + other.name, other.joules,
@@ -51,10 +51,11 @@ std::string derived_table(const profile::Run& run) {
                                           text::joules(run.net_margin_joules(), digits) + " (95 %)"});
   }
   if (!std::isnan(run.work)) {
-    table.add_row({"per unit of work",
-                   text::joules(run.measurement.joules() / run.work, digits) + " in total, " +
-                       text::joules(run.ledger.program / run.work, digits) + " by the program (" +
-                       text::significant(run.work, run.work == std::floor(run.work) ? 1 : 4) + " units)"});
+    table.add_row(
+        {"per unit of work", text::joules(run.measurement.joules() / run.work, digits) + " in total, " +
+                                 text::joules(run.ledger.program / run.work, digits) + " by the program (" +
+                                 text::significant(run.work, run.work == std::floor(run.work) ? 1 : 4) +
+                                 (run.work == 1 ? " unit)" : " units)")});
   }
   if (!std::isnan(run.carbon_grams_per_kwh)) {
     table.add_row({"CO2", text::grams(run.carbon_grams(), digits) + " for the total, at " +

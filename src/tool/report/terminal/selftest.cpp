@@ -30,19 +30,22 @@ std::string mixes_table(const selftest::Trial& trial) {
 
 std::string trial_text(const selftest::Trial& trial, const std::string& method) {
   if (!trial.kernels_differ()) {
-    return "The kernels differ too little to tell how well a profile divides energy here: time shares "
-           "would\nmisplace only " +
+    return "The kernels differ too little to tell how well a profile divides energy here.\n"
+           "For these test loops, splitting by time alone would misplace only " +
            text::percent(trial.misplaced({1, 1, 1})) +
-           " of it, and two measurements of the truth differ by " + text::percent(trial.truth_error()) +
-           ".\n";
+           " of the energy,\nand two measurements of their true power differ by " +
+           text::percent(trial.truth_error()) + ".\n";
   }
   return "Energy that is misplaced when the kernels are mixed (" + method + ")\n" + mixes_table(trial) +
-         "\nThe truth is each kernel's power alone. Two measurements of it differ by " +
+         "\nThe kernels are test loops that take turns, in calls of the length shown. Energy is misplaced\n"
+         "if Joules's profile, or a split by time alone (time shares), gives it to the wrong kernel.\n"
+         "The truth is each kernel's power alone. Two measurements of it differ by " +
          text::percent(trial.truth_error()) + " of the energy.\n";
 }
 
 std::vector<std::string> step_row(const selftest::CounterSteps& steps) {
-  return {"step", text::seconds(steps.step_seconds), "± " + text::seconds(steps.jitter_seconds)};
+  return {"step", text::seconds(steps.step_seconds),
+          "± " + text::seconds(steps.jitter_seconds) + ", between two updates of the counter"};
 }
 
 std::string cpu_selftest_text(const selftest::CpuResult& result) {
@@ -52,9 +55,9 @@ std::string cpu_selftest_text(const selftest::CpuResult& result) {
                    "in windows of " + text::seconds(result.window_seconds) + ", under a steady load"});
   text::Table power("lrl");
   power.add_row({"idle", text::watts(result.idle_watts), ""});
-  power.add_row(
-      {"first core's step", text::watts(result.wake_watts),
-       std::isnan(result.wake_watts) ? "it takes two CPUs to find it" : "beyond what a second core adds"});
+  power.add_row({"first core's step", text::watts(result.wake_watts),
+                 std::isnan(result.wake_watts) ? "measuring it needs two CPUs"
+                                               : "the first busy core adds this much more than the second"});
   for (std::size_t kernel = 0; kernel < selftest::kernel_count; ++kernel)
     power.add_row({std::string(selftest::kernel_names[kernel]) + " kernel",
                    text::watts(result.kernel_watts()[kernel]), "alone on one thread"});
@@ -64,7 +67,8 @@ std::string cpu_selftest_text(const selftest::CpuResult& result) {
 
 std::string swing_words(double swing) {
   if (!std::isfinite(swing)) return "not known";
-  return swing >= least_blind_swing ? "it sees only a part of each step" : "it sees each step whole";
+  return swing >= least_blind_swing ? "it sees only a part of each step, and can miss short kernels"
+                                    : "it sees each step whole";
 }
 
 std::string gpu_selftest_text(const selftest::GpuResult& gpu) {
@@ -86,8 +90,8 @@ std::string gpu_selftest_text(const selftest::GpuResult& gpu) {
       {"the power reading's swing", text::percent(gpu.gauge_swing()), swing_words(gpu.gauge_swing())});
   counter.add_row({"change when polled at 1 kHz", text::percent(gpu.polling_change()),
                    std::abs(gpu.polling_change()) > most_sensor_disagreement
-                       ? "polling changes it, so --gpu-kernels and other monitors do too"
-                       : "polling leaves it alone"});
+                       ? "polling changes the count, so --gpu-kernels and other monitors do too"
+                       : "polling does not change the count"});
   text::Table power("lr");
   for (std::size_t kernel = 0; kernel < selftest::kernel_count; ++kernel)
     power.add_row({std::string(selftest::gpu_kernel_names[kernel]) + " kernel",
