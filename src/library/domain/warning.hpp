@@ -22,6 +22,7 @@ using Warnings = std::vector<Warning>;
 inline constexpr const char* estimate_code = "estimate";
 inline constexpr const char* time_shares_code = "time_shares";
 inline constexpr const char* busy_machine_code = "busy_machine";
+inline constexpr const char* cut_short_code = "cut_short";
 
 inline void append(Warnings& all, const Warnings& more) { all.insert(all.end(), more.begin(), more.end()); }
 

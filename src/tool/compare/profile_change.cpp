@@ -1,6 +1,7 @@
 #include "compare/profile_change.hpp"
 
 #include "compare/cautions.hpp"
+#include "compare/unequal_work.hpp"
 
 namespace joules::compare {
 
@@ -17,11 +18,8 @@ ProfileChange compare_profiles(const cluster::Result& before, const cluster::Res
           " (give both the same with --filter)");
   const bool per_work = before.run.work > 0 && after.run.work > 0;
   const double scale = per_work ? after.run.work / before.run.work : 1;
-  if (!per_work && (before.run.work > 0 || after.run.work > 0)) {
-    warnings.push_back({"unknown_work", std::string("only one profile says how much work it did, so their "
-                                                    "totals are compared; give the other's with ") +
-                                            (after.run.work > 0 ? "--against-work" : "--work")});
-  }
+  profile::Difference all = find_difference(*before.profile, *after.profile, profile::Scope::all, scale);
+  domain::append(warnings, work_warnings(before.run, after.run, all));
   warn_if(before.run.exit_status != after.run.exit_status, "exit statuses");
   for (const domain::Warning& warning : before.run.warnings)
     warnings.push_back(
@@ -39,7 +37,7 @@ ProfileChange compare_profiles(const cluster::Result& before, const cluster::Res
   }
   return {before,
           after,
-          find_difference(*before.profile, *after.profile, profile::Scope::all, scale),
+          std::move(all),
           find_difference(*before.profile, *after.profile, profile::Scope::app, scale),
           std::move(warnings),
           per_work,

@@ -68,10 +68,15 @@ class Names {
 };
 
 struct SideOfFunction {
-  WholeCost self;
+  WholeCost cost;
   double fit_variance = 0;
-  /// Nothing if the function has no time of its own on this side.
+  /// Nothing if the function has no time on this side.
   std::optional<Power> power;
+
+  void add_doubt(const Doubt& doubt, double scale, bool has_time) {
+    fit_variance += std::pow(scale * doubt.margin_joules / attribute::deviations_in_margin, 2);
+    if (has_time) power = power == Power::unresolved ? power : doubt.power;
+  }
 };
 
 struct Side {
@@ -88,9 +93,6 @@ struct Side {
     MillionthsRounder rounder;
     for (Frame& frame : flame.frames) frame.self.microjoules = rounder.next(scale * frame.self.joules());
     // Only one of the profiles may know the kernel's functions, so the kernel is compared as a whole.
-    const auto is_in_kernel = [&](std::uint32_t name) {
-      return name + 1 < flame.names.size() && profile.calls.is_in_kernel(name);
-    };
     for (std::uint32_t name = 0; name < flame.names.size(); ++name)
       shared_name.push_back(names.add(is_in_kernel(name) ? kernel_name : lasting_name(flame.names[name])));
     for (std::size_t index = 1; index < flame.frames.size(); ++index) {
@@ -99,6 +101,10 @@ struct Side {
       node_of_frame.push_back(is_in_kernel(frame.name) ? caller
                                                        : tree.child(caller, shared_name[frame.name]));
     }
+  }
+
+  bool is_in_kernel(std::uint32_t name) const {
+    return name + 1 < flame.names.size() && profile.calls.is_in_kernel(name);
   }
 
   void fill(Flame& shared, const std::vector<std::uint32_t>& frame_of_node) const {
@@ -117,21 +123,27 @@ struct Side {
     return cost.joules() * cost.joules() / samples;
   }
 
-  std::vector<SideOfFunction> functions(Scope scope, std::size_t name_count) const {
-    std::vector<SideOfFunction> rows(name_count);
-    for (std::size_t index = 1; index < flame.frames.size(); ++index)
-      rows[shared_name[flame.frames[index].name]].self += flame.frames[index].self;
-    for (const FunctionCost& row : View(profile, scope).functions()) {
-      SideOfFunction& shared = rows[shared_name[row.function]];
-      shared.fit_variance += std::pow(scale * row.margin_joules / attribute::deviations_in_margin, 2);
-      if (row.self.cpu_seconds > 0)
-        shared.power = shared.power == Power::unresolved ? shared.power : row.power;
+  std::vector<SideOfFunction> selves(const Flame& shared, const std::vector<FunctionCost>& own) const {
+    std::vector<SideOfFunction> rows(shared.names.size());
+    for (const Frame& frame : std::span(shared.frames).subspan(1)) rows[frame.name].cost += frame.self;
+    for (const FunctionCost& row : own)
+      rows[shared_name[row.function]].add_doubt(row, scale, row.self.cpu_seconds > 0);
+    return rows;
+  }
+
+  std::vector<SideOfFunction> totals(const Flame& shared, const std::vector<FunctionCost>& own) const {
+    std::vector<SideOfFunction> rows;
+    for (const WholeCost& total : shared.totals_by_name()) rows.push_back({total});
+    const std::vector<Doubt> doubts = View(profile, flame.scope).total_doubts();
+    for (const FunctionCost& row : own) {
+      if (!is_in_kernel(row.function))
+        rows[shared_name[row.function]].add_doubt(doubts[row.function], scale, row.total.cpu_seconds > 0);
     }
     return rows;
   }
 
   double variance(const SideOfFunction& row, bool with_power) const {
-    const double of_counting = counting_variance(row.self);
+    const double of_counting = counting_variance(row.cost);
     return with_power ? std::max(of_counting, row.fit_variance) : of_counting;
   }
 };
@@ -149,6 +161,38 @@ Change judge(double gain_joules, double noise) {
   return gain_joules > 0 ? Change::more : Change::less;
 }
 
+std::vector<FunctionChange> judge_functions(const Side& old_side, const std::vector<SideOfFunction>& old_rows,
+                                            const Side& new_side,
+                                            const std::vector<SideOfFunction>& new_rows) {
+  std::vector<FunctionChange> rows;
+  for (std::uint32_t name = 0; name < old_rows.size(); ++name) {
+    if (old_rows[name].cost.microjoules + new_rows[name].cost.microjoules != 0) rows.push_back({name});
+  }
+  for (FunctionChange& row : rows) {
+    const SideOfFunction& was = old_rows[row.name];
+    const SideOfFunction& is = new_rows[row.name];
+    row.before_joules = was.cost.joules();
+    row.after_joules = is.cost.joules();
+    row.before_cpu_seconds = was.cost.cpu_seconds * old_side.scale;
+    row.after_cpu_seconds = is.cost.cpu_seconds;
+    row.is_time_share = was.power == Power::unresolved || is.power == Power::unresolved;
+    // Two time shares lack the same power, and so can be compared. A time share and a fitted energy cannot.
+    const bool with_power = was.power.value_or(Power::unresolved) != Power::unresolved ||
+                            is.power.value_or(Power::unresolved) != Power::unresolved;
+    const double variance = old_side.variance(was, with_power) + new_side.variance(is, with_power);
+    row.noise_joules = noise_joules(row.before_joules, row.after_joules, variance, rows.size());
+    row.change = judge(row.gain_joules(), row.noise_joules);
+  }
+  return rows;
+}
+
+void rank_changes(std::vector<FunctionChange>& rows, double (*size_of)(const FunctionChange&)) {
+  const auto rank = [&](const FunctionChange& row) {
+    return std::pair(row.change != Change::noise, size_of(row));
+  };
+  std::stable_sort(rows.begin(), rows.end(), [&](const auto& a, const auto& b) { return rank(a) > rank(b); });
+}
+
 }  // namespace
 
 Difference find_difference(const Profile& before, const Profile& after, Scope scope, double before_scale) {
@@ -164,33 +208,19 @@ Difference find_difference(const Profile& before, const Profile& after, Scope sc
   old_side.fill(difference.before, frame_of_node);
   new_side.fill(difference.after, frame_of_node);
 
-  std::vector<double> variances(names.list.size());
-  const std::vector<SideOfFunction> old_rows = old_side.functions(scope, variances.size());
-  const std::vector<SideOfFunction> new_rows = new_side.functions(scope, variances.size());
-  std::vector<FunctionChange>& rows = difference.functions;
-  for (std::uint32_t name = 0; name < variances.size(); ++name) {
-    const SideOfFunction& was = old_rows[name];
-    const SideOfFunction& is = new_rows[name];
-    if (was.self.microjoules + is.self.microjoules == 0) continue;
-    // Two time shares lack the same power, and so can be compared. A time share and a fitted energy cannot.
-    const bool with_power = was.power.value_or(Power::unresolved) != Power::unresolved ||
-                            is.power.value_or(Power::unresolved) != Power::unresolved;
-    variances[name] = old_side.variance(was, with_power) + new_side.variance(is, with_power);
-    rows.push_back({.name = name,
-                    .before_joules = was.self.joules(),
-                    .after_joules = is.self.joules(),
-                    .is_time_share = was.power == Power::unresolved || is.power == Power::unresolved});
-  }
-  const std::size_t test_count = std::max<std::size_t>(1, rows.size());
-  for (FunctionChange& row : rows) {
-    row.noise_joules = noise_joules(row.before_joules, row.after_joules, variances[row.name], test_count);
-    row.change = judge(row.gain_joules(), row.noise_joules);
-  }
-  const auto rank = [](const FunctionChange& row) {
-    return std::pair(row.change != Change::noise, std::abs(row.gain_joules()));
-  };
-  std::stable_sort(rows.begin(), rows.end(), [&](const auto& a, const auto& b) { return rank(a) > rank(b); });
+  const std::vector<FunctionCost> old_rows = View(before, scope).functions();
+  const std::vector<FunctionCost> new_rows = View(after, scope).functions();
+  difference.functions = judge_functions(old_side, old_side.selves(difference.before, old_rows), new_side,
+                                         new_side.selves(difference.after, new_rows));
+  rank_changes(difference.functions, [](const FunctionChange& row) { return std::abs(row.gain_joules()); });
+  difference.totals = judge_functions(old_side, old_side.totals(difference.before, old_rows), new_side,
+                                      new_side.totals(difference.after, new_rows));
+  rank_changes(difference.totals, [](const FunctionChange& row) {
+    const double size = std::abs(row.gain_joules());
+    return size * std::sqrt(size / std::max(row.before_joules, row.after_joules));
+  });
 
+  const std::size_t test_count = std::max<std::size_t>(1, difference.functions.size());
   for (std::size_t index = 0; index < tree.size(); ++index) {
     const WholeCost& was = difference.before.frames[index].total;
     const WholeCost& is = difference.after.frames[index].total;

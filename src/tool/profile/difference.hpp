@@ -19,9 +19,11 @@ inline const char* name_of(Change change) {
 struct FunctionChange {
   /// An index into Flame::names.
   std::uint32_t name = 0;
-  /// Self energy.
   double before_joules = 0;
   double after_joules = 0;
+  /// The time before is scaled as the energy is.
+  double before_cpu_seconds = 0;
+  double after_cpu_seconds = 0;
   /// A change within this is noise.
   double noise_joules = 0;
   Change change = Change::noise;
@@ -38,8 +40,11 @@ struct Difference {
   Flame after;
   /// How each frame's total changed.
   std::vector<Change> frame_changes;
-  /// What is not noise first, then by the size of the change.
+  /// Self energy. What is not noise comes first, then by the size of the change.
   std::vector<FunctionChange> functions;
+  /// The same with each function's callees. Its callers and helpers change by as many joules as the function
+  /// that was edited, so of two such changes the one that is the larger part of its function comes first.
+  std::vector<FunctionChange> totals;
 };
 
 /// The energy before is multiplied by `before_scale`, which makes up for unequal work.

@@ -68,6 +68,18 @@ void Flame::add_up() {
     frames[frames[index].parent].total += frames[index].total;
 }
 
+std::vector<WholeCost> Flame::totals_by_name() const {
+  std::vector<WholeCost> totals(names.size());
+  std::vector<std::uint32_t> path;
+  std::vector<std::uint32_t> times_on_path(names.size());
+  for (const Frame& frame : std::span(frames).subspan(1)) {
+    for (; path.size() >= frame.depth; path.pop_back()) --times_on_path[path.back()];
+    path.push_back(frame.name);
+    if (times_on_path[frame.name]++ == 0) totals[frame.name] += frame.total;
+  }
+  return totals;
+}
+
 Flame make_flame(const Profile& profile, Scope scope) {
   Flame flame{.scope = scope};
   for (std::uint32_t function = 0; function < profile.calls.functions().size(); ++function)

@@ -66,6 +66,8 @@ struct Flame {
   std::vector<std::uint32_t> lay_out(const Trie& tree);
   /// Sets the totals from the frames' own costs.
   void add_up();
+  /// Each name's cost with its callees'. Recursion counts once.
+  std::vector<WholeCost> totals_by_name() const;
   const WholeCost& total() const { return frames.front().total; }
 };
 

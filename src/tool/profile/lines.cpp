@@ -44,6 +44,17 @@ class LineSums {
   std::map<std::pair<SourceLine, std::uint32_t>, Sum> sums_;
 };
 
+// Leaves out what the compiler wrote, unless it is among the functions that were asked for.
+std::vector<PlacedFrame> written_frames(const Profile& profile, View& view, std::uint32_t site,
+                                        const std::vector<bool>& of_functions = {}) {
+  std::vector<PlacedFrame> frames = view.frames_of_site(site);
+  std::erase_if(frames, [&](const PlacedFrame& frame) {
+    return profile.calls.functions()[frame.function].is_implicit &&
+           (of_functions.empty() || !of_functions[frame.function]);
+  });
+  return frames;
+}
+
 }  // namespace
 
 std::vector<LineRow> line_rows(const Profile& profile, Scope scope, const std::vector<bool>& of_functions) {
@@ -51,17 +62,37 @@ std::vector<LineRow> line_rows(const Profile& profile, Scope scope, const std::v
   LineSums sums(profile);
   for (const SiteCost& part : profile.costs) {
     if (part.cost.cpu_seconds == 0) continue;
-    std::vector<PlacedFrame> frames = view.frames_of_site(part.site);
-    std::erase_if(frames, [&](const PlacedFrame& frame) {
-      return profile.calls.functions()[frame.function].is_implicit &&
-             (of_functions.empty() || !of_functions[frame.function]);
-    });
+    const std::vector<PlacedFrame> frames = written_frames(profile, view, part.site, of_functions);
     for (std::size_t at = frames.size(); at-- > 0;) {
       if (frames[at].line.line != 0 && (of_functions.empty() || of_functions[frames[at].function]))
         sums.add(part, frames[at], at == 0);
     }
   }
   return sums.rows();
+}
+
+LineTree make_line_tree(const Profile& profile, Scope scope) {
+  View view(profile, scope);
+  LineTree tree;
+  std::vector<std::map<SourceLine, std::uint32_t>> rows_of_function(profile.calls.functions().size());
+  std::vector<const SiteCost*> last_site_of_row;
+  for (const SiteCost& part : profile.costs) {
+    std::uint32_t& node = tree.node_of_site.emplace_back(Trie::root);
+    std::uint32_t& own_row = tree.own_row_of_site.emplace_back(0);
+    if (part.cost.cpu_seconds == 0) continue;
+    const std::vector<PlacedFrame> frames = written_frames(profile, view, part.site);
+    for (std::size_t at = frames.size(); at-- > 0;) {
+      if (frames[at].line.line == 0) continue;
+      const auto [entry, is_new] =
+          rows_of_function[frames[at].function].try_emplace(frames[at].line, tree.rows.size());
+      const std::uint32_t row = entry->second;
+      if (is_new) tree.rows.push_back(frames[at]);
+      last_site_of_row.resize(tree.rows.size());
+      if (std::exchange(last_site_of_row[row], &part) != &part) node = tree.nodes.child(node, row);
+      if (at == 0) own_row = row + 1;
+    }
+  }
+  return tree;
 }
 
 std::vector<LineRow> caller_rows(const Profile& profile, Scope scope, const std::vector<bool>& of_functions) {

@@ -20,6 +20,19 @@ struct LineRow : Doubt {
 std::vector<LineRow> line_rows(const Profile& profile, Scope scope,
                                const std::vector<bool>& of_functions = {});
 
+/// The lines on each site's stack, from which a page adds up the same rows for any choice of sites.
+struct LineTree {
+  /// A function and one of its lines.
+  std::vector<PlacedFrame> rows;
+  /// The keys are rows. No row is on a path twice.
+  Trie nodes;
+  std::vector<std::uint32_t> node_of_site;
+  /// The row that has the site's self energy, plus 1. It is 0 if that line is unknown.
+  std::vector<std::uint32_t> own_row_of_site;
+};
+
+LineTree make_line_tree(const Profile& profile, Scope scope);
+
 /// The lines that call any of these functions from outside them. Each total is the cost of those calls.
 std::vector<LineRow> caller_rows(const Profile& profile, Scope scope, const std::vector<bool>& of_functions);
 

@@ -76,16 +76,16 @@ CallTree View::tree(std::span<const SiteCost> costs) {
   return tree;
 }
 
-void View::add_totals(std::vector<FunctionCost>& by_function) {
+template <typename Charge>
+void View::charge_callers(Charge charge) {
   const CallTable& calls = profile_.calls;
-  // A function that is on a stack several times is charged for it once.
-  std::vector<const SiteCost*> last_charged(by_function.size());
+  std::vector<const SiteCost*> last_charged(calls.functions().size());
   for (const SiteCost& part : profile_.costs) {
     for (std::uint32_t stack = calls.sites()[part.site].stack; stack != Trie::root;
          stack = calls.stacks().parent(stack)) {
       if (!keeps(calls.function_of(stack))) continue;
       const std::uint32_t function = calls.namesake_of(calls.function_of(stack));
-      if (std::exchange(last_charged[function], &part) != &part) by_function[function].total += part.cost;
+      if (std::exchange(last_charged[function], &part) != &part) charge(function, part);
     }
   }
 }
@@ -99,7 +99,7 @@ std::vector<FunctionCost> View::functions() {
     rows[*function].self += cost;
     add_errors(profile_, {site, cost}, errors_joules[*function]);
   }
-  add_totals(rows);
+  charge_callers([&](std::uint32_t function, const SiteCost& part) { rows[function].total += part.cost; });
   for (std::uint32_t function = 0; function < rows.size(); ++function) {
     rows[function].function = function;
     static_cast<Doubt&>(rows[function]) = doubt_of(profile_, rows[function].self, errors_joules[function]);
@@ -112,6 +112,18 @@ std::vector<FunctionCost> View::functions() {
   std::stable_sort(rows.begin(), rows.end(),
                    [&](const FunctionCost& a, const FunctionCost& b) { return rank(a) > rank(b); });
   return rows;
+}
+
+std::vector<Doubt> View::total_doubts() {
+  std::vector<std::pair<Cost, attribute::PowerErrors>> sums(profile_.calls.functions().size());
+  charge_callers([&](std::uint32_t function, const SiteCost& part) {
+    sums[function].first += part.cost;
+    add_errors(profile_, part, sums[function].second);
+  });
+  std::vector<Doubt> doubts;
+  doubts.reserve(sums.size());
+  for (const auto& [total, errors_joules] : sums) doubts.push_back(doubt_of(profile_, total, errors_joules));
+  return doubts;
 }
 
 double View::outside_joules() {

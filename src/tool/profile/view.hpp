@@ -60,10 +60,14 @@ class View {
   CallTree tree(std::span<const SiteCost> costs);
   /// The functions of the whole profile, by falling self energy.
   std::vector<FunctionCost> functions();
+  /// The doubt of each function's total, by the function's number.
+  std::vector<Doubt> total_doubts();
   double outside_joules();
 
  private:
-  void add_totals(std::vector<FunctionCost>& by_function);
+  /// Gives `charge` each cost, once for each function on its stack.
+  template <typename Charge>
+  void charge_callers(Charge charge);
 
   const Profile& profile_;
   Scope scope_;

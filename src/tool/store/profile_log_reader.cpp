@@ -147,7 +147,7 @@ void mark_cut_short(profile::Run& run) {
   const std::string reason = "the recording was cut short, or is still going on";
   run.measurement = domain::as_lower_bound(run.measurement, reason);
   run.warnings.push_back(
-      {"cut_short", reason + ": this is its first " + text::seconds(run.measurement.seconds())});
+      {domain::cut_short_code, reason + ": this is its first " + text::seconds(run.measurement.seconds())});
 }
 
 std::string log_path(const std::string& path) {

@@ -89,10 +89,10 @@ void write_gpu_kernels(text::JsonWriter& json, const profile::GpuProfile& gpu) {
 
 // The difference has the energy before at the amount of work after.
 void write_changes(text::JsonWriter& json, const char* key, const compare::ProfileChange& change,
-                   const profile::Difference& difference) {
+                   const profile::Difference& difference, const std::vector<profile::FunctionChange>& rows) {
   const double work = change.per_work ? change.after.run.work : NAN;
   json.key(key).begin_array();
-  for (const profile::FunctionChange& row : difference.functions) {
+  for (const profile::FunctionChange& row : rows) {
     json.begin_object().key("name").string(difference.after.names[row.name]);
     json.key("before_joules")
         .number(row.before_joules / change.before_scale)
@@ -101,6 +101,8 @@ void write_changes(text::JsonWriter& json, const char* key, const compare::Profi
     json.key("noise_joules").number(row.noise_joules).key("verdict").string(name_of(row.change));
     json.key("before_joules_per_work").number(row.before_joules / work);
     json.key("after_joules_per_work").number(row.after_joules / work);
+    json.key("before_cpu_seconds").number(row.before_cpu_seconds / change.before_scale);
+    json.key("after_cpu_seconds").number(row.after_cpu_seconds);
     json.key("time_share").boolean(row.is_time_share).end();
   }
   json.end();
@@ -132,11 +134,14 @@ std::string change_json(const compare::ProfileChange& change) {
   }
   json.key("per_work").boolean(change.per_work);
   json.key("verdict").string(name_of(change.all.frame_changes.front()));
-  json.key("functions").begin_object();
-  write_changes(json, "all", change, change.all);
-  write_changes(json, "app", change, change.app);
-  json.end();
-  if (change.gpu) write_changes(json, "gpu_kernels", change, *change.gpu);
+  for (const auto& [key, rows] : {std::pair("functions", &profile::Difference::functions),
+                                  std::pair("totals", &profile::Difference::totals)}) {
+    json.key(key).begin_object();
+    write_changes(json, "all", change, change.all, change.all.*rows);
+    write_changes(json, "app", change, change.app, change.app.*rows);
+    json.end();
+  }
+  if (change.gpu) write_changes(json, "gpu_kernels", change, *change.gpu, change.gpu->functions);
   return json.end().take();
 }
 

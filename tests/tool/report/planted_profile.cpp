@@ -4,6 +4,7 @@
 //   first second    main > app::parse > std::read   0.5 s at 10 W,   main > app::parse   0.5 s at 20 W
 //   second second   main > app::solve > app::solve  1 s at 40 W
 // The other scenes differ from it as `phases_of` and `run_of` say. Each window is 10 ms, and a sample 1 ms.
+// In the `helper` scenes, app::solve and app::parse do their work in app::dot, and calls have their lines.
 // `gpu-W` adds a GPU, which rests for 0.5 s at 50 W, and runs <gemm> for 1 s at W watts and sum for 0.5 s at
 // 100 W. `job-N` writes a folder: on node K of N, two ranks run main > solve for 2 s, at 10 K and 20 K watts.
 #include <cstdio>
@@ -60,7 +61,29 @@ std::vector<Phase> inseparable_phases() {
   return phases;
 }
 
+// Unchanged, app::solve has 27 J at 45 W and app::parse 18 J at 15 W, of 50 J. Nothing runs in the last 0.3
+// s.
+std::vector<Phase> helper_phases(const std::string& change) {
+  const double solve_watts = change == "-hungrier" ? 60 : 45;
+  const double solve_seconds = change == "-longer" ? 0.75 : 0.3;
+  const std::string transform = "app::transform_the_coefficients_of_the_second_stage_";
+  std::vector<Phase> phases;
+  for (int turn = 0; turn < (change == "-twice" ? 4 : 2); ++turn) {
+    phases.push_back({{"main", "app::solve", "app::dot"}, solve_watts, solve_seconds});
+    phases.push_back({{"main", "app::parse", "app::dot"}, 15, 0.4});
+    phases.push_back({{"main", "app::parse", "std::__merge<int*>(int*, int*)"}, 15, 0.2});
+    phases.push_back({{"main", "app::setup", transform + "forward"}, 10, 0.08});
+    phases.push_back({{"main", "app::setup", transform + "inverse"}, 10, 0.08});
+  }
+  for (int step = 0; step < 9; ++step)
+    phases.push_back({{"main", "app::setup", "app::step_" + std::to_string(step)}, 10, 0.01});
+  phases.push_back({{"main", "app::blip"}, 90, 0.01});
+  phases.push_back({{}, 0, 0.3});
+  return phases;
+}
+
 std::vector<Phase> phases_of(const std::string& scene) {
+  if (scene.starts_with("helper")) return helper_phases(scene.substr(6));
   if (scene == "large") return many_phases();
   if (scene.starts_with("stripped-")) return {{{"main", "tool+0x" + scene.substr(9)}, 10, 1}};
   if (scene == "inlined")
@@ -104,21 +127,31 @@ profile::Run run_of(const std::string& scene, double joules, double seconds) {
       .exit_status = 0,
       .measurement = detail::Access::make({package}, seconds, {}, {.sources = {source}})};
   if (scene == "baseline") run.baseline = {.watts = 10, .cpu_watts = 10};
+  if (scene == "crashed") {
+    run.exit_status = 139;
+    run.was_killed = true;
+    run.baseline = {.watts = 5, .margin_watts = 0.5, .cpu_watts = 5};
+    run.carbon_grams_per_kwh = 360;
+  }
   return run;
 }
 
-// A line is ten times the depth of its frame.
-std::uint32_t add_site(profile::CallTable& calls, const Phase& phase, std::uint32_t file) {
+// A line is ten times the depth of its frame. A call is on a later line, by the length of its callee's name.
+std::uint32_t add_site(profile::CallTable& calls, const Phase& phase, std::uint32_t file,
+                       bool has_call_lines = false) {
   std::uint32_t stack = profile::Trie::root;
+  std::uint32_t callers = profile::Trie::root;
   profile::SourceLine line{file, 0};
   profile::SourceLine application_line;
   for (const std::string& name : phase.stack) {
+    if (has_call_lines && line.line > 0)
+      callers = calls.add_call_line(callers, {file, line.line + static_cast<std::uint32_t>(name.size() % 7)});
     line.line += 10;
     const bool is_application = !name.starts_with("std::");
     if (is_application) application_line = line;
     stack = calls.add_frame(stack, calls.add_function({name, 0, line, is_application}), false);
   }
-  return calls.add_site({stack, line, application_line});
+  return calls.add_site({stack, line, application_line, callers});
 }
 
 void plant_gpu(double gemm_watts, profile::Recording& recording) {
@@ -170,7 +203,12 @@ void write(const std::string& scene, const std::string& path) {
     if (window.start_ns % (50 * window_ns) == 0) log.checkpoint(recording);
   };
   for (const Phase& phase : phases_of(scene)) {
-    const std::uint32_t site = add_site(profile.calls, phase, file);
+    if (phase.stack.empty()) {
+      for (auto left = std::lround(phase.seconds / window_seconds); left > 0; --left) end_window();
+      continue;
+    }
+    const std::uint32_t site =
+        add_site(profile.calls, phase, file, scene.starts_with("helper") || scene == "large");
     const double seconds = std::min(phase.seconds, window_seconds);
     for (auto left = std::lround(phase.seconds / seconds); left > 0; --left) {
       window.activities.push_back({profile.calls.fit_path_of(site), seconds, site});

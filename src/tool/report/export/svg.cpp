@@ -3,6 +3,7 @@
 
 #include "cluster/gpu_views.hpp"
 #include "report/caption.hpp"
+#include "report/change_look.hpp"
 #include "report/export/exports.hpp"
 #include "report/export/svg_shapes.hpp"
 #include "text/cpp_name.hpp"
@@ -121,10 +122,9 @@ Graph change_graph(const compare::ProfileChange& both, const profile::Difference
                    bool is_of_gpus) {
   const Result& before = both.before;
   const Result& after = both.after;
-  constexpr std::array<const char*, 4> colours = {svg::grey, "#7db7e8", "#f59a56", svg::grey};
-  const Legend legend{"Less, noise or unjudged, more. Width is energy after: " +
+  const Legend legend{"Blue is less and orange more, darker for a larger change. Width is energy after: " +
                           (is_of_gpus ? gpu_provenance(after) : provenance(after)) + ".",
-                      {colours[1], svg::grey, colours[2]}};
+                      {change_colours.begin(), change_colours.end()}};
   const bool is_scaled = std::abs(before.run.work - after.run.work) > 0;
   const std::string title = text::joules(difference.before.total().joules()) +
                             (is_scaled ? " before, scaled to the same work, " : " before, ") +
@@ -133,7 +133,9 @@ Graph change_graph(const compare::ProfileChange& both, const profile::Difference
                             command_title(after.run);
   return draw(difference.after, title, legend, [&](std::size_t index) {
     const profile::Change change = difference.frame_changes[index];
-    return Look{colours[static_cast<std::size_t>(change)], svg::dark_ink,
+    const std::size_t colour = change_colour_of(difference, index);
+    return Look{change_colours[colour],
+                colour == 0 || colour + 1 == change_colours.size() ? "#fff" : svg::dark_ink,
                 "; " + std::to_string(difference.before.frames[index].total.microjoules) +
                     " µJ before: " + name_of(change)};
   });

@@ -1,41 +1,81 @@
-// In the order of profile::Change.
-const CHANGES = [
-  ["noise", "#d5d9df"],
-  ["less", "#7db7e8"],
-  ["more", "#f59a56"],
-  ["unjudged", "#d5d9df"],
-];
+/** In the order of profile::Change. */
+const VERDICTS = ["noise", "less", "more", "unjudged"];
+const HEADLINE_CHANGE_COUNT = 3;
+const CHANGE_ROW_COUNT = 15;
 
-/** @param {DifferenceData} difference */
-function changeView(difference) {
-  const tree = new Tree(difference, difference.names.length);
-  const before = tree.totals(difference.before_microjoules);
-  const after = tree.totals(difference.after_microjoules);
-  /** @param {"before" | "after"} side @returns {FlameSource} */
-  const flameSource = (side) => ({
-    tree,
-    names: difference.names,
-    labels: difference.labels,
-    widths: side === "before" ? before : after,
-    paint: (frame) => [CHANGES[difference.change[frame]][1], DARK_INK],
-    describe: (frame) =>
-      `${scaled(before[frame] / 1e6, "J")} before · ${scaled(after[frame] / 1e6, "J")} after · ` +
-      `${signed(scaled((after[frame] - before[frame]) / 1e6, "J"))}: ${CHANGES[difference.change[frame]][0]}`,
-  });
-  return { flameSource, rows: difference.functions };
+/** @param {number} before @param {number} after @param {string} unit */
+function fromTo(before, after, unit) {
+  return `${scaled(before, unit)} → ${scaled(after, unit)}`;
 }
 
-/** @param {Names} data @param {string} title @returns {TableColumn<FunctionChange>[]} */
-function changeColumns(data, title) {
+/** One scope's two call trees. */
+class TreePair {
+  /** @param {DifferenceData} difference @param {string[]} colours @param {string} timeName */
+  constructor(difference, colours, timeName) {
+    this.difference = difference;
+    this.colours = colours;
+    this.timeName = timeName;
+    this.tree = new Tree(difference, difference.names);
+    const totals = (/** @type {Column} */ millionths) =>
+      this.tree.totals(millionths.map((each) => each / 1e6));
+    this.joules = {
+      before: totals(difference.before_microjoules),
+      after: totals(difference.after_microjoules),
+    };
+    this.seconds = {
+      before: totals(difference.before_microseconds),
+      after: totals(difference.after_microseconds),
+    };
+  }
+
+  /** @param {number} frame */
+  describe(frame) {
+    const [before, after] = [this.joules.before[frame], this.joules.after[frame]];
+    const seconds = [this.seconds.before[frame], this.seconds.after[frame]];
+    const time =
+      seconds[0] + seconds[1] > 0 ? ` · ${this.timeName} ${fromTo(seconds[0], seconds[1], "s")}` : "";
+    const verdict = VERDICTS[this.difference.change[frame]];
+    const change = `${signed(scaled(after - before, "J"))}: ${verdict}`;
+    return `${scaled(before, "J")} before · ${scaled(after, "J")} after · ${change}${time}`;
+  }
+
+  /** @param {Side} side @returns {FlameSource} */
+  flameSource(side) {
+    const { names, labels, colour } = this.difference;
+    const darkest = [0, this.colours.length - 1];
+    return {
+      tree: this.tree,
+      names,
+      labels,
+      widths: this.joules[side],
+      paint: (frame) => [this.colours[colour[frame]], darkest.includes(colour[frame]) ? "#fff" : DARK_INK],
+      describe: (frame) => this.describe(frame),
+    };
+  }
+}
+
+/** @param {FunctionChange} row */
+function wattsChange(row) {
+  if (row.time_share) return "time share";
+  return fromTo(row.before / row.before_seconds, row.after / row.after_seconds, "W");
+}
+
+/** @param {FunctionChange} row */
+function timeChange({ before_seconds, after_seconds }) {
+  return before_seconds + after_seconds > 0 ? fromTo(before_seconds, after_seconds, "s") : "N/A";
+}
+
+/** @param {() => Names} names @param {string} title @param {string} timeName @returns {TableColumn<FunctionChange>[]} */
+function changeColumns(names, title, timeName) {
   return [
     {
       title,
       style: "text",
-      key: (row) => data.labels[row.name],
-      cell: (row) => html("code", { title: data.names[row.name] }, data.labels[row.name]),
+      key: (row) => names().labels[row.name],
+      cell: (row) => nameCell(names(), row.name),
     },
-    { title: "Before", style: "wide", key: (row) => row.before, cell: (row) => scaled(row.before, "J") },
-    { title: "After", style: "wide", key: (row) => row.after, cell: (row) => scaled(row.after, "J") },
+    quantityColumn("Before", (/** @type {FunctionChange} */ row) => row.before, "J"),
+    quantityColumn("After", (/** @type {FunctionChange} */ row) => row.after, "J"),
     {
       title: "Change",
       key: (row) => row.after - row.before,
@@ -51,99 +91,183 @@ function changeColumns(data, title) {
     // The rows come with the largest real change first.
     {
       title: "Verdict",
+      style: "prose",
       key: (row) => Number(row.verdict !== "noise"),
-      cell: (row) => html("span", {}, badge(row.verdict), row.time_share && " time share"),
+      cell: (row) => html("span", {}, badge(row.verdict), row.cause && ` ${row.cause}`),
+    },
+    {
+      title: timeName,
+      style: "pair",
+      key: (row) => row.after_seconds - row.before_seconds,
+      cell: timeChange,
+    },
+    {
+      title: "Power",
+      style: "pair",
+      key: (row) => (row.time_share ? NaN : row.after / row.after_seconds - row.before / row.before_seconds),
+      isWeak: (row) => row.verdict === "noise",
+      cell: wattsChange,
     },
   ];
 }
 
-function changeLegend() {
-  const keys = CHANGES.slice(0, 3).map(([word, colour]) => html("span", {}, swatch(colour), word));
-  return html("p", { class: "legend" }, html("span", {}, "Width is energy. Colour is its change:"), ...keys);
+/** @param {ChangeData} data */
+function changeLegend({ colours, colour_steps }) {
+  const middle = colours.length >> 1;
+  const ramp = (/** @type {string[]} */ some) => html("span", { class: "ramp" }, ...some.map(swatch));
+  const steps = colour_steps.map((step) => 100 * step).join(", ");
+  return html(
+    "p",
+    { class: "legend" },
+    html(
+      "span",
+      {},
+      `Width is energy. Colour is its change, darker from ${steps}\u00a0% of the larger side:`,
+    ),
+    html(
+      "span",
+      {},
+      "less",
+      ramp(colours.slice(0, middle)),
+      swatch(colours[middle]),
+      "noise",
+      ramp(colours.slice(middle + 1)),
+      "more",
+    ),
+  );
 }
 
-/** @param {DifferenceData} difference */
-function gpuChangeCards(difference) {
-  const view = changeView(difference);
-  const flame = new FlameGraph(view.flameSource("after"), () => {});
-  const sides = toggle("Widths", ["before", "after"], "after", (side) => flame.show(view.flameSource(side)));
-  const table = new SortedTable(changeColumns(difference, "Kernel"), 5, 15);
-  table.show(view.rows);
-  const totals = html("span", { class: "note" }, view.flameSource("after").describe(0));
+/** @param {ChangeData} data @param {DifferenceData} gpu */
+function gpuChangeCards(data, gpu) {
+  const pair = new TreePair(gpu, data.colours, "GPU time");
+  const flame = new FlameGraph(pair.flameSource("after"), () => {});
+  const sides = toggle("Widths", ["before", "after"], "after", (side) => flame.show(pair.flameSource(side)));
+  const columns = changeColumns(() => gpu, "Kernel", "GPU time");
+  const table = new SortedTable(columns, 5, CHANGE_ROW_COUNT);
+  table.show(gpu.self);
+  const title = "Where the GPUs' energy changed";
   return [
-    card(
-      "gpu-flame",
-      "Where the GPUs' energy changed",
-      [sides, flame.reset],
-      changeLegend(),
-      flame.node,
-      flame.status,
-    ),
-    card("gpu-kernels", "GPU energy by kernel", [totals], table.node),
+    card("gpu-flame", title, [sides, flame.reset], changeLegend(data), flame.node, flame.status),
+    card("gpu-kernels", "GPU energy by kernel", [note(pair.describe(0))], table.node),
   ];
+}
+
+/** The flame graph and the table, which follow the scope, the zoom and the search. @param {ChangeData} data @param {Scope} firstScope */
+function functionChangeCards(data, firstScope) {
+  const pairs = {
+    all: new TreePair(data.all, data.colours, "CPU time"),
+    app: new TreePair(data.app, data.colours, "CPU time"),
+  };
+  /** @type {{scope: Scope, side: Side, extent: Extent}} */
+  const state = { scope: firstScope, side: "after", extent: "total" };
+  const columns = changeColumns(() => data[state.scope], "Function", "CPU time");
+  const table = new SortedTable(columns, 5, CHANGE_ROW_COUNT);
+  const remark = note();
+  const showTable = () => {
+    const { tree, difference } = pairs[state.scope];
+    const inZoom = tree.namesUnder(flame.zoomed);
+    const rows = difference[state.extent].filter(
+      ({ name }) => inZoom.has(difference.names[name]) && (flame.matches?.[name] ?? true),
+    );
+    table.show(rows, "No function matches.");
+    remark.textContent =
+      (state.extent === "total" ? "Each with everything it calls" : "Each function's own code") +
+      (flame.zoomed > 0 ? ", in the whole program; only those in the zoom are listed" : "");
+  };
+  const flame = new FlameGraph(pairs[state.scope].flameSource(state.side), showTable);
+  const change = (/** @type {Partial<typeof state>} */ choice) => {
+    Object.assign(state, choice);
+    flame.show(pairs[state.scope].flameSource(state.side));
+    showTable();
+  };
+  showTable();
+  const sides = toggle("Widths", ["before", "after"], state.side, (side) => change({ side }));
+  const extents = toggle("Energy counted", ["total", "self"], state.extent, (extent) => change({ extent }));
+  const search = searchBox((query) => {
+    flame.search(query);
+    showTable();
+  });
+  return html(
+    "div",
+    {},
+    ...functionToolbar(firstScope, data.after.filters, (scope) => change({ scope }), search, flame.found),
+    card("flame", "Where it changed", [sides, flame.reset], changeLegend(data), flame.node, flame.status),
+    card("functions", "Change by function", [remark, extents], table.node),
+  );
+}
+
+/** @param {DifferenceData} difference @param {number} beforeJoules @param {number} afterJoules */
+function largestChanges(difference, beforeJoules, afterJoules) {
+  const real = difference.total.filter(({ verdict }) => verdict === "less" || verdict === "more");
+  // What holds the whole program, as `main` does, only repeats the headline.
+  const parts = real.filter((row) => row.before < 0.95 * beforeJoules || row.after < 0.95 * afterJoules);
+  const rows = (parts.length > 0 ? parts : real)
+    .slice(0, HEADLINE_CHANGE_COUNT)
+    .map((row) =>
+      findingRow(
+        nameCell(difference, row.name),
+        [`CPU time ${timeChange(row)} · ${wattsChange(row)}`],
+        signed(scaled(row.after - row.before, "J")),
+        row.before > 0 && signed(percent(row.after / row.before - 1)),
+        row.cause,
+        badge(row.verdict),
+      ),
+    );
+  const caveat = "This is one run of each. joules compare repeats them, and tests the totals.";
+  const title = rows.length > 0 ? "The functions that changed most" : "No function is known to have changed";
+  return findingList(
+    "changes",
+    title,
+    rows,
+    rows.length > 0 && "Each is counted with what it calls. ",
+    caveat,
+  );
+}
+
+/** @param {string} label @param {Run} run @param {number} scale */
+function sideFigure(label, run, scale) {
+  const remarks = shareRemarks({ ...run, program_margin_joules: run.program_margin_joules * scale });
+  const seconds = run.program_cpu_seconds;
+  const time =
+    seconds > 0 &&
+    ` in ${scaled(seconds * scale, "s")} of CPU time, at ${scaled(run.program_joules / seconds, "W")}`;
+  return figure(label, scaled(run.program_joules * scale, "J"), ...remarks, time);
 }
 
 /** @param {ChangeData} data */
 function changePage(data) {
-  const { before, after } = data;
-  /** @type {Scope} */
-  const firstScope = after.filters.length > 0 ? "app" : "all";
-  let view = changeView(data[firstScope]);
-  /** @type {"before" | "after"} */
-  let side = "after";
-  const flame = new FlameGraph(view.flameSource(side), () => {});
-  const table = new SortedTable(changeColumns(data.all, "Function"), 5, 15);
-  const show = () => {
-    flame.show(view.flameSource(side));
-    table.show(view.rows.filter((row) => flame.matches?.[row.name] ?? true));
-  };
-  show();
-  const scopes = toggle("Functions shown", ["all", "app"], firstScope, (scope) => {
-    view = changeView(data[scope]);
-    show();
-  });
-  const sides = toggle("Widths", ["before", "after"], "after", (chosen) => {
-    side = chosen;
-    show();
-  });
-  const search = searchBox((query) => {
-    flame.search(query);
-    show();
-  });
-  const beforeJoules = before.program_joules * data.before_scale;
+  const { before, after, before_scale } = data;
+  energyFormat.digits = Math.min(before.digits, after.digits);
+  const hasApp = after.filters.length > 0 || data.app.total.length > 1;
+  const scope = hasApp ? "app" : "all";
+  const beforeJoules = before.program_joules * before_scale;
   const gain = after.program_joules - beforeJoules;
-  const scaling =
-    data.before_scale !== 1 && `all energy before is scaled to the ${after.work} units of work after`;
   const figures = html(
     "div",
     { class: "figures" },
     figure(
       "Change in the program's energy",
       signed(scaled(gain, "J")),
-      badge(CHANGES[data.all.change[0]][0]),
+      badge(VERDICTS[data.all.change[0]]),
       ` ${signed(percent(gain / beforeJoules))}`,
     ),
-    figure(
-      "Before",
-      scaled(beforeJoules, "J"),
-      ...shareRemarks({ ...before, program_margin_joules: before.program_margin_joules * data.before_scale }),
-      ` in ${scaled(before.seconds, "s")}`,
+    sideFigure(
+      before_scale === 1 ? "Before" : `Before, scaled to ${after.work} units of work`,
+      before,
+      before_scale,
     ),
-    figure(
-      "After",
-      scaled(after.program_joules, "J"),
-      ...shareRemarks(after),
-      ` in ${scaled(after.seconds, "s")}`,
-    ),
+    sideFigure("After", after, 1),
   );
-  const caveat = html("span", { class: "note" }, "One run of each; joules compare repeats them");
+  const changes = largestChanges(data[scope], beforeJoules, after.program_joules);
+  const mishaps = Object.entries({ Before: before, After: after }).flatMap(([side, run]) =>
+    runAlerts(run).map((words) => `${side}: ${words}`),
+  );
   return [
-    pageHeader("what changed", after.subject, [`against ${before.subject}`, after.provenance, scaling]),
+    pageHeader("what changed", after.subject, [`against ${before.subject}`, after.provenance]),
+    alerts([...mishaps, ...data.work_warnings.map(sentence)]),
+    html("section", { id: "headline", class: "card" }, figures, changes),
     notices(data.warnings),
-    html("section", { id: "headline", class: "card" }, figures),
-    html("div", { class: "toolbar" }, scopes, search, flame.found),
-    card("flame", "Where it changed", [sides, flame.reset], changeLegend(), flame.node, flame.status),
-    card("functions", "Self energy by function", [caveat], table.node),
-    ...(data.gpu ? gpuChangeCards(data.gpu) : []),
+    functionChangeCards(data, scope),
+    ...(data.gpu ? gpuChangeCards(data, data.gpu) : []),
   ];
 }

@@ -1,9 +1,3 @@
-/** @param {Series} series */
-function meanOf(series) {
-  const values = series.values.filter(Number.isFinite);
-  return values.reduce((sum, value) => sum + value, 0) / values.length;
-}
-
 /** @param {Contrast} contrast */
 function intervalText({ low, high }) {
   return Number.isFinite(low)
@@ -27,21 +21,22 @@ function runStrip(series, unit, low, high) {
       svg("circle", { cx: x(value), cy: 6 + (32 * (run + 0.5)) / series.values.length, r: 4 }, title),
     );
   });
-  const mean = meanOf(series);
+  const mean = meanOfKnown(series.values);
   if (Number.isFinite(mean)) picture.append(svg("line", { class: "mean", x1: x(mean), x2: x(mean), y2: 44 }));
   return picture;
 }
 
 /** @param {Group} group @param {string} unit */
-function runTable(group, unit) {
-  const row = (/** @type {"th" | "td"} */ tag, /** @type {string[]} */ cells) =>
-    html("tr", {}, ...cells.map((cell) => html(tag, {}, cell)));
-  const table = html("table", { class: "runs" }, row("th", ["Run", ...group.series.map(({ name }) => name)]));
-  for (let run = 0; group.series.some(({ values }) => run < values.length); run++) {
-    const cells = group.series.map(({ values }) => (run < values.length ? scaled(values[run], unit) : ""));
-    table.append(row("td", [String(run + 1), ...cells]));
-  }
-  return html("details", {}, html("summary", {}, "Each run"), table);
+function runLists(group, unit) {
+  const lists = group.series.flatMap(({ name, values }) => [
+    html("h3", {}, html("code", {}, name)),
+    html(
+      "ol",
+      { class: "runs" },
+      ...values.map((value, run) => html("li", {}, note(`${run + 1} `), scaled(value, unit))),
+    ),
+  ]);
+  return html("details", {}, html("summary", {}, "Each run"), ...lists);
 }
 
 /** The series of one group, on an axis of their own. @param {Group} group @param {string} unit */
@@ -65,7 +60,7 @@ function groupRows(group, unit) {
       html(
         "p",
         {},
-        html("b", {}, scaled(meanOf(series), unit)),
+        html("b", {}, scaled(meanOfKnown(series.values), unit)),
         ` mean of ${series.values.filter(Number.isFinite).length} `,
         badge(series.quality),
       ),
@@ -80,13 +75,13 @@ function groupRows(group, unit) {
       tickLabel(tick, unit),
     ),
   );
-  const axis = html("div", { class: "series" }, html("div"), svg("svg", { class: "axis" }, ...labels));
-  return [group.title && html("h3", {}, group.title), ...rows, axis, runTable(group, unit)];
+  const axis = html("div", { class: "series scale" }, html("div"), svg("svg", { class: "axis" }, ...labels));
+  return [group.title && html("h3", {}, group.title), html("div", {}, ...rows, axis), runLists(group, unit)];
 }
 
 /** @param {Metric} metric */
 function metricCard({ name, title, unit, groups }) {
-  const hint = html("span", { class: "note" }, "A dot is a run, a line the mean");
+  const hint = note("A dot is a run, a line the mean");
   return card(`metric-${name}`, title, [hint], ...groups.flatMap((group) => groupRows(group, unit)));
 }
 
@@ -113,16 +108,19 @@ function comparisonPage(data) {
   const main = data.metrics.find((metric) => metric.name === data.main_metric);
   const metrics = [...(main ? [main] : []), ...data.metrics.filter((metric) => metric !== main)];
   const title = metrics.length > 0 ? data.title : "Nothing could be compared";
-  const sentences = [...data.findings.map(({ caveat }) => caveat).filter(Boolean), ...data.gate_lines];
+  const hasGateStopped = data.gate !== "" && data.gate !== "passed";
+  const caveats = data.findings.map(({ caveat }) => caveat).filter(Boolean);
+  const sentences = [...caveats, ...(hasGateStopped ? [] : data.gate_lines)];
   return [
     pageHeader("comparison", data.gate ? `Gate ${data.gate}. ${title}` : title, [main?.title ?? ""]),
-    notices(data.warnings),
+    alerts(hasGateStopped ? data.gate_lines : []),
     html(
       "section",
       { id: "headline", class: "card" },
       html("div", { class: "figures" }, ...data.findings.map(findingFigure)),
-      ...sentences.map((sentence) => html("p", {}, sentence)),
+      ...sentences.map((words) => html("p", {}, words)),
     ),
+    notices(data.warnings),
     ...metrics.map(metricCard),
   ];
 }

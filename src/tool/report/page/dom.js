@@ -59,22 +59,14 @@ function card(id, title, controls, ...children) {
   return html("section", { id, class: "card" }, heading, ...children);
 }
 
+/** @param {Child[]} children */
+function note(...children) {
+  return html("span", { class: "note" }, ...children);
+}
+
 /** @param {string} colour */
 function swatch(colour) {
   return html("i", { class: "swatch", style: `background:${colour}` });
-}
-
-/** @param {(query: string) => void} search */
-function searchBox(search) {
-  const label = "Search functions";
-  const input = html("input", { type: "search", placeholder: `${label} ( / )`, "aria-label": label });
-  input.addEventListener("input", () => search(input.value.trim().toLowerCase()));
-  document.addEventListener("keydown", (event) => {
-    if (event.key !== "/" || event.target === input) return;
-    event.preventDefault();
-    input.focus();
-  });
-  return input;
 }
 
 /** @param {Element} node @param {() => void} draw */

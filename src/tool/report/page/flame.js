@@ -3,23 +3,17 @@ const MAX_ROWS = 200;
 const NARROWEST_PX = 0.5;
 const DARK_INK = "#1d2026";
 
-/** Gives up the parameters, then the outer scopes, then the end. @param {string} label @param {number} room */
-function fitted(label, room) {
-  if (label.length <= room) return label;
-  const scope = /^[\w$]+(<[^<>]*>)?(::|\.(?!so\b))/;
-  let short = label.replace(/(?<!operator|^)\([^()]*\)( const)?$/, "");
-  while (short.length > room && scope.test(short)) short = short.replace(scope, "");
-  return short.length > room ? `${short.slice(0, room - 1)}…` : short;
-}
-
 /** A flame graph, root at the top. It draws only what is wide enough to see, whatever the tree's size. */
 class FlameGraph {
-  /** @param {FlameSource} source @param {(name: number) => void} onZoom */
+  /** @param {FlameSource} source @param {(frame: number) => void} onZoom */
   constructor(source, onZoom) {
     this.source = source;
     this.onZoom = onZoom;
     this.zoomed = 0;
+    /** What the user zoomed to. Another scope, or a span in which it did not run, shows the nearest frame. */
+    this.wanted = { tree: source.tree, frame: 0 };
     this.cursor = 0;
+    this.query = "";
     /** @type {boolean[] | undefined} */
     this.matches = undefined;
     /** @type {{frame: number, x: number, width: number}[][]} */
@@ -28,10 +22,12 @@ class FlameGraph {
     this.canvas = html("canvas", { tabindex: 0, role: "application", "aria-label": help });
     this.marker = html("div", { class: "marker" });
     this.status = html("p", { class: "status", "aria-live": "polite" });
-    this.found = html("span", { class: "note", role: "status" });
+    this.tooltip = html("div", { class: "tooltip", role: "tooltip" });
+    this.tooltip.hidden = true;
+    this.found = fill(note(), { role: "status" }, []);
     this.reset = button("Reset zoom", () => this.zoom(0));
-    this.node = html("div", { class: "flame" }, this.canvas, this.marker);
-    this.canvas.addEventListener("pointermove", (event) => this.point(this.frameAt(event) ?? this.zoomed));
+    this.node = html("div", { class: "flame" }, this.canvas, this.marker, this.tooltip);
+    this.canvas.addEventListener("pointermove", (event) => this.hover(event));
     this.canvas.addEventListener("pointerleave", () => this.point(this.zoomed));
     this.canvas.addEventListener("click", (event) => this.zoom(this.frameAt(event) ?? this.zoomed));
     this.canvas.addEventListener("keydown", (event) => this.press(event));
@@ -40,24 +36,47 @@ class FlameGraph {
 
   /** @param {FlameSource} source */
   show(source) {
-    if (source.tree !== this.source.tree) this.zoomed = 0;
     this.source = source;
+    this.zoomed = source.tree.counterpart(this.wanted.tree, this.wanted.frame, source.widths);
     while (this.zoomed > 0 && source.widths[this.zoomed] === 0) this.zoomed = source.tree.parent[this.zoomed];
-    this.draw();
+    this.search(this.query);
   }
 
   /** @param {string} query */
   search(query) {
-    this.matches = query ? this.source.names.map((name) => name.toLowerCase().includes(query)) : undefined;
+    this.query = query;
+    this.matches = query ? matchNames(this.source, query) : undefined;
     this.draw();
   }
 
   /** @param {number} frame */
   zoom(frame) {
     this.zoomed = frame;
+    this.wanted = { tree: this.source.tree, frame };
     this.draw();
     this.node.scrollTop = 0;
-    if (frame > 0) this.onZoom(this.source.tree.name[frame]);
+    this.onZoom(frame);
+  }
+
+  /** @param {PointerEvent} event */
+  hover(event) {
+    const frame = this.frameAt(event);
+    this.point(frame ?? this.zoomed);
+    if (frame === undefined || event.pointerType === "touch") return;
+    this.tooltip.replaceChildren(...this.readout(frame));
+    this.tooltip.hidden = false;
+    const { offsetWidth, offsetHeight } = this.tooltip;
+    const { clientWidth, clientHeight } = document.documentElement;
+    const fitsBelow = event.clientY + 20 + offsetHeight < clientHeight;
+    this.tooltip.style.left = `${Math.max(0, Math.min(event.clientX + 12, clientWidth - offsetWidth - 4))}px`;
+    this.tooltip.style.top = `${event.clientY + (fitsBelow ? 20 : -offsetHeight - 8)}px`;
+  }
+
+  /** @param {number} frame */
+  readout(frame) {
+    const { tree, labels, describe } = this.source;
+    const label = frame === 0 ? "program" : labels[tree.name[frame]];
+    return [html("code", {}, ...wrappable(label)), html("span", {}, describe(frame))];
   }
 
   /** @param {MouseEvent} event */
@@ -68,10 +87,9 @@ class FlameGraph {
 
   /** @param {number} frame */
   point(frame) {
-    const { tree, names, describe } = this.source;
     this.cursor = frame;
-    const name = frame === 0 ? "program" : names[tree.name[frame]];
-    this.status.replaceChildren(html("code", {}, name), html("span", {}, describe(frame)));
+    this.tooltip.hidden = true;
+    this.status.replaceChildren(...this.readout(frame));
     this.rows.forEach((row, depth) => {
       const box = row.find((candidate) => candidate.frame === frame);
       if (!box) return;
@@ -102,6 +120,9 @@ class FlameGraph {
     else return;
     event.preventDefault();
     this.marker.scrollIntoView({ block: "nearest" });
+    // The readout sticks to the bottom of the window, where it must not cover the frame.
+    const covered = this.marker.getBoundingClientRect().bottom - this.status.getBoundingClientRect().top;
+    if (covered > 0) scrollBy(0, covered + ROW_PX);
   }
 
   /** @param {number} fullWidth */
@@ -139,19 +160,21 @@ class FlameGraph {
     const characterPx = context.measureText("m").width;
     const { tree, labels, paint } = this.source;
     this.rows.forEach((row, depth) => {
-      for (const { frame, x, width } of row) {
+      const labelOf = (/** @type {{frame: number}} */ box) => labels[tree.name[box.frame]] ?? "program";
+      for (const [place, { frame, x, width }] of row.entries()) {
         const isFaded = this.matches ? !this.matches[tree.name[frame]] : frame < this.zoomed;
         const [colour, ink] = isFaded ? ["#8b93a133", "#7b8492"] : paint(frame);
         context.fillStyle = colour;
         context.fillRect(x, depth * ROW_PX, width > 3 ? width - 1 : width, ROW_PX - 1);
         const room = Math.floor((width - 8) / characterPx);
         if (room < 4) continue;
-        const label = frame === 0 ? "program" : labels[tree.name[frame]];
+        // Siblings are in the order of their names, so the most similar ones are neighbours.
+        const rivals = row.slice(Math.max(0, place - 1), place + 2).map(labelOf);
         context.fillStyle = ink;
-        context.fillText(fitted(label, room), x + 4, depth * ROW_PX + 15);
+        context.fillText(fittedApart(labelOf({ frame }), rivals, room), x + 4, depth * ROW_PX + 15);
       }
     });
-    this.reset.disabled = this.zoomed === 0;
+    this.reset.disabled = this.wanted.frame === 0;
     this.found.textContent = this.matches ? `${percent(this.matchingShare(this.matches))} matches` : "";
     this.point(this.zoomed);
   }
@@ -160,11 +183,11 @@ class FlameGraph {
   matchingShare(matches) {
     const { tree, widths } = this.source;
     let sum = 0;
-    for (let frame = 1; frame < tree.size; ) {
+    for (let frame = this.zoomed; frame < tree.end[this.zoomed]; ) {
       const isMatch = matches[tree.name[frame]];
       if (isMatch) sum += widths[frame];
       frame = isMatch ? tree.end[frame] : frame + 1;
     }
-    return sum / widths[0];
+    return sum / widths[this.zoomed] || 0;
   }
 }

@@ -1,32 +1,23 @@
 const KERNEL_ROW_COUNT = 12;
 
+/** @param {GpuData} gpu @param {GpuKernel} row */
+function kernelName(gpu, row) {
+  const name = gpu.names.indexOf(row.name);
+  return name < 0 ? html("code", { class: "name" }, row.name) : nameCell(gpu, name);
+}
+
 /** @param {GpuData} gpu @returns {TableColumn<GpuKernel>[]} */
 function kernelColumns(gpu) {
-  const labels = new Map(gpu.names.map((name, index) => [name, gpu.labels[index]]));
-  const label = (/** @type {GpuKernel} */ row) => labels.get(row.name) ?? row.name;
-  const isTimeShare = (/** @type {GpuKernel} */ row) =>
-    row.launches > 0 && row.joules > 0 && !row.power_resolved;
+  const margin = (/** @type {GpuKernel} */ row) => row.margin_joules / row.joules;
+  const power = (/** @type {GpuKernel} */ row) => {
+    const isTimeShare = row.launches > 0 && row.joules > 0 && !row.power_resolved;
+    return { watts: isTimeShare ? NaN : row.watts, isTimeShare, isRough: margin(row) > ROUGH_MARGIN };
+  };
   return [
-    {
-      title: "Kernel",
-      style: "text",
-      key: label,
-      cell: (row) => html("code", { title: row.name }, label(row)),
-    },
+    { title: "Kernel", style: "text", key: (row) => row.name, cell: (row) => kernelName(gpu, row) },
     quantityColumn("Energy", (/** @type {GpuKernel} */ row) => row.joules, "J"),
-    {
-      title: "±",
-      hint: "95 % interval",
-      style: "wide",
-      key: (row) => row.margin_joules / row.joules,
-      cell: (row) => marginText(row.margin_joules / row.joules),
-    },
-    {
-      title: "Share",
-      style: "wide",
-      key: (row) => row.joules,
-      cell: (row) => shareCell(row.joules / gpu.joules),
-    },
+    marginColumn(margin),
+    { title: "Share", key: (row) => row.joules, cell: (row) => shareCell(row.joules / gpu.joules) },
     {
       title: "Launches",
       style: "wide",
@@ -34,34 +25,27 @@ function kernelColumns(gpu) {
       cell: (row) => String(row.launches || ""),
     },
     quantityColumn("GPU time", (/** @type {GpuKernel} */ row) => row.seconds, "s", "wide"),
-    {
-      title: "Power",
-      hint: "The card's, while this ran, where the run could tell it from the others'",
-      key: (row) => (isTimeShare(row) ? NaN : row.watts),
-      cell: (row) => (isTimeShare(row) ? "time share" : scaled(row.watts, "W")),
-    },
+    powerColumn("The card's power while this ran", power),
   ];
 }
 
 /** The GPUs' flame graph and kernels, which are for the whole run. @param {ProfileData} profile */
-function gpuCards(profile) {
-  const { gpu, gpu_kernels } = profile;
+function gpuCards({ gpu, gpu_kernels }) {
   if (!gpu || !gpu_kernels?.length) return [];
-  const run = { ...profile.run, program_joules: gpu.joules, filters: [] };
-  const views = new FunctionViews({ ...profile, run }, gpu, "GPU time");
-  const { flame } = views;
+  const hasEnergy = Number.isFinite(gpu.joules);
+  const sums = new Sums(gpu, gpu.all, new Tree(gpu.all, gpu.names), [0, gpu.costs.span_end.length]);
+  const flame = new FlameGraph(powerFlame(sums, hasEnergy, "GPU time"), () => {});
   const table = new SortedTable(kernelColumns(gpu), 1, KERNEL_ROW_COUNT);
   table.show(gpu_kernels);
-  const note = (/** @type {string} */ words) => html("span", { class: "note" }, words);
   return [
+    card("gpu-kernels", "GPU kernels", [note(gpu.provenance)], table.node),
     card(
       "gpu-flame",
       "GPU kernels, under the code that launched them",
       [note("in the whole run"), flame.reset],
-      views.flameLegend(),
+      powerLegend(gpu, hasEnergy, "GPU time"),
       flame.node,
       flame.status,
     ),
-    card("gpu-kernels", "GPU kernels", [note(gpu.provenance)], table.node),
   ];
 }

@@ -13,21 +13,6 @@ function deviationCell(joules, mean) {
   );
 }
 
-/** @param {number[]} values */
-function meanOfKnown(values) {
-  const known = values.filter(Number.isFinite);
-  return known.reduce((a, b) => a + b, 0) / known.length;
-}
-
-/**
- * @template Row
- * @param {string} title @param {(row: Row) => number} key @param {string} unit @param {string} [style]
- * @returns {TableColumn<Row>}
- */
-function quantityColumn(title, key, unit, style) {
-  return { title, key, cell: (row) => (unit ? scaled(key(row), unit) : String(key(row))), style };
-}
-
 /** Each node's watts in each span. @param {ProfileData} profile @param {Job} job */
 function nodeTracks({ timeline }, job) {
   const count = timeline.spans.length;
@@ -113,8 +98,8 @@ function nodeCard(profile, job) {
   table.show(rows);
   const shown = tracks.length > MAX_NODE_TRACKS ? rangeOfTracks(tracks) : tracks;
   const chart = new PowerChart({ spans, tracks: shown, linesOnly: true }, 160, () => {});
-  const note = html("span", { class: "note wide" }, "Each node's time starts with its first rank");
-  return card("nodes", "Power by node", [note, chart.clear], chart.node, chart.legend, table.node);
+  const hint = note("Each node's time starts with its first rank");
+  return card("nodes", "Power by node", [hint, chart.clear], chart.node, chart.legend, table.node);
 }
 
 /** @param {Job} job */
@@ -131,7 +116,7 @@ function rankCard(job) {
           "span",
           {},
           `${row.rank} `,
-          html("span", { class: "note" }, `on ${row.host} `),
+          note(`on ${row.host} `),
           row.state === "killed"
             ? badge("killed")
             : row.exit_status > 0 && badge(`status ${row.exit_status}`),
@@ -149,7 +134,7 @@ function rankCard(job) {
   const table = new SortedTable(columns, 1, JOB_ROW_COUNT);
   table.show(job.ranks);
   const imbalance = job.imbalance > 0 && `The highest is ${job.imbalance.toFixed(2)} times the mean`;
-  return card("ranks", "Ranks", [html("span", { class: "note" }, imbalance)], table.node);
+  return card("ranks", "Ranks", [note(imbalance)], table.node);
 }
 
 /** @param {Job} job */

@@ -28,15 +28,18 @@ async function loadData() {
   });
 }
 
+/** @param {ProfileData | ChangeData | ComparisonData} data @returns {Child[]} */
+function pageOf(data) {
+  if (data.kind === "profile") return profilePage(data);
+  return data.kind === "change" ? changePage(data) : comparisonPage(data);
+}
+
 document.addEventListener("DOMContentLoaded", async () => {
-  const main = document.querySelector("main");
+  const main = /** @type {HTMLElement} */ (document.querySelector("main"));
   try {
-    const data = await loadData();
-    if (data.kind === "profile") main?.append(...profilePage(data));
-    if (data.kind === "change") main?.append(...changePage(data));
-    if (data.kind === "comparison") main?.append(...comparisonPage(data));
+    fill(main, {}, pageOf(await loadData()));
   } catch (error) {
-    main?.append(notices([`This report is damaged, or needs a browser from 2023 or later (${error})`]));
+    main.append(alerts([`This report is damaged, or needs a browser from 2023 or later (${error})`]));
     throw error;
   }
 });

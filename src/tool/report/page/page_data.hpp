@@ -15,12 +15,11 @@ class PageData {
   explicit PageData(std::string_view kind) { json.begin_object().key("kind").string(kind); }
 
   /// Writes the key, and where the script finds the column's `count` values.
-  template <typename ValueAt>
-  void add_column(std::string_view key, std::size_t count, ValueAt value_at) {
+  template <typename Index, typename ValueAt>
+  void add_column(std::string_view key, Index count, ValueAt value_at) {
     json.key(key).begin_object().key("column_at").integer(static_cast<std::int64_t>(columns_.size()));
     json.key("count").integer(static_cast<std::int64_t>(count)).end();
-    for (std::size_t index = 0; index < count; ++index)
-      add_value(static_cast<std::uint64_t>(value_at(index)));
+    for (Index index = 0; index < count; ++index) add_value(static_cast<std::uint64_t>(value_at(index)));
   }
 
   /// `plain_text` is for a reader without JavaScript.

@@ -9,32 +9,24 @@ function partName(part) {
 
 /** @param {Run} run @param {string} title @param {"pid" | "tid"} [id] @returns {TableColumn<Part>[]} */
 function partColumns(run, title, id) {
-  const watts = (/** @type {Part} */ part) =>
-    part.power_resolved === false ? NaN : part.joules / part.cpu_seconds;
+  const margin = (/** @type {Part} */ part) => part.margin_joules / part.joules;
   /** @type {(TableColumn<Part> | false | undefined)[]} */
   const columns = [
     { title, style: "text", key: (part) => part.name, cell: partName },
     { title: "Energy", key: (part) => part.joules, cell: (part) => scaled(part.joules, "J") },
-    {
-      title: "±",
-      hint: "95 % interval",
-      style: "wide",
-      key: (part) => part.margin_joules / part.joules,
-      cell: (part) => marginText(part.margin_joules / part.joules),
-    },
+    marginColumn(margin),
     {
       title: "Share",
-      style: "wide",
       key: (part) => part.joules,
       cell: (part) => shareCell(part.joules / run.program_joules),
     },
     run.work > 0 &&
       quantityColumn("Per unit", (/** @type {Part} */ part) => part.joules / run.work, "J", "wide"),
-    {
-      title: "Power",
-      key: watts,
-      cell: (part) => (part.power_resolved === false ? "time share" : scaled(watts(part), "W")),
-    },
+    powerColumn("Its energy over its CPU time", (/** @type {Part} */ part) => ({
+      watts: part.power_resolved === false ? NaN : part.joules / part.cpu_seconds,
+      isTimeShare: part.power_resolved === false,
+      isRough: margin(part) > ROUGH_MARGIN,
+    })),
     quantityColumn("CPU", (/** @type {Part} */ part) => part.cpu_seconds, "s", "wide"),
     id && {
       title: id,
@@ -46,30 +38,25 @@ function partColumns(run, title, id) {
   return columns.flatMap((column) => column || []);
 }
 
-/** A card for each of the tables that has more than one row. @param {ProfileData} profile */
-function partCards({ run, processes, process_labels, threads, modules }) {
+/** The tables that have more than one row. @param {ProfileData} profile @returns {PartTable[]} */
+function partTables({ processes, process_labels, threads, modules }) {
   const rowsOf = (/** @type {Part[] | number | undefined} */ rows) => (Array.isArray(rows) ? rows : []);
-  /** @type {[string, string, Part[], ("pid" | "tid")?][]} */
+  const labelled = rowsOf(processes).map((row, index) => ({ ...row, name: process_labels[index] }));
+  const ownThreads = rowsOf(threads).length > labelled.length ? rowsOf(threads) : [];
+  /** @type {PartTable[]} */
   const tables = [
-    [
-      "Processes",
-      "Process",
-      rowsOf(processes).map((row, index) => ({ ...row, name: process_labels[index] })),
-      "pid",
-    ],
-    ["Threads", "Thread", rowsOf(threads).length > rowsOf(processes).length ? rowsOf(threads) : [], "tid"],
-    ["Modules", "Program or library", rowsOf(modules)],
+    { id: "processes", title: "Processes", heading: "Process", rows: labelled, number: "pid" },
+    { id: "threads", title: "Threads", heading: "Thread", rows: ownThreads, number: "tid" },
+    { id: "modules", title: "Programs and libraries", heading: "Program or library", rows: rowsOf(modules) },
   ];
-  return tables
-    .filter(([, , rows]) => rows.length > 1)
-    .map(([title, heading, rows, id]) => {
-      const table = new SortedTable(partColumns(run, heading, id), 1, PART_ROW_COUNT);
-      table.show(rows);
-      return card(
-        title.toLowerCase(),
-        title,
-        [html("span", { class: "note" }, "in the whole run")],
-        table.node,
-      );
-    });
+  return tables.filter(({ rows }) => rows.length > 1);
+}
+
+/** @param {ProfileData} profile */
+function partCards(profile) {
+  return partTables(profile).map(({ id, title, heading, rows, number }) => {
+    const table = new SortedTable(partColumns(profile.run, heading, number), 1, PART_ROW_COUNT);
+    table.show(rows);
+    return card(id, title, [note("in the whole run")], table.node);
+  });
 }

@@ -21,7 +21,9 @@ class SortedTable {
       this.show(this.rows);
     });
     const head = html("thead", {}, html("tr", {}, ...this.headings));
-    this.node = html("div", { class: "table" }, html("table", {}, head, this.body), this.more);
+    this.table = html("table", {}, head, this.body);
+    this.empty = html("p", { class: "note" });
+    this.node = html("div", { class: "table" }, this.table, this.empty, this.more);
   }
 
   /** @param {number} index */
@@ -32,14 +34,17 @@ class SortedTable {
     this.show(this.rows);
   }
 
-  /** @param {Row[]} rows */
-  show(rows) {
+  /** @param {Row[]} rows @param {string} whyEmpty */
+  show(rows, whyEmpty = "") {
     this.rows = rows;
+    this.table.hidden = rows.length === 0;
+    this.empty.textContent = rows.length === 0 ? whyEmpty : "";
+    const column = this.columns[this.sortedBy];
     const keyed = rows.map((row) => {
-      const key = this.columns[this.sortedBy].key(row);
-      return { row, key: Number.isNaN(key) ? this.direction * Infinity : key };
+      const key = column.key(row);
+      return { row, key, tier: Number.isNaN(key) ? 2 : Number(column.isWeak?.(row) ?? false) };
     });
-    keyed.sort((a, b) => this.direction * (Number(a.key > b.key) - Number(a.key < b.key)));
+    keyed.sort((a, b) => a.tier - b.tier || this.direction * (Number(a.key > b.key) - Number(a.key < b.key)));
     this.body.replaceChildren();
     for (const { row } of keyed.slice(0, this.limit)) {
       const cells = this.columns.map((column) => html("td", { class: column.style ?? "" }, column.cell(row)));
@@ -51,14 +56,4 @@ class SortedTable {
     this.more.hidden = rows.length <= this.limit;
     this.more.textContent = `Show more (${rows.length - this.limit} left)`;
   }
-}
-
-/** @param {number} margin As a fraction of the energy. */
-function marginText(margin) {
-  return !Number.isFinite(margin) ? "" : margin >= 2 ? "noise" : `${Math.round(100 * margin)}\u00a0%`;
-}
-
-/** @param {number} fraction */
-function shareCell(fraction) {
-  return html("span", { class: "share", style: `--share:${100 * fraction || 0}%` }, percent(fraction));
 }

@@ -43,7 +43,9 @@ class PowerChart {
     fill(this.node, { tabindex: 0, role: "application", "aria-label": help }, []);
     let anchor = -1;
     let hasMoved = false;
+    let selectedBefore = this.selected;
     this.node.addEventListener("pointerdown", (event) => {
+      selectedBefore = this.selected;
       anchor = this.spanAt(event);
       hasMoved = false;
       this.node.setPointerCapture(event.pointerId);
@@ -54,9 +56,16 @@ class PowerChart {
       hasMoved ||= span !== anchor;
       return hasMoved && this.mark([anchor, span]);
     });
-    this.node.addEventListener("lostpointercapture", () => {
+    this.node.addEventListener("pointerup", (event) => {
+      if (anchor < 0) return;
       anchor = -1;
-      this.select(hasMoved ? this.selected : undefined);
+      // A finger also touches the chart just to stop the page from scrolling.
+      if (hasMoved || event.pointerType === "mouse") this.select(hasMoved ? this.selected : undefined);
+    });
+    // The browser cancels the pointer when a touch turns out to scroll the page.
+    this.node.addEventListener("pointercancel", () => {
+      anchor = -1;
+      this.mark(selectedBefore);
     });
     this.node.addEventListener("pointerleave", () => this.describe(this.range()));
     this.node.addEventListener("keydown", (event) => this.press(event));

@@ -1,24 +1,18 @@
 /** A call tree in depth-first order: a frame's descendants are the frames from it up to its `end`. */
 class Tree {
-  /** @param {Frames} frames @param {number} nameCount */
-  constructor(frames, nameCount) {
+  /** @param {Frames} frames @param {string[]} names */
+  constructor(frames, names) {
     const size = frames.name.length;
     this.size = size;
+    this.names = names;
     this.name = new Int32Array(frames.name);
     this.name[0] = -1;
     this.parent = new Int32Array(size);
     this.end = new Int32Array(size).fill(size);
-    /** 1 unless the same function is among the frame's callers. */
-    this.isOutermost = new Uint8Array(size);
-    const timesOnPath = new Int32Array(nameCount);
     for (let frame = 1; frame < size; frame++) {
       const parent = frame - frames.parent_distance[frame];
       this.parent[frame] = parent;
-      for (let done = frame - 1; done !== parent; done = this.parent[done]) {
-        this.end[done] = frame;
-        timesOnPath[this.name[done]]--;
-      }
-      this.isOutermost[frame] = timesOnPath[this.name[frame]]++ === 0 ? 1 : 0;
+      for (let done = frame - 1; done !== parent; done = this.parent[done]) this.end[done] = frame;
     }
   }
 
@@ -38,24 +32,50 @@ class Tree {
     return children;
   }
 
+  /** The names of the functions in `root` and below it. @param {number} root */
+  namesUnder(root) {
+    const numbers = new Set(this.name.subarray(Math.max(1, root), this.end[root]));
+    return new Set([...numbers].map((name) => this.names[name]));
+  }
+
   /**
-   * A function's total by caller, and less its own part by callee. Recursion counts once.
-   * @param {number} name @param {Column} self @param {Column} totals
+   * A function's frames under `root`, but for those that it reached by recursion.
+   * @param {number} name @param {number} root
    */
-  neighbours(name, self, totals) {
-    /** @type {Map<number, number>[]} */
-    const [callers, callees] = [new Map(), new Map()];
-    const calleeAbove = new Int32Array(this.size).fill(-1);
-    for (let frame = 1; frame < this.size; frame++) {
-      const parent = this.parent[frame];
-      if (this.name[frame] === name) {
-        if (this.isOutermost[frame]) addTo(callers, this.name[parent], totals[frame]);
-        continue;
-      }
-      calleeAbove[frame] = this.name[parent] === name ? this.name[frame] : calleeAbove[parent];
-      if (calleeAbove[frame] >= 0) addTo(callees, calleeAbove[frame], self[frame]);
+  outermost(name, root) {
+    const frames = [];
+    for (let frame = root; frame < this.end[root]; ) {
+      const isIt = this.name[frame] === name;
+      if (isIt) frames.push(frame);
+      frame = isIt ? this.end[frame] : frame + 1;
     }
-    return { callers, callees };
+    return frames;
+  }
+
+  /**
+   * The frame that stands for one of another tree. Either tree may leave out functions that the other has.
+   * @param {Tree} other @param {number} otherFrame @param {Column} widths
+   */
+  counterpart(other, otherFrame, widths) {
+    if (other === this || otherFrame === 0) return otherFrame;
+    const [here, there] = [this.namesUnder(0), other.namesUnder(0)];
+    const path = [];
+    for (let frame = otherFrame; frame > 0; frame = other.parent[frame]) {
+      const name = other.names[other.name[frame]];
+      if (here.has(name)) path.unshift(name);
+    }
+    const matched = new Int32Array(this.size);
+    let best = 0;
+    for (let frame = 1; frame < this.size; ) {
+      const name = this.names[this.name[frame]];
+      const above = matched[this.parent[frame]];
+      const isNext = name === path[above];
+      matched[frame] = above + Number(isNext);
+      const isWider = matched[frame] === matched[best] && widths[frame] > widths[best];
+      if (isNext && (matched[frame] > matched[best] || isWider)) best = frame;
+      frame = isNext || !there.has(name) ? frame + 1 : this.end[frame];
+    }
+    return best;
   }
 }
 

@@ -1,7 +1,10 @@
-// The data that report_page.cpp writes. A missing number is null there, and NaN here.
+// The data that this folder's C++ writes. A missing number is null there, and NaN here.
 
 type Column = Float64Array;
 type Scope = "all" | "app";
+/** A function's own code, or that with its callees. */
+type Extent = "self" | "total";
+type Side = "before" | "after";
 
 interface Domain {
   name: string;
@@ -41,6 +44,16 @@ interface Run {
   program_quality: string;
   program_cpu_seconds: number;
   program_joules_per_work: number;
+  joules_per_work: number;
+  net_joules: number;
+  net_margin_joules: number;
+  is_baseline_noisy: boolean;
+  carbon_grams_per_kwh: number;
+  co2_grams: number;
+  was_killed: boolean;
+  was_machine_busy: boolean;
+  /** The warning that says so. */
+  cut_short?: string;
   ledger: Record<string, number>;
   warnings: string[];
   context: { version: string; cpu: string; start_time: string; baseline_watts: number };
@@ -49,6 +62,7 @@ interface Run {
   likely_range: string;
   sampler: string;
   samples: number;
+  sample_seconds: number;
   filters: string[];
 }
 
@@ -63,24 +77,47 @@ interface Frames {
   name: Column;
 }
 
-interface ViewData extends Frames {
-  site_frame: Column;
-  site_file: Column;
-  site_line: Column;
+/** Of each function, in the whole run. */
+interface Doubts {
   margin_joules: number[];
-  /** Whether the power is unresolved: of each frame with its callees, and of each function by itself. */
   is_time_share: Column;
-  name_is_time_share: Column;
+}
+
+/** As profile::LineTree. The first three columns are its rows. */
+interface LineTree {
+  name: Column;
+  file: Column;
+  line: Column;
+  node_parent_distance: Column;
+  node_row: Column;
+  site_node: Column;
+  site_own_row: Column;
+}
+
+interface WattsScale {
+  low: number;
+  high: number;
+  colours: string[];
+  time_share_colour: string;
+}
+
+interface ViewData extends Frames, Record<Extent, Doubts> {
+  site_frame: Column;
+  lines: LineTree;
+  /** Of each frame with its callees: its power is unresolved. */
+  is_time_share: Column;
   /** Of each frame: some of its energy, such as an idle GPU's, belongs to no time. */
   has_no_time: Column;
 }
 
+/** The last name is that of what lies outside `app`. */
 interface Functions extends Names, Record<Scope, ViewData> {
   paths: string[];
   module: Column;
   file: Column;
   line: Column;
-  watts_scale?: { low: number; high: number; colours: string[]; time_share_colour: string };
+  watts_scale?: WattsScale;
+  share_without_call_lines: number;
   costs: { by_span: boolean; span_end: Column; site: Column; microjoules: Column; microseconds: Column };
   joules_by_span: [name: number, span: number, joules: number][];
 }
@@ -145,11 +182,24 @@ interface Job {
   node_milliwatts: Column;
 }
 
+interface Hotspot {
+  name: number;
+  helper?: number;
+  appetite: string;
+  rest_watts: number;
+}
+
+interface Hotspots {
+  scope: Scope;
+  rows: Hotspot[];
+}
+
 interface ProfileData {
   kind: "profile";
   run: Run;
   timeline: TimelineData;
   functions?: Functions;
+  hotspots?: Hotspots;
   /** NaN where they were not told apart. */
   processes: Part[] | number;
   process_labels: string[];
@@ -165,15 +215,21 @@ interface FunctionChange {
   before: number;
   after: number;
   noise: number;
+  before_seconds: number;
+  after_seconds: number;
+  cause: string;
   verdict: string;
   time_share: boolean;
 }
 
-interface DifferenceData extends Frames, Names {
+interface DifferenceData extends Frames, Names, Record<Extent, FunctionChange[]> {
   before_microjoules: Column;
   after_microjoules: Column;
+  before_microseconds: Column;
+  after_microseconds: Column;
   change: Column;
-  functions: FunctionChange[];
+  /** An index into ChangeData.colours. */
+  colour: Column;
 }
 
 interface ChangeData extends Record<Scope, DifferenceData> {
@@ -183,6 +239,10 @@ interface ChangeData extends Record<Scope, DifferenceData> {
   after: Run;
   /** What the energy before was multiplied by, to make up for unequal work. */
   before_scale: number;
+  colours: string[];
+  colour_steps: number[];
+  /** Those on unequal work, which are not among the other warnings. */
+  work_warnings: string[];
   warnings: string[];
 }
 
@@ -241,6 +301,30 @@ type Attributes = Record<string, string | number | boolean>;
 /** The first span, and the one after the last. */
 type SpanRange = [from: number, to: number];
 
+interface FunctionRow extends Record<Extent, { joules: number; seconds: number }> {
+  name: number;
+}
+
+interface LineRow extends Record<Extent, number> {
+  name: number;
+  file: number;
+  line: number;
+}
+
+interface Power {
+  watts: number;
+  isTimeShare: boolean;
+  isRough: boolean;
+}
+
+interface PartTable {
+  id: string;
+  title: string;
+  heading: string;
+  rows: Part[];
+  number?: "pid" | "tid";
+}
+
 interface FlameSource extends Names {
   tree: Tree;
   /** Each frame's with its callees'. */
@@ -253,7 +337,9 @@ interface TableColumn<Row> {
   title: string;
   hint?: string;
   key(row: Row): number | string;
+  /** Such rows are sorted after the others. */
+  isWeak?(row: Row): boolean;
   cell(row: Row): Child;
-  /** `text` is aligned left; `wide` is hidden on a phone. */
+  /** `text` is a name, which has a line to itself on a phone. `wide` is hidden there. */
   style?: string;
 }

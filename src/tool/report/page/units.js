@@ -9,7 +9,7 @@ function scaled(exact, unit, digits = unit === "s" ? USUAL_DIGITS : energyFormat
   if (value === 0) return `0\u00a0${unit}`;
   const prefixes = ["p", "n", "µ", "m", "", "k", "M", "G"];
   const power = Math.floor(Math.log10(Math.abs(value)) / 3);
-  const step = Math.max(-4, Math.min(unit === "s" ? 0 : 3, power));
+  const step = Math.max(-4, Math.min({ s: 0, g: 1 }[unit] ?? 3, power));
   const number = value / 1000 ** step;
   return `${Math.abs(number) < 10 ** (digits - 1) ? number.toPrecision(digits) : number.toFixed(0)}\u00a0${prefixes[step + 4]}${unit}`;
 }
@@ -37,4 +37,10 @@ function ticks(low, high, count) {
 /** @param {number} value @param {string} unit */
 function tickLabel(value, unit) {
   return scaled(value, unit, USUAL_DIGITS).replace(/(\.\d*[1-9])0+|\.0+(?!\d)/, "$1");
+}
+
+/** @param {number[]} values */
+function meanOfKnown(values) {
+  const known = values.filter(Number.isFinite);
+  return known.reduce((a, b) => a + b, 0) / known.length;
 }

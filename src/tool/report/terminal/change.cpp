@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "report/caption.hpp"
+#include "report/change_look.hpp"
 #include "report/terminal/names.hpp"
 #include "report/terminal/terminal.hpp"
 #include "text/number.hpp"
@@ -50,6 +51,29 @@ std::string table_of(const Difference& difference, double work, const char* noun
   return table.render("  ");
 }
 
+// Only what really changed, since the callers of every function are rows here too.
+std::string totals_table(const Difference& difference, double work, std::size_t row_count,
+                         std::size_t columns) {
+  std::vector<FunctionChange> rows = difference.totals;
+  std::erase_if(rows, [](const FunctionChange& row) { return row.change == profile::Change::noise; });
+  if (rows.empty()) return "  no function changed by more than noise\n";
+  rows.resize(std::min(rows.size(), row_count));
+  std::vector<std::string> names;
+  names.reserve(rows.size());
+  for (const FunctionChange& row : rows) names.push_back(difference.after.names[row.name]);
+  names = fit_names(names, room_beside(columns, change_numbers_width));
+  text::Table table("rrrll");
+  table.add_row({"before", "after", "change", "why", "function"});
+  for (std::size_t index = 0; index < rows.size(); ++index) {
+    const FunctionChange& row = rows[index];
+    const std::string cause = cause_text(row);
+    table.add_row({text::joules(row.before_joules / work), text::joules(row.after_joules / work),
+                   signed_joules(row.gain_joules() / work), cause.empty() ? name_of(row.change) : cause,
+                   names[index]});
+  }
+  return table.render("  ");
+}
+
 }  // namespace
 
 std::string change_text(const compare::ProfileChange& change, std::span<const Scope> scopes, bool with_gpus,
@@ -71,6 +95,10 @@ std::string change_text(const compare::ProfileChange& change, std::span<const Sc
   for (const Scope scope : scopes)
     out += "\nSelf energy" + unit + " by function (" + to_string(scope) + ")\n" +
            table_of(change.of(scope), work, "function", row_count, columns);
+  if (!scopes.empty()) {
+    out += "\nTotal energy" + unit + ", with each function's callees (" + to_string(scopes.front()) + ")\n" +
+           totals_table(change.of(scopes.front()), work, row_count, columns);
+  }
   if (with_gpus && change.gpu) {
     out += "\nThe GPUs' energy" + unit +
            " by kernel: " + text::joules(change.gpu->before.total().joules() / work) + " before, " +

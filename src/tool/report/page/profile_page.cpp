@@ -1,15 +1,12 @@
-#include "report/page/pages.hpp"
-
-#include <algorithm>
-
 #include "domain/measurement.hpp"
 #include "profile/gpu_timeline.hpp"
-#include "report/page/page_data.hpp"
+#include "profile/hotspots.hpp"
+#include "profile/lines.hpp"
+#include "report/page/page_parts.hpp"
+#include "report/page/pages.hpp"
 #include "report/terminal/names.hpp"
 #include "report/terminal/terminal.hpp"
 #include "store/result_json.hpp"
-#include "store/run_json.hpp"
-#include "text/cpp_name.hpp"
 #include "text/encoding.hpp"
 
 namespace joules::report {
@@ -18,36 +15,45 @@ namespace {
 using profile::Flame;
 using profile::Scope;
 
-constexpr std::size_t label_characters = 72;
-constexpr std::size_t plain_row_count = 15;
-constexpr std::size_t plain_text_width = 120;
+constexpr std::size_t hotspot_count = 5;
 
-void write_summary(text::JsonWriter& json, std::string_view key, const Result& result) {
-  domain::begin_document(json.key(key), "run", result.run.warnings, result.run.context());
-  store::write_run(json, result.run);
-  json.key("subject").string(subject_of(result.run));
-  json.key("provenance").string(provenance(result));
-  json.key("digits").integer(digits_of(result.run));
-  json.key("likely_range")
-      .string(domain::likely_range_text(result.run.measurement, result.run.measurement.joules()));
-  const profile::Sampling sampling = result.profile ? result.profile->sampling : profile::Sampling{};
-  json.key("sampler").string(sampling.sampler);
-  json.key("samples").integer(static_cast<std::int64_t>(sampling.total));
-  json.key("filters").strings(result.profile ? result.profile->filters : std::vector<std::string>{}).end();
+void write_lines(PageData& page, const profile::LineTree& tree) {
+  page.json.key("lines").begin_object();
+  const std::vector<profile::PlacedFrame>& rows = tree.rows;
+  page.add_column("name", rows.size(), [&](std::size_t i) { return rows[i].function; });
+  page.add_column("file", rows.size(), [&](std::size_t i) { return rows[i].line.file; });
+  page.add_column("line", rows.size(), [&](std::size_t i) { return rows[i].line.line; });
+  const profile::Trie& nodes = tree.nodes;
+  page.add_column("node_parent_distance", nodes.size(), [&](std::uint32_t i) { return i - nodes.parent(i); });
+  page.add_column("node_row", nodes.size(), [&](std::uint32_t i) { return nodes.key(i); });
+  const std::size_t site_count = tree.node_of_site.size();
+  page.add_column("site_node", site_count, [&](std::size_t i) { return tree.node_of_site[i]; });
+  page.add_column("site_own_row", site_count, [&](std::size_t i) { return tree.own_row_of_site[i]; });
+  page.json.end();
 }
 
-void write_names(text::JsonWriter& json, const std::vector<std::string>& names) {
-  json.key("names").begin_array();
-  for (const std::string& name : names) json.string(text::printable(name));
-  json.end().key("labels").begin_array();
-  for (const std::string& name : names) json.string(text::short_name(name, label_characters));
-  json.end();
+// `doubts` is by function, and so lacks the flame's last name.
+void write_doubts(PageData& page, const char* key, std::vector<profile::Doubt> doubts) {
+  doubts.push_back({NAN, profile::Power::unresolved});
+  page.json.key(key).begin_object();
+  page.add_column("is_time_share", doubts.size(),
+                  [&](std::size_t i) { return doubts[i].power == profile::Power::unresolved; });
+  page.json.key("margin_joules").begin_array();
+  for (const profile::Doubt& doubt : doubts) page.json.number(doubt.margin_joules);
+  page.json.end().end();
 }
 
-void write_frames(PageData& page, const Flame& flame) {
-  const std::vector<profile::Frame>& frames = flame.frames;
-  page.add_column("parent_distance", frames.size(), [&](std::size_t i) { return i - frames[i].parent; });
-  page.add_column("name", frames.size(), [&](std::size_t i) { return frames[i].name; });
+void write_hotspots(text::JsonWriter& json, const profile::Profile& profile) {
+  Scope scope = Scope::app;
+  std::vector<profile::Hotspot> hotspots = profile::find_hotspots(profile, scope, hotspot_count);
+  if (hotspots.empty()) hotspots = profile::find_hotspots(profile, scope = Scope::all, hotspot_count);
+  json.key("hotspots").begin_object().key("scope").string(to_string(scope)).key("rows").begin_array();
+  for (const profile::Hotspot& hotspot : hotspots) {
+    json.begin_object().key("name").integer(hotspot.function).key("rest_watts").number(hotspot.rest_watts);
+    if (hotspot.helper) json.key("helper").integer(*hotspot.helper);
+    json.key("appetite").string(name_of(hotspot.appetite)).end();
+  }
+  json.end().end();
 }
 
 void write_view(PageData& page, const profile::Profile& profile, Scope scope, const Flame& flame) {
@@ -55,21 +61,18 @@ void write_view(PageData& page, const profile::Profile& profile, Scope scope, co
   write_frames(page, flame);
   const std::vector<profile::SiteInFlame>& sites = flame.sites;
   page.add_column("site_frame", sites.size(), [&](std::size_t i) { return sites[i].frame; });
-  page.add_column("site_file", sites.size(), [&](std::size_t i) { return sites[i].line.file; });
-  page.add_column("site_line", sites.size(), [&](std::size_t i) { return sites[i].line.line; });
   page.add_column("is_time_share", flame.frames.size(),
                   [&](std::size_t i) { return flame.frames[i].power == profile::Power::unresolved; });
   page.add_column("has_no_time", flame.frames.size(),
                   [&](std::size_t i) { return std::isnan(flame.frames[i].total.cpu_seconds); });
-  std::vector<double> margins(flame.names.size(), NAN);
-  std::vector<bool> is_time_share(flame.names.size(), true);
-  for (const profile::FunctionCost& row : profile::View(profile, scope).functions()) {
-    margins[row.function] = row.margin_joules;
-    is_time_share[row.function] = row.power == profile::Power::unresolved;
-  }
-  page.add_column("name_is_time_share", is_time_share.size(),
-                  [&](std::size_t i) { return is_time_share[i]; });
-  page.json.key("margin_joules").numbers(margins).end();
+  profile::View view(profile, scope);
+  std::vector<profile::Doubt> self_doubts(profile.calls.functions().size());
+  for (const profile::FunctionCost& row : view.functions())
+    self_doubts[row.function] = {row.margin_joules, row.power};
+  write_doubts(page, "self", std::move(self_doubts));
+  write_doubts(page, "total", view.total_doubts());
+  write_lines(page, profile::make_line_tree(profile, scope));
+  page.json.end();
 }
 
 // Writes the costs by span, or all as one span where the timeline has no stacks.
@@ -115,6 +118,7 @@ void write_functions(PageData& page, const profile::Profile& profile, const prof
   }
   write_view(page, profile, Scope::all, all);
   write_view(page, profile, Scope::app, profile::make_flame(profile, Scope::app));
+  json.key("share_without_call_lines").number(profile::share_without_call_lines(profile));
   write_costs(page, profile, timeline);
   json.key("joules_by_span").begin_array();
   for (std::size_t span = 0; span < timeline.spans.size(); ++span) {
@@ -154,26 +158,6 @@ void write_nodes(PageData& page, const cluster::Job& job, const profile::Timelin
   page.json.end();
 }
 
-void write_difference(PageData& page, const char* key, const profile::Difference& difference) {
-  text::JsonWriter& json = page.json;
-  json.key(key).begin_object();
-  write_names(json, difference.after.names);
-  write_frames(page, difference.after);
-  const std::size_t count = difference.frame_changes.size();
-  page.add_column("before_microjoules", count,
-                  [&](std::size_t i) { return difference.before.frames[i].self.microjoules; });
-  page.add_column("after_microjoules", count,
-                  [&](std::size_t i) { return difference.after.frames[i].self.microjoules; });
-  page.add_column("change", count, [&](std::size_t i) { return difference.frame_changes[i]; });
-  json.key("functions").begin_array();
-  for (const profile::FunctionChange& row : difference.functions) {
-    json.begin_object().key("name").integer(row.name).key("before").number(row.before_joules);
-    json.key("after").number(row.after_joules).key("noise").number(row.noise_joules);
-    json.key("verdict").string(name_of(row.change)).key("time_share").boolean(row.is_time_share).end();
-  }
-  json.end().end();
-}
-
 }  // namespace
 
 std::string profile_page(const Result& result, const profile::Timeline& timeline) {
@@ -190,6 +174,7 @@ std::string profile_page(const Result& result, const profile::Timeline& timeline
     page.json.key("functions").begin_object();
     write_functions(page, *result.profile, timeline);
     page.json.end();
+    write_hotspots(page.json, *result.profile);
   }
   if (result.gpu) {
     page.json.key("gpu").begin_object().key("joules").number(result.gpu->joules());
@@ -199,21 +184,6 @@ std::string profile_page(const Result& result, const profile::Timeline& timeline
   }
   return page.finish_page(command_title(result.run), profile_text(result, plain_row_count, plain_text_width) +
                                                          domain::warning_lines(result.run.warnings));
-}
-
-std::string change_page(const compare::ProfileChange& change) {
-  PageData page("change");
-  write_summary(page.json, "before", change.before);
-  write_summary(page.json, "after", change.after);
-  page.json.key("warnings").strings(domain::texts_of(change.warnings));
-  page.json.key("before_scale").number(change.before_scale);
-  write_difference(page, "all", change.all);
-  write_difference(page, "app", change.app);
-  if (change.gpu) write_difference(page, "gpu", *change.gpu);
-  return page.finish_page(
-      command_title(change.after.run),
-      change_text(change, std::array{Scope::app, Scope::all}, true, plain_row_count, plain_text_width) +
-          domain::warning_lines(change.warnings));
 }
 
 }  // namespace joules::report
