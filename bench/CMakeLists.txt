@@ -1,4 +1,4 @@
-# Each prints a table for docs/figures.md, and exits with 1 if it misses its target.
+# Each prints a table for docs/reference/figures.md, and exits with 1 if it misses its target.
 function(joules_benchmark name)
   cmake_parse_arguments(ARG "" "" "SOURCES;LINKS" ${ARGN})
   add_executable(${name} ${ARG_SOURCES})

@@ -1,7 +1,7 @@
 // What profile-cost runs under each profiler.
 //   profile-load work ROUNDS   sorting, a map and streams, a fifth of it under 300 frames
-//   profile-load gaps          prints the share of half a second that interruptions of 2 to 200 microseconds
-//   took profile-load time CMD...   prints a command's seconds, its CPU seconds, and the clock at its end
+//   profile-load gaps          prints the share of half a second lost to interruptions of 2 to 200 µs
+//   profile-load time CMD...   prints a command's seconds, its CPU seconds, and the clock at its end
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>

@@ -1,5 +1,5 @@
 // How a real processor's power departs from a sum over its threads, after published measurements of AMD's
-// Zen 2 and Intel's Broadwell and Ice Lake servers. docs/figures.md names them.
+// Zen 2 and Intel's Broadwell and Ice Lake servers. docs/reference/figures.md names them.
 //
 // Where power does not add, the true share of a piece of work in each instant is this. The power that the
 // machine would draw with one empty loop running, which is idle power and the wake-up steps, goes to the busy

@@ -1,5 +1,5 @@
-// How a GPU's energy divides among its kernels, idleness and the rest. docs/gpu-kernels.md gives the
-// reasoning.
+// How a GPU's energy divides among its kernels, idleness and the rest.
+// docs/reference/method.md gives the reasoning.
 #pragma once
 
 #include <span>

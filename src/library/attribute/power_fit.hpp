@@ -5,7 +5,7 @@
 // It compares stretches of every length, and uses those lengths at which the mix varies by more than sampling
 // makes it seem to. A path's power is shrunk toward its leaf's, and a leaf's toward the mean, by as much as
 // the data asks for. A task, such as a thread, may add a power of its own to whatever it runs, which is
-// shrunk toward that of its kind in the same way. docs/method.md gives the reasoning.
+// shrunk toward that of its kind in the same way. docs/reference/method.md gives the reasoning.
 #pragma once
 
 #include <cmath>

@@ -18,7 +18,8 @@ namespace {
 // Watts as a fraction of the TDP, as Teads measured them on cloud servers.
 constexpr std::array<domain::CurvePoint, 4> teads_curve = {{{0, 0.12}, {0.1, 0.32}, {0.5, 0.75}, {1, 1.02}}};
 
-// docs/figures.md has the data behind both. A calibration knows the machine, but not the program.
+// docs/reference/figures.md has the data behind both.
+// A calibration knows the machine, but not the program.
 constexpr Interval guessed_range_factors = {0.55, 2};
 constexpr Interval calibrated_range_factors = {0.85, 1.3};
 
