@@ -4,7 +4,6 @@
 #include "cluster/gpu_views.hpp"
 #include "compare/analysis.hpp"
 #include "compare/gate.hpp"
-#include "import/joularjx_reader.hpp"
 #include "import/saved_runs.hpp"
 #include "profile/lines.hpp"
 #include "profile/modules.hpp"

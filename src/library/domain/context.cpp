@@ -23,6 +23,12 @@ void write_platform(text::JsonWriter& json, const Platform& platform) {
   json.end();
 }
 
+void write_warnings(text::JsonWriter& json, const Warnings& warnings) {
+  json.key("warnings").strings(texts_of(warnings)).key("warning_codes").begin_array();
+  for (const Warning& warning : warnings) json.string(warning.code);
+  json.end();
+}
+
 }  // namespace
 
 double PowerModel::watts_at(double load) const noexcept {
@@ -54,12 +60,6 @@ void write_model(text::JsonWriter& json, const PowerModel& model) {
   json.key("curve").begin_array();
   for (const CurvePoint& point : model.curve) json.begin_array().number(point.load).number(point.watts).end();
   json.end().end();
-}
-
-void write_warnings(text::JsonWriter& json, const Warnings& warnings) {
-  json.key("warnings").strings(texts_of(warnings)).key("warning_codes").begin_array();
-  for (const Warning& warning : warnings) json.string(warning.code);
-  json.end();
 }
 
 void begin_document(text::JsonWriter& json, std::string_view kind, const Warnings& warnings,

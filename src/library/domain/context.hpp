@@ -80,9 +80,6 @@ struct Context {
 /// Opens a JSON document's object and writes the keys that every document has.
 void begin_document(text::JsonWriter& json, std::string_view kind, const Warnings& warnings,
                     const Context& context, const Invocation* invocation = nullptr);
-/// The keys `warnings` and `warning_codes`, into an open object.
-void write_warnings(text::JsonWriter& json, const Warnings& warnings);
-
 void write_model(text::JsonWriter& json, const PowerModel& model);
 
 }  // namespace joules::domain

@@ -2,7 +2,6 @@
 
 #include "os/system.hpp"
 #include "text/number.hpp"
-#include "text/strings.hpp"
 
 namespace joules::meter {
 namespace {

@@ -12,7 +12,6 @@
 #include "source/sources.hpp"
 #include "text/cpu_list.hpp"
 #include "text/number.hpp"
-#include "text/strings.hpp"
 
 namespace joules::source {
 namespace {

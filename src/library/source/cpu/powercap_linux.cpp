@@ -9,7 +9,6 @@
 #include "source/cpu/rapl_quirks.hpp"
 #include "source/sources.hpp"
 #include "text/number.hpp"
-#include "text/strings.hpp"
 
 namespace joules::source {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "source/estimate/power_model.hpp"
+#include "domain/context.hpp"
 #include "source/settings.hpp"
 
 namespace joules::source {

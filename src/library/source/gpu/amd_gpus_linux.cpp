@@ -2,7 +2,6 @@
 #include <map>
 
 #include "os/file.hpp"
-#include "os/system.hpp"
 #include "source/counter_file.hpp"
 #include "source/gpu/amd_gpus.hpp"
 #include "source/gpu/rocm_visibility.hpp"
