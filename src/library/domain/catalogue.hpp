@@ -126,6 +126,9 @@ std::optional<Enum> from_name(std::string_view name, Enum last) {
 /// Why a sound domain has no value before its meter's first start.
 inline constexpr const char* never_started_reason = "the meter was never started";
 
+/// Whether a value over that time is `unresolved` by a counter with that step.
+constexpr bool is_too_short(double seconds, double step_seconds) { return seconds < 2 * step_seconds; }
+
 /// The quality of a sum of two values. One that lacks a part is at best a lower bound.
 Quality quality_of_sum(Quality a, Quality b);
 

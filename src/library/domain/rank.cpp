@@ -19,7 +19,7 @@ std::string fill_placeholders(std::string_view pattern, const std::optional<Rank
     if (pair == "%r") {
       filled += std::to_string(rank ? rank->number : 0);
     } else if (pair == "%j") {
-      filled += rank ? rank->job : "job";
+      filled += rank ? rank->job : unnamed_job;
     } else if (pair == "%h") {
       filled += safe_in_file_name(os::host_name());
     } else {
@@ -47,8 +47,7 @@ void write_rank(text::JsonWriter& json, const Rank& rank) {
 std::string safe_in_file_name(std::string_view name) {
   std::string safe(name.substr(0, 100));
   const auto is_unsafe = [](char c) {
-    const bool is_letter = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
-    return !is_letter && !text::is_digit(c) && !text::contains("_+-.", {&c, 1});
+    return !text::is_letter_or_digit(c) && !text::contains("_+-.", {&c, 1});
   };
   std::replace_if(safe.begin(), safe.end(), is_unsafe, '_');
   if (safe.empty() || safe.starts_with('.') || safe.starts_with('-')) safe.insert(0, "_");

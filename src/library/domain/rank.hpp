@@ -14,6 +14,9 @@ inline constexpr int max_rank_count = 10'000'000;
 /// The count of a launcher that does not tell it.
 inline constexpr int unknown_rank_count = 0;
 
+/// The name of a job whose launcher gives none.
+inline constexpr const char* unnamed_job = "job";
+
 struct Rank {
   /// Such as "Open MPI" or "Slurm".
   std::string launcher;

@@ -7,13 +7,13 @@
 namespace joules::meter {
 namespace {
 
+using os::millisecond_ns;
 using source::Method;
 
 constexpr double polled_for_watts = 1000;
 // A counter may publish late, so a step can hold energy from before the last one was seen.
 constexpr double least_grace_seconds = 0.25;
 
-constexpr std::int64_t millisecond_ns = 1'000'000;
 constexpr std::int64_t longest_gauge_gap_ns = 2 * os::second_ns;
 constexpr std::int64_t long_standstill_ns = 500 * millisecond_ns;
 

@@ -80,7 +80,7 @@ DomainData judge_sensor(const source::Sensor& sensor, const Sum& sum, const Timi
   }
   if (!sum.was_awake) return verdict(Quality::measured, "");
   const double seconds = os::to_seconds(timing.total_ns);
-  if (seconds / static_cast<double>(timing.intervals) < 2 * resolution_seconds) {
+  if (domain::is_too_short(seconds / static_cast<double>(timing.intervals), resolution_seconds)) {
     return verdict(Quality::unresolved,
                    "the interval is shorter than two steps of " + text::seconds(resolution_seconds) +
                        ", the time between the counter's updates, so the value is unreliable; repeat the "

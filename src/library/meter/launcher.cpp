@@ -84,7 +84,7 @@ std::optional<domain::Rank> rank_of_launcher() {
 std::optional<domain::Rank> find_rank() {
   std::optional<domain::Rank> rank = rank_of_launcher();
   if (!rank) return rank;
-  rank->job = rank->job.empty() ? "job" : domain::safe_in_file_name(rank->job);
+  rank->job = rank->job.empty() ? domain::unnamed_job : domain::safe_in_file_name(rank->job);
   rank->host = os::host_name();
   rank->allotted_cpus = whole_variable({"SLURM_CPUS_ON_NODE"}).value_or(0);
   rank->unix_ns = os::unix_ns();

@@ -15,6 +15,9 @@
 
 namespace joules::meter {
 
+inline constexpr const char* no_thread_reason =
+    "the system has no thread to spare for reading the counters; raise `ulimit -u`";
+
 domain::Context read_context(const source::Settings& settings, const source::Discovery& discovery);
 
 /// All of a Machine that holds descriptors.

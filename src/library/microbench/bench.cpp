@@ -27,13 +27,12 @@ using microbench::Batches;
 using microbench::Edge;
 using microbench::EdgeFinder;
 using microbench::SamplingPlan;
+using os::millisecond_ns;
 
-constexpr std::int64_t millisecond_ns = 1'000'000;
 constexpr std::int64_t usual_budget_ns = 1400 * millisecond_ns;
 constexpr std::int64_t least_steps_in_budget = 20;
 constexpr std::int64_t usual_sample_ns = 20 * millisecond_ns;
-/// NVML's step.
-constexpr std::int64_t queued_batch_ns = 100 * millisecond_ns;
+constexpr std::int64_t queued_batch_ns = os::to_ns(domain::nvidia_gpu.step_seconds);
 /// Long enough to hide the clock's cost, short enough to catch an edge of RAPL within 5 % of its step.
 constexpr std::int64_t short_batch_ns = 50'000;
 constexpr std::int64_t work_per_unit_of_reading = 20;

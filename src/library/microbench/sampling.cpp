@@ -48,7 +48,7 @@ class EdgeWatcher {
 
   EdgeWatcher(const std::shared_ptr<EdgeFinder>& edges, const SamplingPlan& plan) {
     if (!os::start_background_thread([shared = shared_, edges, plan] { shared->run(*edges, plan); }))
-      throw Error("the system has no thread to spare for reading the counters; raise `ulimit -u`");
+      throw Error(meter::no_thread_reason);
   }
   EdgeWatcher(const EdgeWatcher&) = delete;
   EdgeWatcher& operator=(const EdgeWatcher&) = delete;

@@ -32,6 +32,7 @@ inline std::int64_t monotonic_ns() noexcept {
 inline std::int64_t unix_ns() noexcept {
   return std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
 }
+inline constexpr std::int64_t millisecond_ns = 1'000'000;
 inline constexpr std::int64_t second_ns = 1'000'000'000;
 constexpr double to_seconds(std::int64_t ns) noexcept { return static_cast<double>(ns) * 1e-9; }
 constexpr std::int64_t to_ns(double seconds) noexcept { return static_cast<std::int64_t>(seconds * 1e9); }

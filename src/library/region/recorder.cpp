@@ -54,7 +54,7 @@ void RegionRecorder::ensure_poller() {
   if (!reader_ || os::start_background_thread([this] { poll_while_needed(); })) return;
   machine_->add_user();
   reader_.reset();
-  problem_ = "the system has no thread to spare for reading the counters; raise `ulimit -u`";
+  problem_ = meter::no_thread_reason;
 }
 
 void RegionRecorder::poll_while_needed() noexcept {

@@ -47,7 +47,7 @@ Quality judge_row(const Row& row, Quality of_machine, double step_seconds) {
   if (of_machine == Quality::incomplete && row.joules == 0) return Quality::unavailable;
   // Unmarked work goes on for as long as the table does, also in threads whose time is in no row.
   if (row.calls == 0) return of_machine;
-  if (row.seconds - row.uncounted_seconds < 2 * step_seconds) return Quality::unresolved;
+  if (domain::is_too_short(row.seconds - row.uncounted_seconds, step_seconds)) return Quality::unresolved;
   return row.uncounted_seconds > largest_uncounted_fraction * row.seconds ? Quality::incomplete : of_machine;
 }
 

@@ -7,9 +7,7 @@
 namespace joules::text {
 namespace {
 
-bool is_shell_safe(char c) {
-  return is_digit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || contains("_-+=/.,:@%", {&c, 1});
-}
+bool is_shell_safe(char c) { return is_letter_or_digit(c) || contains("_-+=/.,:@%", {&c, 1}); }
 
 std::string posix_word(const std::string& word) {
   if (!word.empty() && std::all_of(word.begin(), word.end(), is_shell_safe)) return word;

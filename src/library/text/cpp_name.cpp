@@ -12,9 +12,7 @@ constexpr std::string_view anonymous_namespace = "(anonymous namespace)::";
 constexpr std::string_view openers = "<([{";
 constexpr std::string_view closers = ">)]}";
 
-bool is_word_character(char c) {
-  return is_digit(c) || c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
-}
+bool is_word_character(char c) { return is_letter_or_digit(c) || c == '_'; }
 
 // The length of "operator<<" or the like at this place, or 0.
 std::size_t operator_length(std::string_view name, std::size_t at) {

@@ -8,6 +8,9 @@
 namespace joules::text {
 
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+constexpr bool is_letter_or_digit(char c) {
+  return is_digit(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+}
 
 /// Strips ASCII white space and NUL padding.
 std::string_view trim(std::string_view text);
