@@ -1,7 +1,6 @@
 #include "attribute/fit_errors.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <functional>
 #include <numeric>
@@ -60,11 +59,10 @@ class ErrorSimulation {
 
   double random_sign() { return (random_() & 1U) != 0 ? 1 : -1; }
 
-  // The signs are Walsh functions, so that any eight neighbouring columns are exactly independent.
   std::vector<double> draw_powers(std::size_t draw) const {
     std::vector<double> watts = spreads_;
     for (std::size_t column = 0; column < watts.size(); ++column)
-      watts[column] *= column_signs_[column] * (std::popcount(column & draw) % 2 == 0 ? 1 : -1);
+      watts[column] *= column_signs_[column] * PowerErrors::sign_in_draw(column, draw);
     return watts;
   }
 

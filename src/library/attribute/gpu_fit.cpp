@@ -74,17 +74,6 @@ RestPower find_rest(const GpuPool& pool) {
   return {*lowest, std::max(warm_rest_excess * *lowest, *highest - *lowest)};
 }
 
-std::vector<double> moving_medians(const std::vector<double>& values) {
-  std::vector<double> medians;
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    const std::size_t count = std::min(values.size(), 2 * smoothed_neighbours + 1);
-    const auto nearest = std::span(values).subspan(
-        std::min(i - std::min(i, smoothed_neighbours), values.size() - count), count);
-    medians.push_back(stats::percentile({nearest.begin(), nearest.end()}, 0.5));
-  }
-  return medians;
-}
-
 // The standard deviation of what changes from one value to the next, which leaves slow changes out.
 double quick_deviation(const std::vector<double>& values) {
   constexpr double median_change_in_deviations = 0.954;
@@ -239,7 +228,7 @@ void GpuFit::find_unexplained_beside_kernels() {
       seconds += std::abs(each.seen_seconds - each.shared_seconds);
     unseen_share.add(fits_whole_steps_ ? 0 : seconds / window.seconds());
   }
-  const std::vector<double> smooth = moving_medians(residuals);
+  const std::vector<double> smooth = stats::moving_medians(residuals, smoothed_neighbours);
   const double least_watts = std::max(3 * quick_deviation(residuals), least_unexplained_share * watts.mean());
   const double limit_watts = stats::percentile(smooth, 0.15) + least_watts;
   std::vector<double> usual = smooth;

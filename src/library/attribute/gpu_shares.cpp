@@ -1,7 +1,6 @@
 #include "attribute/gpu_shares.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <utility>
 
@@ -99,7 +98,7 @@ void add_errors_between_pools(std::vector<GpuShares>& pools) {
   for (std::size_t pool = 0; pool < pools.size(); ++pool) {
     for (std::size_t draw = 0; draw < PowerErrors::draw_count; ++draw)
       offsets[pool].unfitted[draw] =
-          static_cast<float>((std::popcount(pool & draw) % 2 == 0 ? 1 : -1) * real_power_spread);
+          static_cast<float>(PowerErrors::sign_in_draw(pool, draw) * real_power_spread);
     mean.add(offsets[pool], pools[pool].kernel_joules() / joules);
   }
   for (std::size_t pool = 0; pool < pools.size(); ++pool) {

@@ -1,6 +1,7 @@
 #include "attribute/power_errors.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 namespace joules::attribute {
@@ -18,6 +19,10 @@ double mean_square(const PowerErrors::Draws& draws) {
 }
 
 }  // namespace
+
+double PowerErrors::sign_in_draw(std::size_t member, std::size_t draw) {
+  return std::popcount(member & draw) % 2 == 0 ? 1 : -1;
+}
 
 void PowerErrors::add(const PowerErrors& other, double factor) {
   for (std::size_t draw = 0; draw < draw_count; ++draw) {

@@ -25,6 +25,9 @@ struct PowerErrors {
   /// The errors that time shares would have in the same draws.
   Draws unfitted{};
 
+  /// The signs are Walsh functions, so that any eight neighbouring members are exactly independent.
+  static double sign_in_draw(std::size_t member, std::size_t draw);
+
   void add(const PowerErrors& other, double factor);
   double fitted_variance() const;
 };

@@ -4,8 +4,17 @@
 #include <array>
 #include <cmath>
 #include <numeric>
+#include <span>
 
 namespace joules::stats {
+namespace {
+
+std::span<const double> nearest_values(std::span<const double> values, std::size_t index, std::size_t reach) {
+  const std::size_t count = std::min(values.size(), 2 * reach + 1);
+  return values.subspan(std::min(index - std::min(index, reach), values.size() - count), count);
+}
+
+}  // namespace
 
 void Moments::add(double value) {
   const double before = value - mean_;
@@ -40,13 +49,21 @@ double percentile(std::vector<double> values, double fraction) {
 }
 
 std::vector<double> moving_means(const std::vector<double>& values, std::size_t reach) {
-  const std::size_t count = std::min(values.size(), 2 * reach + 1);
   std::vector<double> means(values.size());
   for (std::size_t i = 0; i < values.size(); ++i) {
-    const double* first = &values[std::min(i - std::min(i, reach), values.size() - count)];
-    means[i] = std::accumulate(first, first + count, 0.0) / static_cast<double>(count);
+    const std::span<const double> nearest = nearest_values(values, i, reach);
+    means[i] = std::accumulate(nearest.begin(), nearest.end(), 0.0) / static_cast<double>(nearest.size());
   }
   return means;
+}
+
+std::vector<double> moving_medians(const std::vector<double>& values, std::size_t reach) {
+  std::vector<double> medians(values.size());
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const std::span<const double> nearest = nearest_values(values, i, reach);
+    medians[i] = percentile({nearest.begin(), nearest.end()}, 0.5);
+  }
+  return medians;
 }
 
 }  // namespace joules::stats

@@ -30,5 +30,6 @@ double percentile(std::vector<double> values, double fraction);
 
 /// For each value, the mean of the 2 * `reach` + 1 that are nearest to it, or of all if there are fewer.
 std::vector<double> moving_means(const std::vector<double>& values, std::size_t reach);
+std::vector<double> moving_medians(const std::vector<double>& values, std::size_t reach);
 
 }  // namespace joules::stats
