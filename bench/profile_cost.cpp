@@ -8,13 +8,16 @@
 #include <sstream>
 
 #include "sim/machine.hpp"
+#include "sim/wide_programs.hpp"
 #include "sim/workload.hpp"
-#include "stats/moments.hpp"
 #include "support/process.hpp"
 #include "text/units.hpp"
+#include "verdict.hpp"
 
 namespace {
 
+using bench::median;
+using bench::verdict;
 using test::Arguments;
 using test::operator+;
 
@@ -35,8 +38,6 @@ struct Tool {
   Arguments report;
   std::vector<double> slowdown, gaps, cpu_share, report_seconds;
 };
-
-double median(const std::vector<double>& values) { return joules::stats::percentile(values, 0.5); }
 
 double children_cpu_seconds() {
   rusage usage{};
@@ -100,11 +101,6 @@ double peak_mib(const Arguments& command) {
   }
   if (process.wait().status != 0) throw std::runtime_error("the profile of " + command.back() + " failed");
   return peak_kib / 1024;
-}
-
-bool verdict(const std::string& target, bool met) {
-  std::printf("- %s: %s\n", target.c_str(), met ? "met" : "MISSED");
-  return met;
 }
 
 bool show_time(int rounds, const Arguments& joules, const std::string& load, const std::string& scratch) {
@@ -218,9 +214,7 @@ int main(int argc, char** argv) try {
   const Arguments joules = {test::program("joules"), "profile", "-o", machine.root()};
   const int rounds = argc > 1 ? std::atoi(argv[1]) : 5;
   const bool met = rounds <= 0 || show_time(rounds, joules, load, machine.root());
-  const std::string source = machine.write("heavy.cpp",
-                                           "#include <regex>\nbool find(const char* a, const char* b) { "
-                                           "return std::regex_search(a, std::regex(b)); }\n");
+  const std::string source = machine.write("heavy.cpp", sim::heavy_to_compile);
   const bool met_memory = show_memory(joules, load, source);
   return show_large_program(joules, machine) && met_memory && met ? 0 : 1;
 } catch (const std::exception& error) {

@@ -117,9 +117,7 @@ int main(int argc, char** argv) try {
   const std::string results = machine.root() + "/results";
   const Arguments profile = {test::program("joules"), "profile", "-o", results};
   const std::string load = std::filesystem::read_symlink("/proc/self/exe").replace_filename("profile-load");
-  const std::string source = machine.write("heavy.cpp",
-                                           "#include <regex>\nbool find(const char* a, const char* b) { "
-                                           "return std::regex_search(a, std::regex(b)); }\n");
+  const std::string source = machine.write("heavy.cpp", sim::heavy_to_compile);
   const std::vector<Program> programs = {{"profile-load", {load, "work", "200"}},
                                          {"g++", {"g++", "-O1", "-c", source, "-o", "/dev/null"}}};
   int parts = 0;

@@ -13,12 +13,14 @@
 
 #include "sim/machine.hpp"
 #include "sim/workload.hpp"
-#include "stats/moments.hpp"
 #include "support/json.hpp"
 #include "support/process.hpp"
+#include "verdict.hpp"
 
 namespace {
 
+using bench::median;
+using bench::verdict;
 using test::Arguments;
 namespace fs = std::filesystem;
 
@@ -66,11 +68,6 @@ double sum_of_last_column(const fs::path& path) {
   std::ifstream file(path);
   for (std::string line; std::getline(file, line);) sum += std::stod(line.substr(line.rfind(',') + 1));
   return sum;
-}
-
-bool verdict(const std::string& target, bool met) {
-  std::printf("- %s: %s\n", target.c_str(), met ? "met" : "MISSED");
-  return met;
 }
 
 class Soak {
@@ -128,8 +125,6 @@ class Soak {
   }
 
  private:
-  static double median(const std::vector<double>& values) { return joules::stats::percentile(values, 0.5); }
-
   static double imbalance(const fs::path& folder, const test::Json& summary) {
     double ledger_joules = 0;
     for (const char* account : {"program", "other", "profiler", "idle"})

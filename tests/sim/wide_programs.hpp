@@ -37,6 +37,11 @@ int main(int, char** argv) {
 }
 )";
 
+/// C++: keeps a compiler busy for seconds.
+inline constexpr const char* heavy_to_compile =
+    "#include <regex>\nbool find(const char* a, const char* b) { "
+    "return std::regex_search(a, std::regex(b)); }\n";
+
 /// C: calls so many functions in turn, for as many seconds as its argument says.
 inline std::string many_functions(int count) {
   std::string source = "#include <stdlib.h>\n#include <time.h>\n";
