@@ -1,4 +1,5 @@
-// How fast perf samples, and into how much locked memory. docs/profiler.md gives the reasons.
+// How fast perf samples, and into how much locked memory.
+// "Large machines" in docs/reference/commands.md gives the reasons.
 #pragma once
 
 #include <cstdint>

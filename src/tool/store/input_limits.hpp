@@ -1,4 +1,4 @@
-// What a saved file may hold. docs/limits.md states them.
+// What a saved file may hold. "Limits" in docs/reference/formats.md states them.
 #pragma once
 
 #include <cstddef>

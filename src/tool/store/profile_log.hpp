@@ -1,4 +1,4 @@
-// profile.joules: an append-only log of checksummed chunks. docs/formats.md describes it.
+// profile.joules: an append-only log of checksummed chunks. docs/reference/formats.md describes it.
 #pragma once
 
 #include "cluster/job.hpp"

@@ -1,4 +1,4 @@
-// docs/limits.md, with the tool under a cap on memory and CPU time.
+// The limits of docs/reference/formats.md, with the tool under a cap on memory and CPU time.
 #include <filesystem>
 
 #include "domain/measurement.hpp"
