@@ -74,7 +74,7 @@ inline joules::profile::Run made_up_run(const RunNoise& noise, double work_facto
 inline joules::compare::Trial made_up_trial(const TrialScene& scene, std::mt19937_64& random) {
   joules::compare::Trial trial{.series = {{.name = "a"}, {.name = "b"}}, .interleaved = scene.interleaved};
   const std::vector<RunNoise> noise = scene.noise(random, 2 * runs_a_side);
-  joules::compare::RunOrder order(2, random());
+  joules::compare::RunOrder order({{.members = {0, 1}}}, random());
   for (std::size_t slot = 0; slot < noise.size();) {
     for (const std::size_t turn : order.next_round()) {
       const std::size_t side = scene.interleaved ? turn : slot / runs_a_side;

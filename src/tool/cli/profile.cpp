@@ -1,5 +1,4 @@
 #include "cli/flags.hpp"
-#include "text/number.hpp"
 #include "text/strings.hpp"
 
 namespace joules::cli {

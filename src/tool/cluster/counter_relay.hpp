@@ -30,7 +30,6 @@ class CounterRelay {
   /// With `steps_between_readings`, a reading holds whole steps from any time in it, as a GPU's does.
   CounterRelay(std::vector<RankInterval> intervals, bool steps_between_readings);
 
-  const std::vector<RankInterval>& intervals() const { return intervals_; }
   /// The part of a member's reading that has not been counted yet. An interval's readings must all come
   /// before the next interval's own.
   std::optional<TimedJoules> add(std::uint32_t member, TimedJoules reading);

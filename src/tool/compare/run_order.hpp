@@ -17,9 +17,6 @@ class RunOrder {
   RunOrder(const std::vector<Group>& groups, std::uint64_t seed) : random_(seed) {
     for (const Group& group : groups) blocks_.push_back(group.members);
   }
-  RunOrder(std::size_t command_count, std::uint64_t seed) : blocks_(1), random_(seed) {
-    while (blocks_[0].size() < command_count) blocks_[0].push_back(blocks_[0].size());
-  }
 
   std::vector<std::size_t> next_round() {
     const bool is_mirrored = rounds_++ % 2 == 1;

@@ -7,7 +7,6 @@
 #include "compare/cautions.hpp"
 #include "import/imported_run.hpp"
 #include "store/runs_file.hpp"
-#include "text/encoding.hpp"
 #include "text/strings.hpp"
 #include "text/units.hpp"
 

@@ -4,7 +4,6 @@
 
 #include "joules/joules.hpp"
 #include "os/file.hpp"
-#include "text/encoding.hpp"
 #include "text/strings.hpp"
 
 namespace joules::process {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "domain/measurement.hpp"
+#include "domain/catalogue.hpp"
 #include "profile/view.hpp"
 
 namespace joules::profile {

@@ -46,7 +46,6 @@ class View {
  public:
   View(const Profile& profile, Scope scope) : profile_(profile), scope_(scope) {}
 
-  Scope scope() const { return scope_; }
   /// Call it when functions have been renamed.
   void forget() {
     kept_functions_.clear();

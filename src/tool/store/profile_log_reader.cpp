@@ -2,7 +2,6 @@
 #include <deque>
 
 #include "domain/measurement.hpp"
-#include "os/system.hpp"
 #include "store/input_limits.hpp"
 #include "store/profile_log.hpp"
 #include "store/profile_log_fields.hpp"

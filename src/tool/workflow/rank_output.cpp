@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "os/file.hpp"
 #include "os/system.hpp"
 #include "process/signals.hpp"
-#include "report/terminal/terminal.hpp"
-#include "store/profile_log.hpp"
+#include "store/folder.hpp"
 #include "text/encoding.hpp"
 #include "text/strings.hpp"
 #include "workflow/saved_jobs.hpp"

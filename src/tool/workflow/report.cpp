@@ -1,5 +1,4 @@
 #include "os/system.hpp"
-#include "report/caption.hpp"
 #include "report/export/exports.hpp"
 #include "report/terminal/terminal.hpp"
 #include "store/comparison_json.hpp"

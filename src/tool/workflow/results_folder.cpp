@@ -3,10 +3,8 @@
 #include <filesystem>
 
 #include "os/path.hpp"
-#include "os/system.hpp"
 #include "report/page/pages.hpp"
 #include "store/result_json.hpp"
-#include "text/encoding.hpp"
 #include "text/strings.hpp"
 #include "workflow/profile_warnings.hpp"
 

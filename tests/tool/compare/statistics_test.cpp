@@ -74,7 +74,7 @@ TEST(RatioInterval, AgreesWithSciPysStudentT) {
 }
 
 TEST(RunOrder, GivesEveryCommandTheSameMeanPositionInManyOrders) {
-  RunOrder order(4, 7);
+  RunOrder order({{.members = {0, 1, 2, 3}}}, 7);
   std::set<std::vector<std::size_t>> seen;
   for (int block = 0; block < 20; ++block) {
     std::vector<std::size_t> position_sums(4);
