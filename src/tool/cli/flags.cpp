@@ -3,6 +3,7 @@
 #include "os/output.hpp"
 #include "text/number.hpp"
 #include "text/strings.hpp"
+#include "workflow/console.hpp"
 
 namespace joules::cli {
 
@@ -50,7 +51,7 @@ Flag text_flag(std::string names, std::string value_name, std::string help, std:
 
 Flag output_flag(std::string names, std::string help, std::string& path) {
   return {std::move(names), "FILE", std::move(help), [&path](const std::string& value) {
-            path = value == "-" ? "/dev/stdout" : value;
+            path = value == "-" ? workflow::standard_output_path : value;
             os::check_replaceable(path);
           }};
 }

@@ -17,6 +17,6 @@ int main(int argc, char** argv) {
     return error.exit_status;
   } catch (const std::exception& error) {
     workflow::say(error.what());
-    return workflow::own_failure_status;
+    return process::own_failure_status;
   }
 }

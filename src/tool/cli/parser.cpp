@@ -4,8 +4,8 @@
 
 #include "cli/command.hpp"
 #include "joules/joules.hpp"
+#include "process/child.hpp"
 #include "text/strings.hpp"
-#include "workflow/console.hpp"
 
 namespace joules::cli {
 namespace {
@@ -117,7 +117,7 @@ int parse_and_run(const std::vector<Command>& commands, int argc, const char* co
   }
   if (chosen == nullptr) {
     std::cerr << app.help();
-    return workflow::own_failure_status;
+    return process::own_failure_status;
   }
   if (has_operands) {
     for (std::string& operand : *chosen->operands.values) operand = unguarded(operand);

@@ -185,7 +185,7 @@ profile::Run read_readings(const Table& table, const Log& log) {
   run.is_total_inferred = true;
   if (names.empty())
     run.warnings.push_back(
-        {"no_energy",
+        {no_energy_code,
          "a file of EnergiBridge has no energy or power that Joules knows, so it gives only the time"});
   return run;
 }

@@ -21,7 +21,7 @@ const StatedColumns& shipped_columns() {
       {"energy", Metric::total},
       {"total_energy", Metric::total},
       {"joules", Metric::total},
-      {"codecarbon__energy_consumed", Metric::total, 3.6e6, Quality::estimated},
+      {"codecarbon__energy_consumed", Metric::total, joules_in("kWh").value(), Quality::estimated},
       {"runtime", Metric::seconds}};
   return columns;
 }

@@ -63,8 +63,8 @@ profile::Run read_repetition(const fields::json& row, const std::string& sources
   run.work = iterations;
   if (!row.contains("J/iter")) {
     run.warnings.push_back(
-        {"no_energy", text::quoted(fields::string(row, "name")) +
-                          " has no J/iter, so it gives only the time; add joules::EnergyCounters to it"});
+        {no_energy_code, text::quoted(fields::string(row, "name")) +
+                             " has no J/iter, so it gives only the time; add joules::EnergyCounters to it"});
   }
   return run;
 }

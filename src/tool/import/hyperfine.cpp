@@ -59,7 +59,7 @@ std::optional<compare::Trial> read_hyperfine(const SavedFile& file) {
     return !trial.series.empty();
   });
   if (!is_its_file) return std::nullopt;
-  trial.warnings.push_back({"no_energy", "hyperfine measures no energy, so only the time is compared"});
+  trial.warnings.push_back({no_energy_code, "hyperfine measures no energy, so only the time is compared"});
   return trial;
 }
 

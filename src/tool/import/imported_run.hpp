@@ -9,6 +9,9 @@
 
 namespace joules::import {
 
+/// The code of the warning that a file gives only the time.
+inline constexpr const char* no_energy_code = "no_energy";
+
 /// Without a quality, it has the one that its name, its value and the run's length allow.
 detail::DomainData make_domain(const std::string& name, double joules, double seconds,
                                std::optional<Quality> quality = std::nullopt);

@@ -166,7 +166,7 @@ void read_folder_name(const std::string& name, profile::Recording& recording) {
 
 domain::Warnings warnings_of(const profile::Profile& profile, const Totals& all, const Totals& app) {
   domain::Warnings warnings = {
-      {"time_shares",
+      {domain::time_shares_code,
        "JoularJX divides energy by sample counts, and keeps neither CPU time nor the machine's total"}};
   const double slack_joules = rounding_joules * static_cast<double>(all.methods.size() + all.stacks.size());
   const double joules = profile.total.joules;

@@ -93,7 +93,7 @@ void check_times(const Series& series) {
 void join_into(Trial& whole, Trial part, bool is_alone) {
   std::move(part.series.begin(), part.series.end(), std::back_inserter(whole.series));
   for (const domain::Warning& warning : part.warnings) {
-    if (warning.code != "no_energy" || !domain::contains(whole.warnings, warning))
+    if (warning.code != no_energy_code || !domain::contains(whole.warnings, warning))
       whole.warnings.push_back(warning);
   }
   whole.was_stopped_by_a_run |= part.was_stopped_by_a_run;

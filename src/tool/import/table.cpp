@@ -85,8 +85,8 @@ Table::Table(std::string_view content, std::string file_name, const TableLayout&
   for (text::CsvRecord record; sheet_.read(record); std::swap(last, record)) {
     if (!is_ended && record.line == line_count && record.fields.size() < named_width_ &&
         layout.may_be_cut_off && layout.may_be_cut_off(sections.back())) {
-      warnings.push_back(
-          {"cut_short", place(record.line) + ": the file is cut off within this line, which is skipped"});
+      warnings.push_back({domain::cut_short_code,
+                          place(record.line) + ": the file is cut off within this line, which is skipped"});
       continue;
     }
     at_line(record.line, [&] {

@@ -7,6 +7,7 @@
 
 #include "domain/warning.hpp"
 #include "import/sheet.hpp"
+#include "store/input_limits.hpp"
 
 namespace joules::import {
 
@@ -34,7 +35,7 @@ struct TableLayout {
   std::function<bool(const std::string& heading)> needs_column;
   /// Optional. True for a file that grows row by row, whose last row is then skipped if it is cut off.
   std::function<bool(const TableSection&)> may_be_cut_off;
-  std::size_t most_rows = 100'000;
+  std::size_t most_rows = store::max_saved_runs;
 };
 
 /// Titles, comments, rules and rows of sums are skipped. Files may be joined end to end.

@@ -25,6 +25,9 @@ struct Launch {
   std::optional<User> user;
 };
 
+/// The exit status that says that Joules failed, rather than the command.
+inline constexpr int own_failure_status = 125;
+
 /// The command could not be started: exit_status is 127 if it was not found, else 126.
 class LaunchError : public Error {
  public:

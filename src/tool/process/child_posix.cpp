@@ -46,7 +46,7 @@ bool become(const User& user) {
                                      char** environment) {
   SignalScope::restore_in_child();
   char go = 0;
-  if (::read(channel, &go, 1) != 1) ::_exit(125);
+  if (::read(channel, &go, 1) != 1) ::_exit(own_failure_status);
   if (launch.input >= 0) ::dup2(launch.input, STDIN_FILENO);
   if (launch.output >= 0) ::dup2(launch.output, STDOUT_FILENO);
   if (launch.error >= 0) ::dup2(launch.error, STDERR_FILENO);
@@ -112,7 +112,7 @@ std::optional<ChildEnd> Child::wait_until(std::int64_t deadline_ns) {
   return reap(false);
 }
 
-ChildEnd Child::wait() { return reap(true).value_or(ChildEnd{.exit_status = 125}); }
+ChildEnd Child::wait() { return reap(true).value_or(ChildEnd{.exit_status = own_failure_status}); }
 
 std::optional<ChildEnd> Child::reap(bool block) {
   if (!end_) end_ = reap_process(pid_, block);

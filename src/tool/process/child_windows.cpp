@@ -126,7 +126,7 @@ Child::Child(const Launch& launch) : program_(launch.arguments.at(0)) {
 }
 
 Child::~Child() {
-  if (channel_) ::TerminateProcess(os::handle_of(process_), 125);
+  if (channel_) ::TerminateProcess(os::handle_of(process_), own_failure_status);
 }
 
 void Child::release() {
@@ -139,7 +139,7 @@ std::optional<ChildEnd> Child::wait_until(std::int64_t deadline_ns) {
   return reap(false);
 }
 
-ChildEnd Child::wait() { return reap(true).value_or(ChildEnd{.exit_status = 125}); }
+ChildEnd Child::wait() { return reap(true).value_or(ChildEnd{.exit_status = own_failure_status}); }
 
 std::optional<ChildEnd> Child::reap(bool block) {
   HANDLE process = os::handle_of(process_);

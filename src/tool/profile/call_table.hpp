@@ -17,6 +17,8 @@ inline constexpr std::size_t max_stack_depth = 16'384;
 
 /// The frame of all time in the kernel, and the module of the functions below that frame.
 inline constexpr const char* kernel_name = "[kernel]";
+/// The frame, or the thread, of time that no sample saw.
+inline constexpr const char* unsampled_name = "[unsampled]";
 
 /// The file and the line are both 0 if they are unknown.
 struct SourceLine {

@@ -75,7 +75,7 @@ TaskRows bounded(const Recording& recording, TaskRows rows) {
     TaskRows groups = grouped({rest, rows.end()});
     rows.erase(rest, rows.end());
     if (groups.size() > most_named_groups) {
-      TaskRow others{.name = "[others]", .count = 0};
+      TaskRow others{.name = other_tasks_name, .count = 0};
       for (const TaskRow& group : std::span(groups).subspan(most_named_groups)) {
         add_part(others, group);
         others.count += group.count;

@@ -7,6 +7,9 @@
 
 namespace joules::profile {
 
+/// The one group of all processes or threads whose names are too many to have a group each.
+inline constexpr const char* other_tasks_name = "[others]";
+
 /// With a pid of 0, it stands for `count` processes of one name that have no entry of their own.
 struct Process {
   int pid = 0;

@@ -94,7 +94,7 @@ void ProfileBuilder::add(const sample::Unsampled& unsampled) {
   using Cause = sample::Unsampled::Cause;
   const Cause cause = unsampled.cause;
   add_time(unsampled.pid, unsampled.thread,
-           recorder_.alone(cause == Cause::kernel ? profile::kernel_name : "[unsampled]"),
+           recorder_.alone(cause == Cause::kernel ? profile::kernel_name : profile::unsampled_name),
            unsampled.interval);
   const std::int64_t length_ns = unsampled.interval.length_ns();
   if (cause == Cause::unknown) unsampled_ns_ += length_ns;
@@ -131,7 +131,7 @@ void ProfileBuilder::add_clocked_time(Reading& reading) {
     if (!charged || clocked == clocked_seconds_.end() || clocked->second - *charged < 1e-6) continue;
     const double seconds =
         std::min(clocked->second - *charged, reading.is_last ? INFINITY : window.seconds());
-    const std::uint32_t site = recorder_.alone("[unsampled]");
+    const std::uint32_t site = recorder_.alone(profile::unsampled_name);
     window.add_activity({profile_.calls.fit_path_of(site), seconds, site, tasks.charge(pid, 0, seconds)});
     window.running_seconds = std::min(window.seconds(), window.running_seconds + seconds);
     unexplained_pids_.insert(pid);

@@ -5,6 +5,8 @@
 #include <utility>
 
 #include "process/strangers.hpp"
+#include "profile/call_table.hpp"
+#include "text/cpp_name.hpp"
 #include "text/strings.hpp"
 #include "text/units.hpp"
 
@@ -22,8 +24,6 @@ constexpr std::size_t tight_argument_bytes = 512;
 constexpr std::size_t all_roomy_argument_bytes = 4 << 20;
 // Less is a shell's or a launcher's way to the program.
 constexpr double least_seconds_before_exec = 0.02;
-constexpr const char* unknown_name = "[unknown]";
-constexpr const char* others_name = "[others]";
 
 std::size_t bytes_of(const std::string& argument) { return sizeof(std::string) + argument.size(); }
 std::size_t bytes_of(const std::vector<std::string>& arguments) {
@@ -53,13 +53,13 @@ double TaskTracker::least_own_seconds() const {
 
 TaskTracker::LiveProcess& TaskTracker::process_of(int pid) {
   const auto [entry, is_new] = processes_.try_emplace(pid);
-  if (is_new) entry->second.identity = {.pid = pid, .name = unknown_name};
+  if (is_new) entry->second.identity = {.pid = pid, .name = text::unknown_name};
   return entry->second;
 }
 
 std::string TaskTracker::name_of(int pid, int thread) {
   const auto process = processes_.find(pid);
-  if (process == processes_.end()) return unknown_name;
+  if (process == processes_.end()) return text::unknown_name;
   const auto named = process->second.threads.find(thread);
   return named != process->second.threads.end() ? named->second.name : process->second.identity.name;
 }
@@ -151,7 +151,7 @@ void TaskTracker::update(LiveProcess& process) {
 std::uint32_t TaskTracker::group_of_processes(const std::string& name) {
   const bool has_room = process_groups_.size() < most_group_names || process_groups_.contains(name);
   const auto [group, is_new] =
-      process_groups_.try_emplace(has_room ? name : others_name, table_.processes.size());
+      process_groups_.try_emplace(has_room ? name : profile::other_tasks_name, table_.processes.size());
   if (is_new) table_.processes.push_back({.name = group->first, .count = 0, .revision = ++table_.revision});
   return group->second;
 }
@@ -159,8 +159,8 @@ std::uint32_t TaskTracker::group_of_processes(const std::string& name) {
 std::uint32_t TaskTracker::group_of_threads(std::uint32_t process, const std::string& name) {
   const bool has_room =
       thread_groups_.size() < 2 * most_group_names || thread_groups_.contains({process, name});
-  const auto [group, is_new] =
-      thread_groups_.try_emplace({process, has_room ? name : others_name}, table_.threads.size());
+  const auto [group, is_new] = thread_groups_.try_emplace(
+      {process, has_room ? name : profile::other_tasks_name}, table_.threads.size());
   if (is_new) table_.threads.push_back({process, 0, group->first.second, 0, ++table_.revision});
   return group->second;
 }
@@ -199,14 +199,14 @@ void TaskTracker::place(LiveProcess& process, int id, LiveThread& thread) {
 
 std::uint32_t TaskTracker::charge(int pid, int thread, double cpu_seconds) {
   if (pid == 0 && processes_.size() != 1)
-    return group_of_threads(group_of_processes(unknown_name), unknown_name);
+    return group_of_threads(group_of_processes(text::unknown_name), text::unknown_name);
   LiveProcess& process = pid != 0 ? process_of(pid) : processes_.begin()->second;
   process.place.cpu_seconds += cpu_seconds;
   if (!process.place.is_own) place(process);
   if (thread == 0) {
     thread = process.identity.pid;
     if (process.threads.size() > process.threads.count(thread))
-      return group_of_threads(process.place.entry.value_or(0), "[unsampled]");
+      return group_of_threads(process.place.entry.value_or(0), profile::unsampled_name);
   }
   const auto [entry, is_new] = process.threads.try_emplace(thread);
   LiveThread& charged = entry->second;

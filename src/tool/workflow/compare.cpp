@@ -102,7 +102,7 @@ std::vector<std::string> export_paths(const CompareRequest& request) {
 void check_files_differ(const CompareRequest& request) {
   std::map<std::filesystem::path, bool> is_written;
   const auto claim = [&](const std::string& path, bool writes) {
-    if (path.empty() || path == "/dev/stdout" || path == "/dev/stderr" || path == "/dev/null") return;
+    if (path.empty() || path == standard_output_path || path == "/dev/stderr" || path == "/dev/null") return;
     std::error_code error;
     const auto whole =
         std::filesystem::weakly_canonical(std::filesystem::absolute(os::to_path(path), error), error);
@@ -159,8 +159,9 @@ int execute(const CompareRequest& request) {
     if (request.gate_limit && !stop) comparison.gate = compare::judge_gate(comparison, *request.gate_limit);
   });
   const std::vector<std::string> paths = export_paths(request);
-  const bool exports_to_stdout = std::count(paths.begin(), paths.end(), "/dev/stdout") > 0;
-  print_result(exports_to_stdout ? "/dev/stdout" : "", report::comparison_text(comparison, request.units));
+  const bool exports_to_stdout = std::count(paths.begin(), paths.end(), standard_output_path) > 0;
+  print_result(exports_to_stdout ? standard_output_path : "",
+               report::comparison_text(comparison, request.units));
   print_first_warnings(comparison.warnings);
   if (!gate_failure.empty()) exports.fail(gate_failure);
   write_exports(request, comparison, exports);

@@ -5,6 +5,7 @@
 #include "joules/joules.hpp"
 #include "os/output.hpp"
 #include "os/system.hpp"
+#include "process/child.hpp"
 #include "report/terminal/terminal.hpp"
 #include "text/encoding.hpp"
 
@@ -16,7 +17,7 @@ constexpr std::string_view erase_line = "\r\x1b[K";
 }  // namespace
 
 os::Stream result_stream(const std::string& export_path) {
-  return export_path == "/dev/stdout" ? os::Stream::error : os::Stream::out;
+  return export_path == standard_output_path ? os::Stream::error : os::Stream::out;
 }
 
 void print_result(const std::string& export_path, std::string_view text) {
@@ -87,6 +88,6 @@ void Exports::fail(std::string_view message) {
   failed_ = true;
 }
 
-int Exports::exit_status(int status) const { return failed_ ? own_failure_status : status; }
+int Exports::exit_status(int status) const { return failed_ ? process::own_failure_status : status; }
 
 }  // namespace joules::workflow

@@ -10,7 +10,8 @@
 
 namespace joules::workflow {
 
-inline constexpr int own_failure_status = 125;
+/// The name of an export that goes to standard output.
+inline constexpr const char* standard_output_path = "/dev/stdout";
 
 std::vector<std::string> utf8_arguments(int argc, const char* const* argv);
 

@@ -68,7 +68,7 @@ class Runner final : public record::Sink {
     } catch (const process::LaunchError& error) {
       stop = {error.exit_status, error.what()};
     } catch (const Error& error) {
-      stop = {own_failure_status, error.what()};
+      stop = {process::own_failure_status, error.what()};
     }
     if (!result_.stop) result_.stop = stop;
     if (result_.stop->message != stop.message)

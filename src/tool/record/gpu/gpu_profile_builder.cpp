@@ -48,7 +48,7 @@ void GpuProfileBuilder::drop_launch_plumbing(const std::string& kernel, unwind::
 
 std::uint32_t GpuProfileBuilder::record(const LaunchSite& site) {
   const symbols::Location& kernel = leaf_named(*site.symbol, profile::gpu_module);
-  unwind::Stack stack{{&leaf_named("[unsampled]", "")}, true};
+  unwind::Stack stack{{&leaf_named(profile::unsampled_name, "")}, true};
   if (site.stack) {
     stack = unwinder_.name_stack(*site.stack->space, site.stack->addresses.return_addresses);
     stack.is_complete &= site.stack->addresses.is_complete;

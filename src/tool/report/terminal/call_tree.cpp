@@ -10,7 +10,6 @@ namespace joules::report {
 namespace {
 
 constexpr std::size_t tree_numbers_width = 42;
-constexpr std::size_t least_name_width = 28;
 constexpr std::size_t deepest_indent = 100;
 
 struct Callees {
@@ -37,11 +36,11 @@ std::vector<Callees> callees_of(const profile::Flame& flame, double least_share)
 }  // namespace
 
 std::string call_tree_text(const profile::Flame& flame, double least_share, std::size_t columns, int digits) {
-  const std::size_t room = std::max(columns, tree_numbers_width + least_name_width) - tree_numbers_width;
+  const std::size_t room = room_beside(columns, tree_numbers_width);
   text::Table table("rrrrl");
   table.add_row({"total", "share", "self", "mean", "function"});
   // Past the terminal's width the depth is written as a number.
-  const auto indent_of = [most = std::min(deepest_indent, room - least_name_width)](std::size_t depth) {
+  const auto indent_of = [most = std::min(deepest_indent, room - narrowest_name)](std::size_t depth) {
     return std::string(std::min(depth, most), ' ') + (depth > most ? std::to_string(depth) + ": " : "");
   };
   const auto add_row = [&](const profile::WholeCost& total, std::optional<profile::Power> power,

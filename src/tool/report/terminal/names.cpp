@@ -13,7 +13,6 @@
 namespace joules::report {
 namespace {
 
-constexpr std::size_t narrowest_name = 28;
 // Even where there is room, a longer command line would bury the file that it names.
 constexpr std::size_t longest_whole_command_line = 100;
 

@@ -6,6 +6,8 @@
 
 namespace joules::report {
 
+inline constexpr std::size_t narrowest_name = 28;
+
 /// What is left for a table's last column, which gets some room however narrow the terminal is.
 std::size_t room_beside(std::size_t columns, std::size_t taken_columns);
 
