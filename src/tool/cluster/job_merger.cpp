@@ -46,8 +46,7 @@ void JobMerger::add(RankRecording recording) {
     profile_.sampling.has_noise_draws &= own.profile->sampling.has_noise_draws;
     profile_.sampling.truncated += own.profile->sampling.truncated;
   }
-  if (own.run.exit_status && merged_.run.exit_status.value_or(0) == 0)
-    merged_.run.exit_status = own.run.exit_status;
+  if (own.run.exit_status && !merged_.run.has_failed()) merged_.run.exit_status = own.run.exit_status;
   domain::add_known(merged_.run.work, own.run.work);
   // A timeline is made in a second pass, which needs no kernels.
   if (timeline_ == nullptr) gpus_.add(recording);

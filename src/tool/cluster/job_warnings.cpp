@@ -37,7 +37,7 @@ void JobWarnings::add(const RankRecording& recording) {
   note("baselines", recording.run.baseline ? "measured" : "");
   note("samplers", profile ? profile->sampling.sampler : "");
   if (profile) {
-    note("attributions", profile->attribution == profile::Attribution::fit ? "fit" : "time");
+    note("attributions", profile::name_of(profile->attribution));
     note("GPU tracers", recording.gpu ? "cupti" : "");
     note("filters", text::join(profile->filters, ", "));
   }

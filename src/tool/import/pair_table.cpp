@@ -82,7 +82,7 @@ std::vector<NamedValue> read_pair_table(const std::string& path) {
       sum += value;
       values.push_back({std::move(row.name), value});
     } catch (const Error& cause) {
-      throw Error(text::printable(path) + " line " + std::to_string(row.line) + ": " + cause.what());
+      throw Error(place_in(path, row.line) + ": " + cause.what());
     }
   }
   return values;

@@ -5,7 +5,6 @@
 #include "import/other_tools.hpp"
 #include "import/sheet.hpp"
 #include "store/input_limits.hpp"
-#include "text/encoding.hpp"
 #include "text/number.hpp"
 #include "text/strings.hpp"
 
@@ -115,8 +114,7 @@ class PerfRuns {
     if (std::isnan(seconds))
       run.warnings.push_back({"no_time", "perf's runs have no time; add `-e duration_time` to compare it"});
     store::check_count(trial_.series.size() + 1, store::max_saved_runs, "runs", "compare a part of them");
-    add_series(trial_, "", {}, std::move(run),
-               text::printable(file_name_) + " line " + std::to_string(first_line_));
+    add_series(trial_, "", {}, std::move(run), place_in(file_name_, first_line_));
     first_line_ = 0;
     time_ = seconds_ = NAN;
     joules_.clear();
@@ -146,7 +144,7 @@ std::optional<compare::Trial> read_perf_stat(const SavedFile& file) {
   if (!Sheet(file.content.substr(0, search_bytes), score).has_scored()) return std::nullopt;
   Sheet sheet(file.content, score);
   const auto at_line = [&](std::size_t line, const std::string& cause) {
-    return Error(text::printable(file.name) + " line " + std::to_string(line) + ": " + cause);
+    return Error(place_in(file.name, line) + ": " + cause);
   };
   std::vector<PerfLine> lines;
   bool follows_a_start = false;

@@ -63,7 +63,7 @@ Part read_file(const std::string& path, const StatedColumns& stated, std::set<st
   }
   const std::string content =
       os::read_text(path, store::max_saved_bytes, "--from takes files or folders of saved runs");
-  const bool is_json = text::trim(content).starts_with('{') || text::to_lower(path).ends_with(".json");
+  const bool is_json = store::is_json_file(content, path);
   const SavedFile file{path, content, stated, used};
   for (const auto read :
        is_json ? std::vector{read_google_benchmark, read_hyperfine}

@@ -5,6 +5,7 @@
 
 #include "joules/joules.hpp"
 #include "store/input_limits.hpp"
+#include "text/encoding.hpp"
 #include "text/number.hpp"
 #include "text/strings.hpp"
 
@@ -47,6 +48,10 @@ std::optional<double> parse_with_mark(std::string number, char mark) {
 }
 
 }  // namespace
+
+std::string place_in(std::string_view file_name, std::size_t line) {
+  return text::printable(file_name) + " line " + std::to_string(line);
+}
 
 // Files that were joined keep their byte-order marks.
 Sheet::Sheet(std::string_view content, const Score& score)

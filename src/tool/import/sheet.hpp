@@ -6,6 +6,9 @@
 
 namespace joules::import {
 
+/// Such as "a.csv line 7".
+std::string place_in(std::string_view file_name, std::size_t line);
+
 /// A table as a tool writes it or a spreadsheet saves it, in any locale: with any separator, empty rows and
 /// columns, and numbers such as 1234.5, 1.234,5 or 1 234,5.
 class Sheet {

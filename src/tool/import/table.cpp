@@ -5,7 +5,6 @@
 
 #include "joules/joules.hpp"
 #include "store/input_limits.hpp"
-#include "text/encoding.hpp"
 #include "text/number.hpp"
 #include "text/strings.hpp"
 
@@ -103,10 +102,6 @@ Table::Table(std::string_view content, std::string file_name, const TableLayout&
     throw Error(place(last.line) +
                 ": the file seems cut off within this line; remove it, or end it as the header ends");
   }
-}
-
-std::string Table::place(std::size_t line) const {
-  return text::printable(file_name_) + " line " + std::to_string(line);
 }
 
 void Table::at_line(std::size_t line, const std::function<void()>& step) const {

@@ -50,8 +50,7 @@ class Table {
   domain::Warnings warnings;
 
   const std::string& file_name() const { return file_name_; }
-  /// Such as "a.csv line 7".
-  std::string place(std::size_t line) const;
+  std::string place(std::size_t line) const { return place_in(file_name_, line); }
   /// Adds the place to any Error of `step`.
   void at_line(std::size_t line, const std::function<void()>& step) const;
   /// Says that a column holds numbers. Do so for all before reading any: they decide what 1,234 means.

@@ -71,6 +71,10 @@ class CallTable {
   }
   std::uint32_t add_call_line(std::uint32_t outer_call_lines, SourceLine line);
   std::uint32_t add_site(const Site& site);
+  /// The site of a function that has no caller.
+  std::uint32_t add_lone_site(Function function) {
+    return add_site({add_frame(Trie::root, add_function(std::move(function)), false)});
+  }
   /// For names that were found late. Every function keeps its number, also if it now equals another.
   void rename(const std::map<std::uint32_t, Function>& functions);
   /// Returns the number here of each of the other table's sites.

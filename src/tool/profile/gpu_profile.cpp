@@ -16,10 +16,6 @@ constexpr double least_untraced_share = 0.005;
 // A kernel that fills a GPU draws three times its power at rest on an A100, and seven times on an RTX 4090.
 constexpr double usual_times_rest = 4;
 
-std::uint32_t site_of_row(CallTable& calls, const char* name) {
-  return calls.add_site({calls.add_frame(Trie::root, calls.add_function({.name = name}), false)});
-}
-
 void set_errors(const attribute::GpuShares& shares, Profile& kernels) {
   std::vector<double> path_seconds(kernels.calls.leaf_of_fit_path().size());
   for (std::uint32_t site = 0; site < shares.by_site.size(); ++site)
@@ -61,9 +57,9 @@ void GpuProfile::set_costs(const Run& run) {
   const double untraced_joules = total_joules - shares->joules();
 
   const std::vector<std::pair<std::uint32_t, double>> other_rows = {
-      {site_of_row(kernels.calls, gpu_idle_name), shares->idle_joules},
-      {site_of_row(kernels.calls, gpu_unexplained_name), shares->unexplained_joules},
-      {site_of_row(kernels.calls, gpu_untraced_name),
+      {kernels.calls.add_lone_site({.name = gpu_idle_name}), shares->idle_joules},
+      {kernels.calls.add_lone_site({.name = gpu_unexplained_name}), shares->unexplained_joules},
+      {kernels.calls.add_lone_site({.name = gpu_untraced_name}),
        untraced_joules > least_untraced_share / 2 * total_joules ? untraced_joules : 0}};
   shares->by_site.resize(kernels.calls.sites().size());
   const bool has_energy = shares->kernel_joules() > 0;

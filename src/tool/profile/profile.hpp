@@ -9,6 +9,10 @@ namespace joules::profile {
 
 using attribute::Attribution;
 
+constexpr const char* name_of(Attribution attribution) {
+  return attribution == Attribution::fit ? "fit" : "time";
+}
+
 /// The order of a table's rows: by energy, and where that is unavailable by time.
 inline bool is_dearer(const Cost& a, const Cost& b) {
   return std::pair(std::fmax(a.joules, 0), a.cpu_seconds) > std::pair(std::fmax(b.joules, 0), b.cpu_seconds);

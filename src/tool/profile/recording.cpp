@@ -39,9 +39,7 @@ void Recording::set_ledger(const attribute::Ledger& ledger) {
 Profile whole_program(const Run& run) {
   const Cost total{run.ledger.program, run.program_cpu_seconds};
   Profile profile{.costs = {{0, total}}, .total = total};
-  CallTable& calls = profile.calls;
-  calls.add_site({calls.add_frame(
-      Trie::root, calls.add_function({.name = run.program_name(), .is_application = true}), false)});
+  profile.calls.add_lone_site({.name = run.program_name(), .is_application = true});
   return profile;
 }
 

@@ -275,7 +275,7 @@ void Profiler::add_warnings(profile::Recording& recording) {
                  advice.warnings(*recording.profile, profile_builder_->unwinder().generated().fault()));
   if (gpu_tracing_) domain::append(run.warnings, gpu_tracing_->warnings());
   if (gpu_hint_) domain::append(run.warnings, gpu_hint_->warnings(run));
-  if (run.exit_status.value_or(0) != 0 && sampler_->uses_up_locked_memory()) {
+  if (run.has_failed() && sampler_->uses_up_locked_memory()) {
     run.warnings.push_back(
         {"locked_memory",
          "perf's buffers took all that `ulimit -l` allows; if the program failed to set up "

@@ -9,6 +9,9 @@
 
 namespace joules::store {
 
+/// Goes by the start of a file's content, or by its name.
+bool is_json_file(std::string_view content, std::string_view file_name);
+
 /// `fallback` is the document's context where the runs brought none.
 std::string comparison_json(const compare::Comparison& comparison, const domain::Context& fallback);
 

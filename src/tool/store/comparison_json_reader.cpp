@@ -92,6 +92,10 @@ compare::Comparison analyse_as_recorded(compare::Trial trial, const json& docume
 
 }  // namespace saved_json
 
+bool is_json_file(std::string_view content, std::string_view file_name) {
+  return text::trim(content).starts_with('{') || text::to_lower(file_name).ends_with(".json");
+}
+
 compare::Trial read_runs_json(std::string_view content, const std::string& file_name) {
   compare::Trial trial;
   saved_json::reading(file_name, saved_json::export_fix, [&] {

@@ -1,8 +1,11 @@
 #include "store/folder.hpp"
 
+#include "os/file.hpp"
 #include "os/output.hpp"
 
 namespace joules::store {
+
+bool has_log(const std::string& folder) { return os::status(folder + "/" + profile_log_name).has_value(); }
 
 std::string make_folder(const std::string& parent, const profile::Recording& recording,
                         const std::optional<domain::Rank>& rank) {

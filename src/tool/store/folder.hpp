@@ -26,6 +26,8 @@ struct FolderContents {
   bool is_bounded = true;
 };
 
+bool has_log(const std::string& folder);
+
 /// Makes appName-PID-start_timestamp in `parent`, or for a rank appName-HOST-rankN-PID-start_timestamp.
 std::string make_folder(const std::string& parent, const profile::Recording& recording,
                         const std::optional<domain::Rank>& rank);

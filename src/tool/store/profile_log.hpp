@@ -45,6 +45,7 @@ class ProfileLogWriter {
   void add_definitions(const profile::Recording& recording);
   void add_gpu(const profile::GpuProfile& gpu);
   void add_tasks(const profile::TaskTable& tasks);
+  void add_checkpoint(const profile::Recording& recording);
   void flush();
   void write(std::string_view bytes);
 

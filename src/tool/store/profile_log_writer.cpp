@@ -234,23 +234,23 @@ void ProfileLogWriter::add_joined_window(const profile::TaskTable& tasks) {
   if (const auto window = joiner_.take(tasks)) add_window(chunk_, *window, joiner_.is_pooling());
 }
 
-void ProfileLogWriter::checkpoint(const profile::Recording& recording) {
+void ProfileLogWriter::add_checkpoint(const profile::Recording& recording) {
   add_definitions(recording);
   add_joined_window(recording.tasks);
   add_tasks(recording.tasks);
   if (recording.gpu) add_gpu(*recording.gpu);
   Builder<Chunk> chunk(chunk_);
   add_state(chunk, recording);
+}
+
+void ProfileLogWriter::checkpoint(const profile::Recording& recording) {
+  add_checkpoint(recording);
   flush();
 }
 
 void ProfileLogWriter::finish(const profile::Recording& recording, bool with_weights) {
-  add_definitions(recording);
-  add_joined_window(recording.tasks);
-  add_tasks(recording.tasks);
-  if (recording.gpu) add_gpu(*recording.gpu);
+  add_checkpoint(recording);
   Builder<Chunk> chunk(chunk_);
-  add_state(chunk, recording);
   if (with_weights) add_weights(chunk, recording.weights);
   chunk.add_bool(Chunk::end, true);
   flush();

@@ -157,7 +157,7 @@ std::string result_json(const cluster::Result& result) {
   if (!result.job) json.key("pid").integer(result.pid);
   json.key("sampler").string(profile.sampling.sampler);
   json.key("sample_period_seconds").number(os::to_seconds(profile.sampling.period_ns));
-  json.key("attribution").string(profile.attribution == profile::Attribution::fit ? "fit" : "time");
+  json.key("attribution").string(profile::name_of(profile.attribution));
   json.key("samples").begin_object();
   json.key("total").integer(static_cast<std::int64_t>(profile.sampling.total));
   json.key("lost").integer(static_cast<std::int64_t>(profile.sampling.lost));

@@ -54,7 +54,7 @@ void RankOutput::gather(const std::string& parent, const std::string& folder, bo
   if (!rank_ || !reports()) return;
   // After a failure, the launcher is to hear of it at once, and end the others.
   const bool may_wait =
-      !parent.empty() && own.exit_status.value_or(0) == 0 && (is_exported || !is_large(rank_->count, folder));
+      !parent.empty() && !own.has_failed() && (is_exported || !is_large(rank_->count, folder));
   const std::int64_t deadline_ns = os::monotonic_ns() + longest_wait_for_ranks_ns;
   try {
     // The folder is read once more after the last rank's end, for a region table that came just before it.

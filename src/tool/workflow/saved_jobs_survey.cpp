@@ -60,7 +60,7 @@ void look_at_table(const std::string& path, Findings& found) {
 }
 
 void look_into(const std::string& folder, int depth, Findings& found) {
-  if (os::status(folder + "/" + store::profile_log_name)) {
+  if (store::has_log(folder)) {
     return depth == 0 ? found.results.push_back(folder) : look_at_log(folder, found);
   }
   if (import::is_joularjx_folder(folder)) return found.results.push_back(folder);

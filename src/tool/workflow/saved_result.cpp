@@ -18,10 +18,6 @@ namespace {
 
 constexpr std::size_t max_listed = 20;
 
-bool has_log(const std::string& folder) {
-  return os::status(folder + "/" + store::profile_log_name).has_value();
-}
-
 struct Choice {
   std::string path;
   std::int64_t unix_ms = 0;
@@ -34,7 +30,7 @@ std::int64_t start_unix_ms(const std::string& folder) {
   const std::string ending = folder.substr(folder.rfind('-') + 1);
   if (const auto ms = text::parse_unsigned(ending); ms && ending.size() == time_digits)
     return static_cast<std::int64_t>(*ms);
-  const auto status = os::status(has_log(folder) ? folder + "/" + store::profile_log_name : folder);
+  const auto status = os::status(store::has_log(folder) ? folder + "/" + store::profile_log_name : folder);
   return status.value_or(os::FileStatus{}).modified_unix_ns / 1'000'000;
 }
 
@@ -94,7 +90,7 @@ bool looks_like_json(const std::string& path) {
   std::string start;
   std::uint64_t offset = 0;
   os::read_text_at(os::File::open(path), offset, 64, start);
-  return text::trim(start).starts_with('{') || text::to_lower(path).ends_with(".json");
+  return store::is_json_file(start, path);
 }
 
 }  // namespace
@@ -110,7 +106,7 @@ SavedResult::SavedResult(const std::string& path, const std::string& taken) {
   }
   profile::Recording& recording = *this;
   const std::string& result = path_;
-  if (os::is_directory(result) && !has_log(result)) {
+  if (os::is_directory(result) && !store::has_log(result)) {
     if (os::status(result + "/" + store::summary_name))
       throw Error(text::quoted(result) + " has lost its " + store::profile_log_name +
                   "; copy that too, or record it anew");

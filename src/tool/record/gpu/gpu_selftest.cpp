@@ -192,10 +192,8 @@ selftest::Mix profile_gpu_mix(GpuBench& bench, double seconds, double rest_watts
 
   profile::GpuProfile gpu{.pools = {{.start_watts = rest_watts}}};
   for (const attribute::SensorStep& step : steps.get()) gpu.pools[0].windows.push_back(binner.close(step));
-  profile::CallTable& calls = gpu.kernels.calls;
   const auto& names = selftest::gpu_kernel_names;
-  for (const char* name : names)
-    calls.add_site({calls.add_frame(profile::Trie::root, calls.add_function({.name = name}), false)});
+  for (const char* name : names) gpu.kernels.calls.add_lone_site({.name = name});
   gpu.set_costs({});
   selftest::Mix mix{.call_seconds = gpu_call_seconds};
   for (const profile::GpuRow& row : gpu.rows()) {

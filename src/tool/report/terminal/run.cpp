@@ -12,7 +12,7 @@ constexpr double least_named_share = 0.01;
 
 std::string headline(const profile::Run& run) {
   std::string line = "Energy of " + command_title(run);
-  if (run.exit_status.value_or(0) != 0) line += " (exit status " + std::to_string(*run.exit_status) + ")";
+  if (run.has_failed()) line += " (exit status " + std::to_string(*run.exit_status) + ")";
   return line + "\n";
 }
 
