@@ -5,7 +5,7 @@ import { join } from "node:path";
 import {
   built,
   folder,
-  launchChromium,
+  launchBrowser,
   painted,
   planted,
   report,
@@ -30,7 +30,7 @@ for (let round = 0; round < ROUNDS; round++)
 
 const profile = planted("large");
 const path = await time("write the page", () => report(profile, "large.html"));
-const { browser, page: tab } = await launchChromium();
+const { browser, page: tab } = await launchBrowser();
 for (let round = 0; round < ROUNDS; round++) {
   await visit(tab, path, async (page) => {
     await page.waitForSelector(".status code");
@@ -44,7 +44,7 @@ for (let round = 0; round < ROUNDS; round++) {
       search: () => page.fill("input", "stage_1"),
       "select a span": () => page.press("#power .chart", "Shift+End"),
       sort: () => page.click("#functions th:nth-child(5) button"),
-      "switch to app": () => page.click(".toggle button:last-child"),
+      "switch to all": () => page.click(".toggle button:last-child"),
     };
     for (const [step, action] of Object.entries(steps))
       await time(step, () => action().then(() => painted(page)));

@@ -10,6 +10,10 @@ namespace joules::text {
 
 /// Of code that has no name, or none yet.
 inline constexpr const char* unknown_name = "[unknown]";
+/// The frame of all time in the kernel, and the module of the functions below that frame.
+inline constexpr const char* kernel_name = "[kernel]";
+/// What the name of a file's procedure linkage table starts with.
+inline constexpr const char* plt_name_prefix = "[plt of ";
 inline constexpr const char* openmp_spinning_name = "[OpenMP spinning at a barrier or lock]";
 
 /// The name without the return type that a template's has in front.

@@ -29,6 +29,9 @@ bool contains(std::string_view text, std::string_view part);
 bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> prefixes);
 /// What follows the last '/', or on Windows '\'.
 std::string_view base_name(std::string_view path);
+inline std::string path_in(const std::string& folder, const std::string& name) {
+  return folder + (folder.ends_with('/') ? "" : "/") + name;
+}
 /// Such as "1 node" or "2 nodes".
 std::string counted(std::size_t count, const std::string& noun);
 /// In single quotes, printable, and cut to a length that suits a message.

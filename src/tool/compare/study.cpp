@@ -1,6 +1,5 @@
 #include "compare/study.hpp"
 
-#include <cctype>
 #include <set>
 
 #include "text/encoding.hpp"
@@ -207,7 +206,7 @@ std::string level_text(const std::string& name, const std::string& level) {
 std::string side_from_name(const Series& series) {
   const std::string& name = series.name;
   const auto is_in_word = [&](std::size_t at) {
-    return at < name.size() && std::isalnum(static_cast<unsigned char>(name[at])) != 0;
+    return at < name.size() && text::is_letter_or_digit(name[at]);
   };
   std::string side;
   for (std::size_t at = 0; at < name.size();) {

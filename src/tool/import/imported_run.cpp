@@ -17,7 +17,7 @@ DomainData make_domain(const std::string& name, double joules, double seconds,
       .source = "csv",
       .resolution_seconds = family.step_seconds};
   if (!quality && domain.resolution_seconds > 0) {
-    if (seconds < 2 * domain.resolution_seconds) {
+    if (domain::is_too_short(seconds, domain.resolution_seconds)) {
       domain.quality = Quality::unresolved;
     } else if (joules == 0) {
       domain.reason = "it is 0, which means a frozen counter";

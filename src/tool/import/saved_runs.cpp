@@ -30,7 +30,7 @@ struct Part {
 
 std::vector<std::string> files_in(const std::string& folder) {
   if (is_joularjx_folder(folder)) return {folder};
-  const std::string start = folder + (folder.ends_with('/') ? "" : "/");
+  const std::string start = text::path_in(folder, "");
   // The rest of Experiment Runner's folder is no runs.
   if (os::status(start + "run_table.csv")) return {start + "run_table.csv"};
   std::vector<std::string> files;

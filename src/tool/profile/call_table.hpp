@@ -9,14 +9,13 @@
 #include <vector>
 
 #include "profile/trie.hpp"
+#include "text/cpp_name.hpp"
 
 namespace joules::profile {
 
 /// Of the frames in a stack that is read from a file, inlined ones included.
 inline constexpr std::size_t max_stack_depth = 16'384;
 
-/// The frame of all time in the kernel, and the module of the functions below that frame.
-inline constexpr const char* kernel_name = "[kernel]";
 /// The frame, or the thread, of time that no sample saw.
 inline constexpr const char* unsampled_name = "[unsampled]";
 
@@ -106,7 +105,7 @@ class CallTable {
     }
   }
   bool is_in_kernel(std::uint32_t function) const {
-    return paths_[functions_[function].module] == kernel_name;
+    return paths_[functions_[function].module] == text::kernel_name;
   }
 
   /// Whether the name is that of several rows, because some are local to a file.

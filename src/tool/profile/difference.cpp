@@ -15,7 +15,7 @@ constexpr double run_to_run_share = 0.05;
 
 // Code without a symbol is named by its address, and stubs by their file: a rebuild may change either.
 std::string lasting_name(const std::string& name) {
-  if (name.starts_with("[plt of ")) return "[plt]";
+  if (name.starts_with(text::plt_name_prefix)) return "[plt]";
   const auto module = text::module_of_unnamed(name);
   return module ? "[" + std::string(*module) + "]" : text::without_lambda_numbers(name);
 }
@@ -94,7 +94,8 @@ struct Side {
     for (Frame& frame : flame.frames) frame.self.microjoules = rounder.next(scale * frame.self.joules());
     // Only one of the profiles may know the kernel's functions, so the kernel is compared as a whole.
     for (std::uint32_t name = 0; name < flame.names.size(); ++name)
-      shared_name.push_back(names.add(is_in_kernel(name) ? kernel_name : lasting_name(flame.names[name])));
+      shared_name.push_back(
+          names.add(is_in_kernel(name) ? text::kernel_name : lasting_name(flame.names[name])));
     for (std::size_t index = 1; index < flame.frames.size(); ++index) {
       const Frame& frame = flame.frames[index];
       const std::uint32_t caller = node_of_frame[frame.parent];
@@ -202,7 +203,7 @@ Difference find_difference(const Profile& before, const Profile& after, Scope sc
   Trie tree;
   const Side old_side(before, std::move(old_flame), before_scale, names, tree);
   const Side new_side(after, std::move(new_flame), 1, names, tree);
-  Difference difference{.scope = scope, .before = {.names = names.list}};
+  Difference difference{.before = {.names = names.list}};
   const std::vector<std::uint32_t> frame_of_node = difference.before.lay_out(tree);
   difference.after = difference.before;
   old_side.fill(difference.before, frame_of_node);

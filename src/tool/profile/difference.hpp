@@ -34,7 +34,6 @@ struct FunctionChange {
 };
 
 struct Difference {
-  Scope scope = Scope::all;
   /// The two flames have the same names and frames, and no sites.
   Flame before;
   Flame after;

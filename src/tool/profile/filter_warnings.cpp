@@ -57,7 +57,7 @@ domain::Warnings filter_warnings(const Profile& profile) {
   };
   for (const std::string& filter : profile.filters) {
     if (std::none_of(functions.begin(), functions.end(), [&](const Function& function) {
-          return profile.calls.paths()[function.module] != kernel_name &&
+          return profile.calls.paths()[function.module] != text::kernel_name &&
                  matches_filter(function.name, filter);
         })) {
       warn("the filter " + text::quoted(filter) + " matches no sampled function", filter);

@@ -6,6 +6,7 @@
 namespace joules::profile {
 namespace {
 
+constexpr std::size_t most_hotspots = 5;
 constexpr double least_hotspot_share = 0.02;
 constexpr double nearly_all = 0.9;
 constexpr double least_rest_share = 0.05;
@@ -59,7 +60,8 @@ class SharedHelpers {
   std::vector<bool> is_helper_;
 };
 
-Appetite appetite_of(const Hotspot& hotspot, const Doubt& doubt) {
+Appetite appetite_of(const Hotspot& hotspot) {
+  const Doubt& doubt = hotspot.doubt;
   if (doubt.power == Power::unresolved) return Appetite::time_share;
   if (doubt.power == Power::unjudged) return Appetite::unclear;
   const double ratio = hotspot.total.joules / hotspot.total.cpu_seconds / hotspot.rest_watts;
@@ -68,9 +70,7 @@ Appetite appetite_of(const Hotspot& hotspot, const Doubt& doubt) {
   return ratio + margin < surely_hungry_ratio ? Appetite::slow : Appetite::unclear;
 }
 
-}  // namespace
-
-std::vector<Hotspot> find_hotspots(const Profile& profile, Scope scope, std::size_t count) {
+std::vector<Hotspot> hotspots_in(const Profile& profile, Scope scope) {
   View view(profile, scope);
   const std::vector<JoulesByFunction> work =
       SharedHelpers(view.tree(profile.costs), profile.calls.functions().size()).work_by_function();
@@ -87,12 +87,12 @@ std::vector<Hotspot> find_hotspots(const Profile& profile, Scope scope, std::siz
   std::vector<Hotspot> hotspots;
   JoulesByFunction shown_under_callers;
   for (const auto& [joules, row] : ranked) {
-    if (hotspots.size() == count) break;
-    Hotspot& hotspot = hotspots.emplace_back(Hotspot{row.function, row.total});
+    if (hotspots.size() == most_hotspots) break;
+    Hotspot& hotspot = hotspots.emplace_back(Hotspot{row.function, row.total, doubts[row.function]});
     const double rest_seconds = profile.total.cpu_seconds - row.total.cpu_seconds;
     if (rest_seconds > least_rest_share * profile.total.cpu_seconds)
       hotspot.rest_watts = (profile.total.joules - row.total.joules) / rest_seconds;
-    hotspot.appetite = appetite_of(hotspot, doubts[row.function]);
+    hotspot.appetite = appetite_of(hotspot);
     for (const auto& [function, part] : work[row.function]) {
       if (function == row.function || part < row.total.joules / 2) continue;
       hotspot.helper = function;
@@ -105,6 +105,14 @@ std::vector<Hotspot> find_hotspots(const Profile& profile, Scope scope, std::siz
   std::stable_sort(hotspots.begin(), hotspots.end(),
                    [](const Hotspot& a, const Hotspot& b) { return is_dearer(a.total, b.total); });
   return hotspots;
+}
+
+}  // namespace
+
+Hotspots find_hotspots(const Profile& profile) {
+  std::vector<Hotspot> rows = hotspots_in(profile, Scope::app);
+  return rows.empty() ? Hotspots{Scope::all, hotspots_in(profile, Scope::all)}
+                      : Hotspots{Scope::app, std::move(rows)};
 }
 
 }  // namespace joules::profile

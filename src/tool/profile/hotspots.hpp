@@ -18,6 +18,7 @@ struct Hotspot {
   std::uint32_t function = 0;
   /// With its callees.
   Cost total;
+  Doubt doubt;
   /// The power of everything else in the program; NaN if that hardly ran.
   double rest_watts = NAN;
   Appetite appetite = Appetite::unclear;
@@ -25,8 +26,15 @@ struct Hotspot {
   std::optional<std::uint32_t> helper;
 };
 
-/// By falling total. Self energy would name only a helper that many functions work through, and total energy
+struct Hotspots {
+  /// `app`, unless that has nothing to show.
+  Scope scope = Scope::app;
+  /// At most five, by falling total.
+  std::vector<Hotspot> rows;
+};
+
+/// Self energy would name only a helper that many functions work through, and total energy
 /// would name `main`. So functions are picked by their own energy and that of the shared helpers below them.
-std::vector<Hotspot> find_hotspots(const Profile& profile, Scope scope, std::size_t count);
+Hotspots find_hotspots(const Profile& profile);
 
 }  // namespace joules::profile

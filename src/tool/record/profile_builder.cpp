@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "os/system.hpp"
+#include "text/cpp_name.hpp"
 
 namespace joules::record {
 namespace {
@@ -59,7 +60,7 @@ void ProfileBuilder::add(const WalkedSample& sample) {
                                                                          .stack = deferred->bytes});
   // During an exec or an exit there is no program for the kernel to work below.
   if (stack.locations.empty() && sample.user.length_ns() == 0) {
-    add_time(sample.pid, sample.thread, record_kernel(recorder_.alone(profile::kernel_name), sample),
+    add_time(sample.pid, sample.thread, record_kernel(recorder_.alone(text::kernel_name), sample),
              sample.kernel);
     return;
   }
@@ -94,7 +95,7 @@ void ProfileBuilder::add(const sample::Unsampled& unsampled) {
   using Cause = sample::Unsampled::Cause;
   const Cause cause = unsampled.cause;
   add_time(unsampled.pid, unsampled.thread,
-           recorder_.alone(cause == Cause::kernel ? profile::kernel_name : profile::unsampled_name),
+           recorder_.alone(cause == Cause::kernel ? text::kernel_name : profile::unsampled_name),
            unsampled.interval);
   const std::int64_t length_ns = unsampled.interval.length_ns();
   if (cause == Cause::unknown) unsampled_ns_ += length_ns;

@@ -165,7 +165,7 @@ std::uint32_t StackRecorder::record_shortened(const unwind::Stack& stack) {
 }
 
 std::uint32_t StackRecorder::kernel_below(std::uint32_t site) {
-  return calls_.add_site(pseudo_frame(calls_.sites()[site], profile::kernel_name));
+  return calls_.add_site(pseudo_frame(calls_.sites()[site], text::kernel_name));
 }
 
 std::uint32_t StackRecorder::record_below(std::uint32_t kernel_site, const unwind::Stack& stack) {

@@ -49,6 +49,18 @@ std::string power_text(double watts, profile::Power power, int digits) {
                                                                    : text::watts(watts, digits);
 }
 
+const char* hotspots_title(profile::Scope scope) {
+  return scope == profile::Scope::app ? "Your functions that cost most" : "The functions that cost most";
+}
+
+const char* meaning_of(profile::Appetite appetite) {
+  constexpr std::array meanings = {"it draws more power than the rest of the program",
+                                   "its power is ordinary or low, so it costs by running long",
+                                   "the run cannot say whether it draws more power than the rest",
+                                   "its own power is not known, so its energy follows its CPU time"};
+  return meanings[static_cast<std::size_t>(appetite)];
+}
+
 std::string gpu_provenance(const Result& result) {
   // A GH200's GPU is no part of the total.
   Quality quality = Quality::unavailable;

@@ -7,6 +7,7 @@
 
 #include "cluster/job.hpp"
 #include "profile/flame.hpp"
+#include "profile/hotspots.hpp"
 
 namespace joules::report {
 
@@ -31,6 +32,9 @@ int digits_of(const profile::Run& run);
 std::string margin_text(double margin_joules, double joules);
 /// The watts, or "time share" for a part that has none of its own.
 std::string power_text(double watts, profile::Power power, int digits);
+
+const char* hotspots_title(profile::Scope scope);
+const char* meaning_of(profile::Appetite appetite);
 
 inline constexpr const char* gpu_track_name = "GPU kernels";
 

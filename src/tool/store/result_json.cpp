@@ -4,6 +4,7 @@
 #include "profile/modules.hpp"
 #include "profile/view.hpp"
 #include "store/run_json.hpp"
+#include "text/cpp_name.hpp"
 
 namespace joules::store {
 namespace {
@@ -51,7 +52,7 @@ void write_functions(text::JsonWriter& json, const profile::Profile& profile, pr
   std::vector<profile::FunctionCost> rows = profile::View(profile, scope).functions();
   // Where the kernel's functions are known, its own row has hardly any self energy.
   const auto kernel = std::find_if(rows.begin(), rows.end(), [&](const profile::FunctionCost& row) {
-    return profile.calls.functions()[row.function].name == profile::kernel_name;
+    return profile.calls.functions()[row.function].name == text::kernel_name;
   });
   if (kernel != rows.end() && static_cast<std::size_t>(kernel - rows.begin()) >= max_functions)
     rows[max_functions - 1] = *kernel;

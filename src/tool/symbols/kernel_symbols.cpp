@@ -4,6 +4,7 @@
 #include <istream>
 
 #include "symbols/demangle.hpp"
+#include "text/cpp_name.hpp"
 #include "text/number.hpp"
 #include "text/strings.hpp"
 
@@ -45,7 +46,7 @@ const Location* KernelSymbols::find(std::uint64_t address) {
   if (is_new) {
     // Being local to "kernel" keeps its memcpy apart from the C library's.
     known.function = {.name = demangle(&names_[(after - 1)->name_at]),
-                      .module = "[kernel]",
+                      .module = text::kernel_name,
                       .file = "kernel",
                       .is_local = true};
     known.location = {{&known.function}};

@@ -227,7 +227,7 @@ const symbols::Function* Module::physical_function(std::uint64_t address,
   if (source != nullptr)
     return intern(debug_info_->name_of(*source), source, nullptr, symbols::symbol_of(source->entry));
   const std::string module(text::base_name(name_));
-  if (is_in_plt(*file_, address)) return intern("[plt of " + module + "]", nullptr);
+  if (is_in_plt(*file_, address)) return intern(text::plt_name_prefix + module + "]", nullptr);
   return intern(module + "+0x" + text::hexadecimal(symbols_->find_range(address).begin), nullptr);
 }
 

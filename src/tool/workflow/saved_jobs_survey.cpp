@@ -66,7 +66,7 @@ void look_into(const std::string& folder, int depth, Findings& found) {
   if (import::is_joularjx_folder(folder)) return found.results.push_back(folder);
   if (depth == max_survey_depth) return;
   for (const std::string& name : os::list_directory(folder)) {
-    const std::string path = folder + (folder.ends_with('/') ? "" : "/") + name;
+    const std::string path = text::path_in(folder, name);
     if (os::is_directory(path)) {
       look_into(path, depth + 1, found);
     } else {

@@ -2,41 +2,23 @@
 import assert from "node:assert/strict";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { after, test } from "node:test";
-import { built, folder, launchChromium, planted, recorded, report, run, visit } from "./support.mjs";
+import { test } from "node:test";
+import {
+  colourAt,
+  column,
+  drag,
+  frameAt,
+  hovered,
+  open,
+  overflowPx,
+  press,
+  text,
+  tidy,
+  visitAsIs,
+} from "./reader.mjs";
+import { built, folder, planted, recorded, report, run } from "./support.mjs";
 
-const { browser, page: tab } = await launchChromium();
-after(() => browser.close());
 const plain = report(planted("plain"), "plain.html");
-
-function open(path, use, options) {
-  const whenDrawn = async (page) => {
-    await page.waitForSelector("main:has(#headline):not(:has(.chart:empty, .status:empty))");
-    await use(page);
-  };
-  return visit(tab, path, whenDrawn, options);
-}
-
-const tidy = (words) => words.replace(/\s+/g, " ").trim();
-const text = async (page, selector) => tidy(await page.locator(selector).innerText());
-const texts = async (page, selector) => (await page.locator(selector).allInnerTexts()).map(tidy);
-const column = (page, card, number) => texts(page, `#${card} tbody td:nth-child(${number})`);
-const press = (page, name) => page.getByRole("button", { name, exact: true }).click();
-
-async function frameAt(page, share, depth) {
-  const { width } = await page.locator("canvas").boundingBox();
-  return { position: { x: share * width, y: depth * 22 + 10 } };
-}
-
-async function hovered(page, share, depth) {
-  await page.hover("canvas", await frameAt(page, share, depth));
-  return text(page, ".status");
-}
-
-function colourAt(page, share, depth) {
-  const read = (canvas, [x, y]) => [...canvas.getContext("2d").getImageData(x * canvas.width, y, 1, 1).data];
-  return page.locator("canvas").evaluate(read, [share, depth * 22 + 1]);
-}
 
 test("the headline, the functions and the lines have the planted energy", () =>
   open(plain, async (page) => {
@@ -44,21 +26,22 @@ test("the headline, the functions and the lines have the planted energy", () =>
       await text(page, "#headline"),
       /^Program 55.00 J ± [\d.]+ m?J, a share of measured energy .* program 55.00 J 100.0 %/,
     );
-    assert.deepEqual(await column(page, "functions", 1), ["app::solve", "app::parse", "std::read", "main"]);
-    assert.deepEqual(await column(page, "functions", 2), ["40.00 J", "10.00 J", "5.000 J", "0 J"]);
-    assert.deepEqual(await column(page, "functions", 5), ["40.00 J", "15.00 J", "5.000 J", "55.00 J"]);
-    assert.deepEqual(await column(page, "functions", 6), ["40.00 W", "20.00 W", "10.00 W", "N/A"]);
+    assert.deepEqual(await column(page, "functions", 7), ["0 J", "40.00 J", "15.00 J"]);
+    assert.deepEqual(await column(page, "lines", 3), ["40.00 J", "15.00 J"]);
+    await press(page, "all");
+    assert.deepEqual(await column(page, "functions", 1), ["main", "app::solve", "app::parse", "std::read"]);
+    assert.deepEqual(await column(page, "functions", 2), ["55.00 J", "40.00 J", "15.00 J", "5.000 J"]);
+    assert.deepEqual(await column(page, "functions", 5), ["27.50 W", "40.00 W", "15.00 W", "10.00 W"]);
+    assert.deepEqual(await column(page, "functions", 7), ["0 J", "40.00 J", "10.00 J", "5.000 J"]);
     assert.deepEqual(await column(page, "lines", 1), ["a.cpp:30", "a.cpp:20", "a.cpp:30"]);
     await page.locator("#functions").getByRole("button", { name: "app::parse" }).click();
     assert.match(await text(page, "#details"), /Callers main 15.00 J Callees std::read 5.000 J$/);
     await page.waitForSelector("#details .area");
-    await press(page, "app");
-    assert.deepEqual(await column(page, "functions", 2), ["40.00 J", "15.00 J", "0 J"]);
-    assert.deepEqual(await column(page, "lines", 3), ["40.00 J", "15.00 J"]);
   }));
 
 test("a click zooms, and hungry code is darker", () =>
   open(plain, async (page) => {
+    await press(page, "all");
     assert.match(await hovered(page, 0.9, 2), /^app::solve 40.00 J \(72.7 %\)/);
     assert.ok((await colourAt(page, 0.9, 3))[1] < (await colourAt(page, 0.05, 3))[1] - 100);
     await page.click("canvas", await frameAt(page, 0.1, 2));
@@ -80,11 +63,8 @@ test("a search narrows the table, fades the rest and counts recursion once", () 
 
 test("a selected span narrows the rest", () =>
   open(plain, async (page) => {
-    const box = await page.locator("#power .chart").boundingBox();
-    await page.mouse.move(box.x + 0.4 * box.width, box.y + 40);
-    await page.mouse.down();
-    await page.mouse.move(box.x + 2, box.y + 40, { steps: 3 });
-    await page.mouse.up();
+    await press(page, "all");
+    await drag(page, 0.4, 0.01);
     assert.deepEqual((await column(page, "functions", 1)).sort(), ["app::parse", "main", "std::read"]);
     const seconds = Number((await text(page, "#power .legend")).match(/^0 s to ([\d.]+) ms/)[1]) / 1000;
     assert.equal(
@@ -98,19 +78,21 @@ test("a selected span narrows the rest", () =>
 
 test("a heading sorts, and again reverses", () =>
   open(plain, async (page) => {
-    await press(page, "Total");
-    assert.deepEqual(await column(page, "functions", 1), ["main", "app::solve", "app::parse", "std::read"]);
+    await page.locator("#functions").getByRole("button", { name: "Self" }).click();
+    assert.deepEqual(await column(page, "functions", 1), ["app::solve", "app::parse", "main"]);
     await page.locator("#functions [aria-sort=descending] button").click();
-    assert.deepEqual(await column(page, "functions", 1), ["std::read", "app::parse", "app::solve", "main"]);
+    assert.deepEqual(await column(page, "functions", 1), ["main", "app::parse", "app::solve"]);
   }));
 
 test("the keyboard zooms and selects", () =>
   open(plain, async (page) => {
+    await press(page, "all");
     await page.focus("canvas");
     for (const key of ["ArrowDown", "ArrowDown", "ArrowLeft", "Enter", "ArrowDown"])
       await page.keyboard.press(key);
     assert.match(await text(page, ".status"), /^std::read/);
     assert.match(await text(page, "#details h2"), /app::parse/);
+    await page.keyboard.press("Escape");
     await page.focus("#power .chart");
     for (const key of ["End", "Shift+ArrowLeft"]) await page.keyboard.press(key);
     assert.equal(await text(page, "#shown"), "2.000 J in the selected span");
@@ -135,7 +117,7 @@ test("awkward names stay text, and a dark phone needs no sideways scrolling", ()
         assert.ok(names.includes(name), name);
       assert.match(await page.title(), /^planted '<\/title><\/noscript><\/script>/);
       assert.equal(await page.locator("img").count(), 0);
-      assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360);
+      assert.equal(await overflowPx(page), 0);
       assert.equal(
         await page.evaluate(() => getComputedStyle(document.body).backgroundColor),
         "rgb(18, 20, 24)",
@@ -145,7 +127,7 @@ test("awkward names stay text, and a dark phone needs no sideways scrolling", ()
   ));
 
 test("the SVG is well-formed, with awkward names as text", () =>
-  visit(tab, report(planted("awkward"), "awkward.svg"), async (page) => {
+  visitAsIs(report(planted("awkward"), "awkward.svg"), async (page) => {
     const titles = await page.locator("g > title").allTextContents();
     assert.equal(titles.length, 14);
     assert.ok(titles.some((title) => title.startsWith("</script><script>")));
@@ -163,15 +145,17 @@ test("time shares, missing energy and a cut profile say what they are", async ()
   });
   writeFileSync(join(folder, "cut.joules"), readFileSync(join(folder, "plain.joules")).subarray(0, -20));
   await open(report("cut.joules", "cut.html"), async (page) => {
-    assert.match(await text(page, ".notices"), /cut short/);
+    assert.match(await text(page, ".alerts"), /cut short/);
     assert.match(await text(page, "#headline"), /incomplete/);
   });
 });
 
 test("a function whose power is unresolved has no watts and no colour of its own", () =>
   open(report(planted("inseparable"), "inseparable.html"), async (page) => {
-    assert.deepEqual((await column(page, "functions", 6)).slice(0, 3), [
+    assert.deepEqual(await column(page, "functions", 5), [
+      "25.00 W",
       "40.00 W",
+      "10.00 W",
       "time share",
       "time share",
     ]);
@@ -179,13 +163,20 @@ test("a function whose power is unresolved has no watts and no colour of its own
     const [red, , blue] = await colourAt(page, 0.05, 3);
     assert.ok(blue > red);
     assert.match(await text(page, "#flame .legend"), /time share: power not resolved/);
-    assert.match(await text(page, ".notices"), /vary the input/);
+    assert.match(await text(page, ".notices:not(.alerts)"), /vary the input/);
   }));
 
 test("a difference colours what changed, and calls noise noise", () =>
   open(report(planted("changed"), "change.html", "--against", "plain.joules"), async (page) => {
+    await press(page, "all");
+    await press(page, "self");
     assert.deepEqual(await column(page, "functions", 4), ["−20.00 J", "−5.000 J", "+3.000 J", "+200.0 mJ"]);
-    assert.deepEqual(await column(page, "functions", 6), ["less", "less", "more", "noise"]);
+    assert.deepEqual(await column(page, "functions", 6), [
+      "less draws less",
+      "less gone",
+      "more new",
+      "noise",
+    ]);
     assert.match(await hovered(page, 0.05, 2), /^app::cache 0 J before · 3.000 J after · \+3.000 J: more/);
     assert.notDeepEqual(await colourAt(page, 0.05, 2), await colourAt(page, 0.9, 2));
     await press(page, "before");
@@ -197,14 +188,18 @@ test("GPU kernels have a flame graph, a table and a track, also in a difference"
     assert.deepEqual(await column(page, "gpu-kernels", 1), ["<gemm>", "sum", "[gpu idle]"]);
     assert.deepEqual(await column(page, "gpu-kernels", 2), ["300.0 J", "50.00 J", "25.00 J"]);
     assert.deepEqual(await column(page, "gpu-kernels", 7), ["300.0 W", "100.0 W", "50.00 W"]);
+    assert.match(
+      await text(page, "#top-kernels li:first-child"),
+      /^<gemm> launches: 7 80.0 % 300.0 J 300.0 W$/,
+    );
     assert.match(await text(page, "#power .legend"), /GPU kernels 175.0 W/);
     const canvas = page.locator("#gpu-flame canvas");
     await canvas.hover({ position: { x: (await canvas.boundingBox()).width / 2, y: 3 * 22 + 10 } });
     assert.match(await text(page, "#gpu-flame .status"), /<gemm>.*300.0 J.*300.0 W · 1.000 s of GPU time/);
-    assert.deepEqual(await column(page, "functions", 2), ["40.00 J", "10.00 J", "5.000 J", "0 J"]);
+    assert.deepEqual(await column(page, "functions", 2), ["55.00 J", "40.00 J", "15.00 J"]);
   });
   await open(report(planted("gpu-200"), "gpu-change.html", "--against", "gpu-300.joules"), async (page) => {
-    assert.deepEqual((await column(page, "gpu-kernels", 6)).sort(), ["less", "noise", "noise"]);
+    assert.deepEqual((await column(page, "gpu-kernels", 6)).sort(), ["less draws less", "noise", "noise"]);
   });
 });
 
@@ -245,7 +240,7 @@ test("a study's headline has the gate's outcome, and says why a saving does not 
     assert.equal(await text(page, "h1"), "Gate undecided. Against base.csv, within size");
     const headline = await text(page, "#headline");
     assert.match(headline, /−89.7 % gate undecided .* \+3.0 % gate passed .* the machine uses 12.98 times/);
-    assert.deepEqual(await page.locator("#metric-program h3").allTextContents(), [
+    assert.deepEqual(await page.locator("#metric-program > h3").allTextContents(), [
       "size = small",
       "size = large",
     ]);
@@ -273,9 +268,12 @@ test("a run, a real profile's own page and a folder of JoularJX open", async () 
     writeFileSync(join(folder, "7-1700000000000/all", below, name), rows);
   }
   await open(report("7-1700000000000", "java.html"), async (page) => {
-    assert.match(await text(page, "#details"), /^A.work self 7.500 J .* over time .* Callers A.main 7.500 J/);
+    assert.match(
+      await text(page, "#details"),
+      /^A.work total 7.500 J self 7.500 J .* over time .* Callers A.main 7.500 J/,
+    );
     assert.match(await text(page, "#power .legend"), /^0 s to 3.000 s, mean: program 2.500 W/);
-    assert.deepEqual(await column(page, "functions", 7), ["N/A", "N/A"]);
+    assert.deepEqual(await column(page, "functions", 6), ["N/A", "N/A"]);
   });
 });
 
@@ -299,6 +297,7 @@ test("a job's page has its nodes, its ranks and one flame graph", async () => {
 test("threads have a table, but a lone process has none", async () => {
   await open(report(recorded("team", "threads", "0.2"), "team.html"), async (page) => {
     assert.deepEqual((await column(page, "threads", 1)).slice(0, 2), ["hungry", "frugal"]);
+    assert.match(await text(page, "#largest"), /^Largest thread hungry/);
     assert.equal(await page.locator("#processes").count(), 0);
   });
 });

@@ -5,6 +5,7 @@
 //   second second   main > app::solve > app::solve  1 s at 40 W
 // The other scenes differ from it as `phases_of` and `run_of` say. Each window is 10 ms, and a sample 1 ms.
 // In the `helper` scenes, app::solve and app::parse do their work in app::dot, and calls have their lines.
+// `crashed` is `plain` on a busy machine, with a baseline and a carbon intensity, and ends in SIGSEGV.
 // `gpu-W` adds a GPU, which rests for 0.5 s at 50 W, and runs <gemm> for 1 s at W watts and sum for 0.5 s at
 // 100 W. `job-N` writes a folder: on node K of N, two ranks run main > solve for 2 s, at 10 K and 20 K watts.
 #include <cstdio>
@@ -61,8 +62,7 @@ std::vector<Phase> inseparable_phases() {
   return phases;
 }
 
-// Unchanged, app::solve has 27 J at 45 W and app::parse 18 J at 15 W, of 50 J. Nothing runs in the last 0.3
-// s.
+// Unchanged, app::solve has 27 J at 45 W and app::parse 18 J at 15 W, of 50 J. The last 0.3 s are idle.
 std::vector<Phase> helper_phases(const std::string& change) {
   const double solve_watts = change == "-hungrier" ? 60 : 45;
   const double solve_seconds = change == "-longer" ? 0.75 : 0.3;
@@ -194,6 +194,10 @@ void write(const std::string& scene, const std::string& path) {
   double joules = 0;
   const auto end_window = [&] {
     window.end_ns = window.start_ns + window_ns;
+    if (scene == "crashed") {
+      window.other_cpu_seconds = window_seconds;
+      window.joules += 30 * window_seconds;
+    }
     window.domain_joules = {scene == "unavailable" ? NAN : window.joules};
     joules += window.joules;
     log.add(recording, window);

@@ -2,9 +2,9 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { after, test } from "node:test";
-import { launchChromium, planted, report } from "./support.mjs";
+import { launchBrowser, planted, report } from "./support.mjs";
 
-const { browser, page } = await launchChromium();
+const { browser, page } = await launchBrowser();
 after(() => browser.close());
 
 async function readBack(path) {

@@ -37,10 +37,19 @@ export function report(input, output, ...flags) {
   return join(folder, output);
 }
 
-export async function launchChromium() {
-  const { chromium } = await import("playwright-core");
-  const browser = await chromium.launch({ executablePath: run("sh", "-c", "command -v chromium").trim() });
-  return { browser, page: await browser.newPage({ offline: true }) };
+export const isFirefox = process.env.JOULES_VIEWER === "firefox-esr";
+
+/** Firefox takes its colour scheme only at its start, so there every page is dark. */
+export async function launchBrowser() {
+  const { chromium, firefox } = await import("playwright-core");
+  const executablePath = run("sh", "-c", `command -v ${isFirefox ? "firefox-esr" : "chromium"}`).trim();
+  const firefoxUserPrefs = { "layout.css.prefers-color-scheme.content-override": 0 };
+  const browser = await (isFirefox
+    ? firefox.launch({ executablePath, channel: "moz-firefox", firefoxUserPrefs })
+    : chromium.launch({ executablePath }));
+  const page = await browser.newPage({ offline: !isFirefox, hasTouch: true });
+  page.setDefaultTimeout(20_000);
+  return { browser, page };
 }
 
 /** Opens the file for `use`, and fails after any console error or any request for another file. */
@@ -52,7 +61,7 @@ export async function visit(page, path, use, { width = 1280, height = 1000, colo
   page.on("request", (request) => request.url() === url || faults.push(request.url()));
   try {
     await page.setViewportSize({ width, height });
-    await page.emulateMedia({ colorScheme });
+    if (!isFirefox) await page.emulateMedia({ colorScheme });
     await page.goto(url);
     await use(page);
   } finally {

@@ -63,6 +63,14 @@ TEST_F(Format1Extended, ALongLogOpensWhole) {
               Contains("pooled_threads"));
 }
 
+// Its two commands differ in their numbers, which may mean unequal work.
+TEST_F(Format1Extended, ADifferenceHasItsTotalsAndTimes) {
+  const Json today = exported({"report", kept("long.joules"), "--against", kept("profile.joules")});
+  EXPECT_THAT(lost("difference.json", today), IsEmpty());
+  EXPECT_GT(today["totals"]["app"].named("caller()")["before_cpu_seconds"].number(), 0);
+  EXPECT_THAT(today["warning_codes"].strings(), Contains("unequal_work"));
+}
+
 // The program wrote its perf map as it ended.
 TEST_F(Format1Extended, GeneratedCodeHasTheNamesThatCameLate) {
   const Json functions = opened_whole("jit")["functions"]["app"];

@@ -1,4 +1,3 @@
-// tests/tool/report/planted_profile.cpp says what the numbers must be.
 #include <filesystem>
 #include <fstream>
 #include <map>
@@ -6,45 +5,15 @@
 #include "profile/timeline.hpp"
 #include "report/terminal/names.hpp"
 #include "report/terminal/terminal.hpp"
-#include "support/json.hpp"
-#include "support/process.hpp"
-#include "support/support.hpp"
 #include "text/csv.hpp"
 #include "text/encoding.hpp"
+#include "tool/workflow/reporting.hpp"
 
 namespace test {
 namespace {
 
 namespace fs = std::filesystem;
 using testing::ContainsRegex;
-
-class Report : public OnSimulatedMachine {
- protected:
-  std::string planted(const std::string& scene, const std::string& folder = "") {
-    const std::string result = path(folder.empty() ? scene : folder);
-    fs::create_directories(result);
-    EXPECT_EQ(run({program("planted-profile"), scene, result + "/profile.joules"}).status, 0);
-    return result;
-  }
-  void write(const std::string& name, const std::string& content) {
-    fs::create_directories(fs::path(path(name)).parent_path());
-    std::ofstream(path(name), std::ios::binary) << content;
-  }
-  static Outcome report(const Arguments& arguments) { return run_joules(Arguments{"report"} + arguments); }
-  static std::string refusal(const Arguments& arguments) {
-    const Outcome outcome = report(arguments);
-    EXPECT_EQ(outcome.status, 125);
-    return outcome.err;
-  }
-  std::string exported(const Arguments& arguments, const std::string& name) {
-    const Outcome outcome = report(arguments + Arguments{"-o", path(name)});
-    EXPECT_EQ(outcome.status, 0) << outcome.err;
-    return read_text(path(name));
-  }
-  static Json json_of(const Arguments& arguments) {
-    return Json::parse(report(arguments + Arguments{"--export-json", "-"}).out);
-  }
-};
 
 std::vector<joules::text::CsvRecord> records_of(const std::string& file) {
   const std::string content = read_text(file);
@@ -68,6 +37,21 @@ TEST_F(Report, TheTreeAddsUpWhatItLeavesOut) {
   EXPECT_THAT(tree,
               ContainsRegex("55.00 J +100.0 % +27.50 W +main\n +40.00 J +72.7 % +40.00 W +app::solve\n"));
   EXPECT_THAT(tree, ContainsRegex("15.00 J +27.3 % +10.00 J .* app::parse\n +5.000 J .* \\(1 smaller\\)\n"));
+}
+
+TEST_F(Report, TheTerminalEndsWithTheFunctionsToFixAndNotTheirHelper) {
+  const std::string out = report({planted("helper")}).out;
+  const std::string last = out.substr(out.find("Your functions that cost most"));
+  EXPECT_THAT(last, ContainsRegex("27.00 J +[0-9]+ % +54.0 % +45.00 W +hungry +app::solve\n"
+                                  " +18.00 J +[0-9]+ % +36.0 % +15.00 W +slow +app::parse\n"));
+  EXPECT_THAT(last, Not(ContainsRegex("app::dot|main")));
+}
+
+TEST_F(Report, NoFunctionIsCalledHungryOrSlowWithoutAPowerOfItsOwn) {
+  EXPECT_THAT(report({planted("time")}).out, Not(ContainsRegex("hungry|slow")));
+  EXPECT_THAT(report({planted("inseparable")}).out,
+              testing::AllOf(ContainsRegex("hungry +app::solve"),
+                             Not(ContainsRegex("(hungry|slow) +app::(left|right)"))));
 }
 
 TEST_F(Report, AnotherFilterRecalculatesAndKeepsTheTotal) {
@@ -124,7 +108,7 @@ TEST_F(Report, TheTraceAndTheSvgAddUp) {
   const std::string svg = exported({plain}, "a.svg");
   for (const char* title : {"program (55000000 µJ", "app::parse (15000000 µJ", "app::solve (40000000 µJ"})
     EXPECT_THAT(svg, HasSubstr(title));
-  EXPECT_THAT(exported({planted("time")}, "time.svg"), HasSubstr("shares are time shares"));
+  EXPECT_THAT(exported({planted("time")}, "time.svg"), HasSubstr("split by time alone"));
 }
 
 TEST_F(Report, AwkwardNamesStayText) {
@@ -144,45 +128,10 @@ TEST_F(Report, AwkwardNamesStayText) {
   EXPECT_EQ(Json::load(path("a.trace.json"))["traceEvents"].named("line\nbreak")["ph"].string(), "X");
 }
 
-TEST_F(Report, ADifferenceMatchesByNameAndMarksNoise) {
-  const Arguments pair = {planted("changed"), "--against", planted("plain")};
-  const Json functions = json_of(pair)["functions"]["all"];
-  EXPECT_EQ(functions.at(0)["name"].string(), "app::solve");
-  EXPECT_NEAR(functions.at(0)["after_joules"].number(), 20, exactly);
-  for (const auto& [name, verdict] : std::map<std::string, std::string>{
-           {"app::solve", "less"}, {"std::read", "less"}, {"app::cache", "more"}, {"app::parse", "noise"}}) {
-    EXPECT_EQ(functions.named(name)["verdict"].string(), verdict) << name;
-  }
-  EXPECT_THAT(report(pair + Arguments{"--top", "1", "--scope", "all"}).out,
-              ContainsRegex("-20.00 J .* less +app::solve\n +15.00 J +13.20 J +-1.800 J +\\(3 more\\)"));
-  EXPECT_THAT(report(pair).err, IsEmpty());
-  EXPECT_THAT(exported(pair, "a.folded"),
-              HasSubstr("main;app::cache 0 3000000\nmain;app::parse 10000000 10200000\n"));
-  EXPECT_THAT(exported(pair, "a.svg"), HasSubstr("40000000 µJ before: less"));
-  EXPECT_THAT(refusal(pair + Arguments{"-o", path("a.pb.gz")}), HasSubstr("cannot hold a difference"));
-}
-
-TEST_F(Report, CodeWithoutSymbolsMayMoveInARebuild) {
-  EXPECT_EQ(exported({planted("stripped-1a0"), "--against", planted("stripped-2f0")}, "a.folded"),
-            "main;[tool] 10000000 10000000\n");
-}
-
-TEST_F(Report, LambdasMayMoveAndTemplatesBeInlinedInARebuild) {
-  EXPECT_EQ(exported({planted("inlined"), "--against", planted("outlined")}, "a.folded"),
-            "main;app::work<long int>(long);main::{lambda}::operator()(long) const 10000000 10000000\n");
-}
-
 TEST_F(Report, AFolderMayHaveTheNameOfACommand) {
   planted("plain", "profile");
   EXPECT_THAT(Process({program("joules"), "report", "profile"}, "", machine.root()).wait().out,
               HasSubstr("55.00 J"));
-}
-
-TEST_F(Report, UnlikeProfilesAreNotComparedSilently) {
-  const std::string plain = planted("plain");
-  EXPECT_THAT(report({planted("other-source"), "--against", plain}).err, HasSubstr("sources differ"));
-  EXPECT_THAT(report({planted("baseline"), "--against", plain}).err, HasSubstr("baselines differ"));
-  EXPECT_THAT(report({planted("time"), "--against", plain}).err, HasSubstr("attributions differ"));
 }
 
 TEST_F(Report, MissingEnergyIsNeverExportedAsZero) {
@@ -206,22 +155,6 @@ TEST_F(Report, ACutProfileOpensAndABadOneIsRefused) {
   write("newer", std::string(whole).insert(whole.find('\n'), "9"));
   EXPECT_THAT(refusal({path("newer")}), HasSubstr("newer version"));
   EXPECT_THAT(refusal({path("plain"), "-o", path("a.png")}), HasSubstr("end it in .html"));
-}
-
-TEST_F(Report, ProfilesThatBothKnowTheirWorkAreComparedPerUnit) {
-  const Arguments same = {planted("plain"), "--against", path("plain")};
-  EXPECT_NEAR(json_of({path("plain"), "--work", "11"})["program_joules_per_work"].number(), 5, exactly);
-  const Arguments twice_the_work = same + Arguments{"--work", "20", "--against-work", "10"};
-  const Json change = json_of(twice_the_work);
-  const Json solve = change["functions"]["all"].named("app::solve");
-  EXPECT_EQ(solve["verdict"].string(), "less");
-  EXPECT_NEAR(solve["before_joules"].number(), 40, 1e-5);
-  EXPECT_NEAR(solve["before_joules_per_work"].number(), 4, 1e-5);
-  EXPECT_NEAR(solve["after_joules_per_work"].number(), 2, 1e-5);
-  EXPECT_THAT(report(twice_the_work).out,
-              ContainsRegex("per unit of work\n +before +5.500 J.*-50.0 %: less"));
-  EXPECT_EQ(json_of(same + Arguments{"--work", "20"})["verdict"].string(), "noise");
-  EXPECT_THAT(report(same + Arguments{"--work", "20"}).err, HasSubstr("--against-work"));
 }
 
 TEST_F(Report, OpenGivesThePageToTheBrowserAsOneArgument) {
@@ -383,17 +316,6 @@ TEST_F(Report, ExportsHoldGpuKernelsUnlessAScopeLeavesThemOut) {
   EXPECT_THAT(report({gpu, "--tree"}).out, ContainsRegex("Call tree .all.*Call tree .gpu.*300.0 W +<gemm>"));
   EXPECT_THAT(report({gpu, "--top", "1"}).out, ContainsRegex("50.00 J +13.3 % +7 +500.0 ms +.1 more"));
   EXPECT_THAT(refusal({planted("plain"), "--scope", "gpu"}), HasSubstr("joules profile --gpu-kernels"));
-}
-
-TEST_F(Report, ADifferenceSaysWhichKernelChanged) {
-  const Arguments both = {planted("gpu-200"), "--against", planted("gpu-300")};
-  const Json kernels = json_of(both)["gpu_kernels"];
-  EXPECT_EQ(kernels.named("<gemm>")["verdict"].string(), "less");
-  EXPECT_EQ(kernels.named("sum")["verdict"].string(), "noise");
-  EXPECT_THAT(report(both).out, HasSubstr("by kernel: 375.0 J before, 275.0 J after: less"));
-  EXPECT_THAT(exported(both, "change.folded"), HasSubstr("<gemm> 300000000 200000000\n"));
-  EXPECT_THAT(report({planted("plain"), "--against", planted("gpu-300")}).err,
-              HasSubstr("only one profile has GPU kernels"));
 }
 
 }  // namespace

@@ -82,11 +82,10 @@ Finding find_estimate(const Settings& settings) {
   const CpuInfo cpu = read_cpu_info(settings);
   const domain::PowerModel model = make_power_model(settings, cpu);
   Finding finding{.warnings = model.warnings};
-  finding.warnings.push_back(
-      {domain::estimate_code,
-       "the CPU's energy is estimated from CPU load, not measured (the true value is likely " +
-           text::exact(model.range_factors->low) + " to " + text::exact(model.range_factors->high) +
-           " times this); `joules doctor` says why"});
+  finding.warnings.push_back({domain::estimate_code, "the CPU's energy is estimated (the truth is likely " +
+                                                         text::exact(model.range_factors->low) + " to " +
+                                                         text::exact(model.range_factors->high) +
+                                                         " times this); `joules doctor` says why"});
   if (!CpuTimeReader(settings).read()) {
     finding.warnings.push_back(
         {"no_machine_load",

@@ -5,6 +5,7 @@
 #include "report/export/fold.hpp"
 #include "text/csv.hpp"
 #include "text/number.hpp"
+#include "text/strings.hpp"
 
 namespace joules::report {
 namespace {
@@ -98,8 +99,7 @@ std::string safe_file_name(std::string_view name) {
   std::uint64_t hash = 0xCBF29CE484222325U;  // FNV-1a
   for (const char c : name) {
     hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001B3U;
-    const bool is_plain = (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
-    if (safe.size() < max_name_bytes) safe += is_plain ? c : '_';
+    if (safe.size() < max_name_bytes) safe += text::is_letter_or_digit(c) ? c : '_';
   }
   return safe + "-" + text::hexadecimal(hash);
 }

@@ -1,13 +1,6 @@
 const HEADLINE_KERNEL_COUNT = 3;
 const LEAST_MENTIONED_SHARE = 0.05;
 
-const APPETITE_MEANINGS = {
-  hungry: "it draws more power than the rest of the program",
-  slow: "it draws no more power than the rest, and costs by running long",
-  unclear: "the run cannot say whether it draws more power than the rest",
-  "time share": TIME_SHARE_MEANING,
-};
-
 /** One entry of a headline's list. @param {Child} name @param {Child[]} remarks @param {Child[]} cells */
 function findingRow(name, remarks, ...cells) {
   const title = html("div", {}, name, note(...remarks));
@@ -46,15 +39,15 @@ function hotspotRow(views, { name, helper, appetite, rest_watts }) {
 }
 
 /** The functions to look at first. The views must still show the whole run. @param {FunctionViews} views @param {Hotspots} hotspots */
-function hotspotList(views, { scope, rows }) {
+function hotspotList(views, { title, rows }) {
   if (rows.length === 0) return undefined;
   const outside = views.part.functions[views.data.names.length - 1].total.joules / views.part.joules;
-  const meanings = Object.entries(APPETITE_MEANINGS)
-    .filter(([word]) => rows.some(({ appetite }) => appetite === word))
-    .map(([word, meaning]) => html("span", {}, html("b", {}, word), `: ${meaning}. `));
+  const meanings = [...new Map(rows.map((row) => [row.appetite, row.meaning]))].map(([word, meaning]) =>
+    html("span", {}, html("b", {}, word), `: ${meaning}. `),
+  );
   return findingList(
     "hotspots",
-    scope === "app" ? "Your functions that cost most" : "The functions that cost most",
+    title,
     rows.map((row) => hotspotRow(views, row)),
     "Each is counted with what it calls. ",
     ...meanings,

@@ -1,4 +1,5 @@
 #include "domain/measurement.hpp"
+#include "os/system.hpp"
 #include "profile/gpu_timeline.hpp"
 #include "profile/hotspots.hpp"
 #include "profile/lines.hpp"
@@ -14,8 +15,6 @@ namespace {
 
 using profile::Flame;
 using profile::Scope;
-
-constexpr std::size_t hotspot_count = 5;
 
 void write_lines(PageData& page, const profile::LineTree& tree) {
   page.json.key("lines").begin_object();
@@ -44,14 +43,14 @@ void write_doubts(PageData& page, const char* key, std::vector<profile::Doubt> d
 }
 
 void write_hotspots(text::JsonWriter& json, const profile::Profile& profile) {
-  Scope scope = Scope::app;
-  std::vector<profile::Hotspot> hotspots = profile::find_hotspots(profile, scope, hotspot_count);
-  if (hotspots.empty()) hotspots = profile::find_hotspots(profile, scope = Scope::all, hotspot_count);
-  json.key("hotspots").begin_object().key("scope").string(to_string(scope)).key("rows").begin_array();
-  for (const profile::Hotspot& hotspot : hotspots) {
+  const auto [scope, rows] = profile::find_hotspots(profile);
+  json.key("hotspots").begin_object().key("scope").string(to_string(scope));
+  json.key("title").string(hotspots_title(scope)).key("rows").begin_array();
+  for (const profile::Hotspot& hotspot : rows) {
     json.begin_object().key("name").integer(hotspot.function).key("rest_watts").number(hotspot.rest_watts);
     if (hotspot.helper) json.key("helper").integer(*hotspot.helper);
-    json.key("appetite").string(name_of(hotspot.appetite)).end();
+    json.key("appetite").string(name_of(hotspot.appetite));
+    json.key("meaning").string(meaning_of(hotspot.appetite)).end();
   }
   json.end().end();
 }
@@ -131,7 +130,7 @@ void write_functions(PageData& page, const profile::Profile& profile, const prof
 void write_timeline(text::JsonWriter& json, const Result& result, const profile::Timeline& timeline) {
   json.key("timeline").begin_object().key("spans").begin_array();
   for (const profile::Span& span : timeline.spans) {
-    json.numbers({static_cast<double>(span.start_ns) * 1e-9, static_cast<double>(span.end_ns) * 1e-9});
+    json.numbers({os::to_seconds(span.start_ns), os::to_seconds(span.end_ns)});
   }
   json.end().key("tracks").begin_array();
   const auto add_track = [&](std::string_view name, const std::vector<double>& watts) {

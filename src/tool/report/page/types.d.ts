@@ -186,11 +186,13 @@ interface Hotspot {
   name: number;
   helper?: number;
   appetite: string;
+  meaning: string;
   rest_watts: number;
 }
 
 interface Hotspots {
   scope: Scope;
+  title: string;
   rows: Hotspot[];
 }
 

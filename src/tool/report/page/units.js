@@ -21,7 +21,7 @@ function percent(fraction) {
 
 /** @param {string} text */
 function signed(text) {
-  return /^\d/.test(text) ? `+${text}` : text.replace("-", "−");
+  return /^(?!0\s)\d/.test(text) ? `+${text}` : text.replace("-", "−");
 }
 
 /** Round values from `low` to `high`. @param {number} low @param {number} high @param {number} count */

@@ -48,7 +48,7 @@ std::string legend_of(std::string_view tables) {
   std::string legend =
       "self: the function's own energy; total: with its callees; mean: its power while it ran\n";
   if (text::contains(tables, " time share "))
-    legend += "time share: the function's own power is not known, so its energy follows its CPU time\n";
+    legend += std::string("time share: ") + meaning_of(profile::Appetite::time_share) + "\n";
   if (text::contains(tables, " noise ")) legend += "noise: the ± is 200 % or more\n";
   return legend;
 }
@@ -77,9 +77,11 @@ std::string profile_text(const Result& result, std::size_t row_count, std::size_
   std::string out = result.job ? job_text(result, row_count) : run_text(result.run);
   if (result.gpu) out += "\n" + gpu_text(result, row_count, columns);
   out += parts_text(result, row_count, columns);
-  return result.profile && !result.profile->costs.empty()
-             ? out + "\n" + functions_text(result, row_count, columns)
-             : out;
+  if (!result.profile || result.profile->costs.empty()) return out;
+  out += "\n" + functions_text(result, row_count, columns);
+  // These come last, since that is what a terminal shows once the rest has scrolled by.
+  const std::string hotspots = hotspots_text(result, columns);
+  return hotspots.empty() ? out : out + "\n" + hotspots;
 }
 
 std::string functions_text(const Result& result, std::size_t row_count, std::size_t columns) {

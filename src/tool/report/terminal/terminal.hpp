@@ -28,6 +28,8 @@ std::string processes_text(const Result& result, std::size_t row_count, std::siz
 std::string threads_text(const Result& result, std::size_t row_count, std::size_t columns);
 std::string modules_text(const Result& result, std::size_t row_count);
 std::string functions_text(const Result& result, std::size_t row_count, std::size_t columns);
+/// The few functions to look at first; empty if there are none.
+std::string hotspots_text(const Result& result, std::size_t columns);
 /// The kernels, and the functions that launched them.
 std::string gpu_text(const Result& result, std::size_t row_count, std::size_t columns);
 /// Those of `app`, unless it has none or another scope is asked for.
