@@ -70,25 +70,34 @@ Appetite appetite_of(const Hotspot& hotspot) {
   return ratio + margin < surely_hungry_ratio ? Appetite::slow : Appetite::unclear;
 }
 
-std::vector<Hotspot> hotspots_in(const Profile& profile, Scope scope) {
-  View view(profile, scope);
-  const std::vector<JoulesByFunction> work =
-      SharedHelpers(view.tree(profile.costs), profile.calls.functions().size()).work_by_function();
+// The functions that do much of the work themselves or in helpers, with those joules, the largest first.
+std::vector<std::pair<double, FunctionCost>> candidates(const std::vector<FunctionCost>& rows,
+                                                        const std::vector<JoulesByFunction>& work,
+                                                        double program_joules) {
   std::vector<std::pair<double, FunctionCost>> ranked;
-  for (const FunctionCost& row : view.functions()) {
+  for (const FunctionCost& row : rows) {
     double joules = 0;
     for (const auto& [function, part] : work[row.function]) joules += part;
-    if (joules > least_hotspot_share * profile.total.joules) ranked.emplace_back(joules, row);
+    if (joules > (1 - nearly_all) * row.total.joules) ranked.emplace_back(joules, row);
   }
+  if (ranked.empty()) return ranked;
   std::stable_sort(ranked.begin(), ranked.end(),
                    [](const auto& a, const auto& b) { return a.first > b.first; });
+  // A flat profile, such as a compiler's, has largest functions too.
+  const double least_joules = std::min(least_hotspot_share * program_joules, ranked.front().first / 2);
+  std::erase_if(ranked, [&](const auto& entry) { return entry.first < least_joules; });
+  return ranked;
+}
 
+std::vector<Hotspot> hotspots_in(const Profile& profile, View& view) {
+  const std::vector<JoulesByFunction> work =
+      SharedHelpers(view.tree(profile.costs), profile.calls.functions().size()).work_by_function();
   const std::vector<Doubt> doubts = view.total_doubts();
   std::vector<Hotspot> hotspots;
   JoulesByFunction shown_under_callers;
-  for (const auto& [joules, row] : ranked) {
+  for (const auto& [joules, row] : candidates(view.functions(), work, profile.total.joules)) {
     if (hotspots.size() == most_hotspots) break;
-    Hotspot& hotspot = hotspots.emplace_back(Hotspot{row.function, row.total, doubts[row.function]});
+    Hotspot& hotspot = hotspots.emplace_back(Hotspot{row.function, row.total, joules, doubts[row.function]});
     const double rest_seconds = profile.total.cpu_seconds - row.total.cpu_seconds;
     if (rest_seconds > least_rest_share * profile.total.cpu_seconds)
       hotspot.rest_watts = (profile.total.joules - row.total.joules) / rest_seconds;
@@ -102,17 +111,17 @@ std::vector<Hotspot> hotspots_in(const Profile& profile, Scope scope) {
   std::erase_if(hotspots, [&](const Hotspot& hotspot) {
     return shown_under_callers[hotspot.function] > nearly_all * hotspot.total.joules;
   });
-  std::stable_sort(hotspots.begin(), hotspots.end(),
-                   [](const Hotspot& a, const Hotspot& b) { return is_dearer(a.total, b.total); });
   return hotspots;
 }
 
 }  // namespace
 
 Hotspots find_hotspots(const Profile& profile) {
-  std::vector<Hotspot> rows = hotspots_in(profile, Scope::app);
-  return rows.empty() ? Hotspots{Scope::all, hotspots_in(profile, Scope::all)}
-                      : Hotspots{Scope::app, std::move(rows)};
+  View app(profile, Scope::app);
+  if (app.outside_joules() < (1 - least_hotspot_share) * profile.total.joules)
+    return {Scope::app, hotspots_in(profile, app)};
+  View all(profile, Scope::all);
+  return {Scope::all, hotspots_in(profile, all)};
 }
 
 }  // namespace joules::profile

@@ -18,6 +18,9 @@ struct Hotspot {
   std::uint32_t function = 0;
   /// With its callees.
   Cost total;
+  /// In its own code and in the shared helpers below it.
+  double direct_joules = 0;
+  /// Of the total.
   Doubt doubt;
   /// The power of everything else in the program; NaN if that hardly ran.
   double rest_watts = NAN;
@@ -29,7 +32,7 @@ struct Hotspot {
 struct Hotspots {
   /// `app`, unless that has nothing to show.
   Scope scope = Scope::app;
-  /// At most five, by falling total.
+  /// At most five, by falling direct energy.
   std::vector<Hotspot> rows;
 };
 

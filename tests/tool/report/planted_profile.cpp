@@ -82,8 +82,17 @@ std::vector<Phase> helper_phases(const std::string& change) {
   return phases;
 }
 
+// Neither main nor any of the 100 functions that it calls has 2 % of the energy to itself.
+std::vector<Phase> flat_phases() {
+  std::vector<Phase> phases = {{{"main"}, 10, 0.03}, {{"main", "app::largest"}, 10, 0.03}};
+  for (int step = 0; step < 99; ++step)
+    phases.push_back({{"main", "app::step_" + std::to_string(step)}, 10, 0.02});
+  return phases;
+}
+
 std::vector<Phase> phases_of(const std::string& scene) {
   if (scene.starts_with("helper")) return helper_phases(scene.substr(6));
+  if (scene == "flat") return flat_phases();
   if (scene == "large") return many_phases();
   if (scene.starts_with("stripped-")) return {{{"main", "tool+0x" + scene.substr(9)}, 10, 1}};
   if (scene == "inlined")

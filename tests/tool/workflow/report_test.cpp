@@ -47,6 +47,13 @@ TEST_F(Report, TheTerminalEndsWithTheFunctionsToFixAndNotTheirHelper) {
   EXPECT_THAT(last, Not(ContainsRegex("app::dot|main")));
 }
 
+TEST_F(Report, AFlatProfileHasLargestFunctionsTooAndMainIsNotOne) {
+  const std::string out = report({planted("flat")}).out;
+  const std::string last = out.substr(out.find("Your functions that cost most"));
+  EXPECT_THAT(last, ContainsRegex("function\n[^\n]* app::largest\n"));
+  EXPECT_THAT(last, Not(HasSubstr("main")));
+}
+
 TEST_F(Report, NoFunctionIsCalledHungryOrSlowWithoutAPowerOfItsOwn) {
   EXPECT_THAT(report({planted("time")}).out, Not(ContainsRegex("hungry|slow")));
   EXPECT_THAT(report({planted("inseparable")}).out,

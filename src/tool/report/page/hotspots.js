@@ -14,7 +14,7 @@ function findingList(id, title, rows, ...remarks) {
 }
 
 /** @param {FunctionViews} views @param {Hotspot} hotspot */
-function hotspotRow(views, { name, helper, appetite, rest_watts }) {
+function hotspotRow(views, { name, helper, appetite, rest_watts, direct_joules }) {
   const { data, part } = views;
   const row = part.functions[name];
   const power = functionPower(views, row, "total");
@@ -25,13 +25,14 @@ function hotspotRow(views, { name, helper, appetite, rest_watts }) {
     [
       lines.length > 0 && placeCell(data, lines[0].file, lines[0].line),
       helper !== undefined && ` through ${fitted(data.labels[helper], 32)}`,
+      direct_joules < 0.75 * row.total.joules && ` (${percent(direct_joules / part.joules)} is its own work)`,
     ],
     shareCell(row.total.joules / part.joules),
     html(
       "span",
       {},
       views.energy(row.total.joules),
-      note(power.margin > 0 && ` ± ${marginText(power.margin)}`),
+      note(power.margin >= 0.005 && ` ± ${marginText(power.margin)}`),
     ),
     power.watts > 0 && scaled(power.watts, "W"),
     fill(badge(appetite), rest_watts > 0 && !power.isTimeShare ? { title: rest } : {}, []),

@@ -19,12 +19,24 @@ function readVarints(bytes, start, count) {
   return column;
 }
 
+/** Undoes PageData::add_index_column, in which an odd number stands for a negative one. @param {Float64Array} column */
+function fromHighest(column) {
+  let highest = 0;
+  return column.map((zigzag) => {
+    const index = highest + (zigzag % 2 ? -(zigzag + 1) / 2 : zigzag / 2);
+    highest = Math.max(highest, index);
+    return index;
+  });
+}
+
 /** @returns {Promise<ProfileData | ChangeData | ComparisonData>} */
 async function loadData() {
   const [json, columns] = await Promise.all([unpack("data"), unpack("columns")]);
   return JSON.parse(new TextDecoder().decode(json), (_key, value) => {
     if (value === null) return NaN;
-    return value.column_at === undefined ? value : readVarints(columns, value.column_at, value.count);
+    if (value.column_at === undefined) return value;
+    const column = readVarints(columns, value.column_at, value.count);
+    return value.from_highest ? fromHighest(column) : column;
   });
 }
 

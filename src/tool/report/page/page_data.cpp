@@ -1,5 +1,6 @@
 #include "report/page/page_data.hpp"
 
+#include <algorithm>
 #include <map>
 #include <protozero/buffer_string.hpp>
 #include <protozero/varint.hpp>
@@ -26,6 +27,20 @@ std::string base64(std::string_view bytes) {
 }  // namespace
 
 void PageData::add_value(std::uint64_t value) { protozero::add_varint_to_buffer(&columns_, value); }
+
+text::JsonWriter& PageData::begin_column(std::string_view key, std::size_t count) {
+  json.key(key).begin_object().key("column_at").integer(static_cast<std::int64_t>(columns_.size()));
+  return json.key("count").integer(static_cast<std::int64_t>(count));
+}
+
+void PageData::add_index_column(std::string_view key, const std::vector<std::uint32_t>& indexes) {
+  begin_column(key, indexes.size()).key("from_highest").boolean(true).end();
+  std::int64_t highest = 0;
+  for (const std::int64_t index : indexes) {
+    add_value(protozero::encode_zigzag64(index - highest));
+    highest = std::max(highest, index);
+  }
+}
 
 std::string PageData::finish_page(std::string_view title, std::string_view plain_text) {
   const std::map<std::string_view, std::string> parts = {

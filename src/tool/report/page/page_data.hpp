@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "text/json_writer.hpp"
 
@@ -17,10 +18,13 @@ class PageData {
   /// Writes the key, and where the script finds the column's `count` values.
   template <typename Index, typename ValueAt>
   void add_column(std::string_view key, Index count, ValueAt value_at) {
-    json.key(key).begin_object().key("column_at").integer(static_cast<std::int64_t>(columns_.size()));
-    json.key("count").integer(static_cast<std::int64_t>(count)).end();
+    begin_column(key, count).end();
     for (Index index = 0; index < count; ++index) add_value(static_cast<std::uint64_t>(value_at(index)));
   }
+
+  /// For indexes that were handed out in order. Each is written as its distance from the highest one before
+  /// it, which for a new index is small, and so compresses well.
+  void add_index_column(std::string_view key, const std::vector<std::uint32_t>& indexes);
 
   /// `plain_text` is for a reader without JavaScript.
   std::string finish_page(std::string_view title, std::string_view plain_text);
@@ -28,6 +32,7 @@ class PageData {
   text::JsonWriter json;
 
  private:
+  text::JsonWriter& begin_column(std::string_view key, std::size_t count);
   void add_value(std::uint64_t value);
 
   std::string columns_;

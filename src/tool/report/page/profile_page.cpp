@@ -24,10 +24,11 @@ void write_lines(PageData& page, const profile::LineTree& tree) {
   page.add_column("line", rows.size(), [&](std::size_t i) { return rows[i].line.line; });
   const profile::Trie& nodes = tree.nodes;
   page.add_column("node_parent_distance", nodes.size(), [&](std::uint32_t i) { return i - nodes.parent(i); });
-  page.add_column("node_row", nodes.size(), [&](std::uint32_t i) { return nodes.key(i); });
-  const std::size_t site_count = tree.node_of_site.size();
-  page.add_column("site_node", site_count, [&](std::size_t i) { return tree.node_of_site[i]; });
-  page.add_column("site_own_row", site_count, [&](std::size_t i) { return tree.own_row_of_site[i]; });
+  std::vector<std::uint32_t> row_of_node(nodes.size());
+  for (std::uint32_t node = 1; node < nodes.size(); ++node) row_of_node[node] = nodes.key(node);
+  page.add_index_column("node_row", row_of_node);
+  page.add_index_column("site_node", tree.node_of_site);
+  page.add_index_column("site_own_row", tree.own_row_of_site);
   page.json.end();
 }
 
@@ -48,6 +49,7 @@ void write_hotspots(text::JsonWriter& json, const profile::Profile& profile) {
   json.key("title").string(hotspots_title(scope)).key("rows").begin_array();
   for (const profile::Hotspot& hotspot : rows) {
     json.begin_object().key("name").integer(hotspot.function).key("rest_watts").number(hotspot.rest_watts);
+    json.key("direct_joules").number(hotspot.direct_joules);
     if (hotspot.helper) json.key("helper").integer(*hotspot.helper);
     json.key("appetite").string(name_of(hotspot.appetite));
     json.key("meaning").string(meaning_of(hotspot.appetite)).end();

@@ -187,6 +187,7 @@ interface Hotspot {
   helper?: number;
   appetite: string;
   meaning: string;
+  direct_joules: number;
   rest_watts: number;
 }
 

@@ -46,7 +46,7 @@ std::string function_table(const Result& result, std::vector<profile::FunctionCo
 // A cell's word is explained only if it is there, so that a search for it still finds only real cases.
 std::string legend_of(std::string_view tables) {
   std::string legend =
-      "self: the function's own energy; total: with its callees; mean: its power while it ran\n";
+      "self: the function's own energy; total: with its callees; mean: the power of its own code\n";
   if (text::contains(tables, " time share "))
     legend += std::string("time share: ") + meaning_of(profile::Appetite::time_share) + "\n";
   if (text::contains(tables, " noise ")) legend += "noise: the ± is 200 % or more\n";
