@@ -124,7 +124,8 @@ std::vector<Flag> analysis_flags(CompareFlags& flags) {
                   flags.from_files),
       switch_flag("--paired", "Pair run N of each side with run N of the reference", flags.analysis.paired),
       {"--column", "NAME=MEANING",
-       "With --from, say what a column is: factor, seconds:ms, package:J and so on",
+       "With --from, say what a CSV column holds and in which unit, as in Time=seconds:ms, Energy=package:J "
+       "or size=factor",
        [&](const std::string& value) { flags.columns.push_back(import::parse_stated_column(value)); }},
       list_flag("--within", "NAME",
                 "Compare only runs that agree in this parameter or column; may be repeated",
@@ -136,7 +137,8 @@ std::vector<Flag> analysis_flags(CompareFlags& flags) {
       {"--margin", "PERCENT", "Report a difference within this margin as `same` (default: 2%)",
        [&](const std::string& value) { flags.analysis.margin = parse_percentage(value); }},
       {"--metric", "NAME,...",
-       "Some of program (default), total, package, dram, gpu, seconds, external, net, watts and edp, or all; "
+       "Some of program (default), total, package, dram, gpu, seconds, watts, external (a wall meter), net "
+       "(total minus idle) and edp (energy times seconds), or all; "
        "--fail-above judges the first",
        [&](const std::string& value) { parse_metrics(value, flags.analysis); }},
       {"--fail-above", "PERCENT", "Exit with 1 if the metric rises by more than this, beyond noise",

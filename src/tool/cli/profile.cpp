@@ -47,7 +47,7 @@ std::vector<Flag> profile_flags(workflow::ProfileRequest& flags) {
                   options.asks_debuginfod),
       switch_flag("--open", "Open the HTML report in the browser", flags.opens_page),
       {"--write", "LIST",
-       "Write only these CSV files, however large: methods, calltree, runtime, evolution, all",
+       "Write only these CSV files, with every row: methods, calltree, runtime, evolution, all",
        [&](Value value) { flags.contents = parse_folder_contents(value); }},
       {"-q,--quiet", "", "Print only warnings and errors",
        [&](Value) { flags.verbosity = import::Verbosity::warnings; }}};

@@ -26,7 +26,18 @@ std::optional<double> common_time_factor(const profile::Difference& difference) 
   const double before_seconds = difference.before.total().cpu_seconds;
   const double after_seconds = difference.after.total().cpu_seconds;
   const double factor = after_seconds / before_seconds;
-  if (!(distance(factor) > least_factor)) return std::nullopt;
+  if (!(distance(factor) > least_factor) || difference.functions.empty()) return std::nullopt;
+  // A helper that got faster shortens all its callers alike, but not the code beside it.
+  const auto gain = [](const profile::FunctionChange& row) {
+    return std::abs(row.after_cpu_seconds - row.before_cpu_seconds);
+  };
+  const profile::FunctionChange& most =
+      *std::max_element(difference.functions.begin(), difference.functions.end(),
+                        [&](const auto& a, const auto& b) { return gain(a) < gain(b); });
+  const double rest_seconds = before_seconds - most.before_cpu_seconds;
+  const double rest_factor = (after_seconds - most.after_cpu_seconds) / rest_seconds;
+  if (!(rest_seconds > least_share * before_seconds && distance(rest_factor / factor) < most_spread))
+    return std::nullopt;
   bool has_parts = false;
   for (const profile::FunctionChange& row : difference.totals) {
     const double share =
@@ -53,8 +64,8 @@ domain::Warnings work_warnings(const profile::Run& before, const profile::Run& a
   }
   if (before.work > 0 || after.work > 0) {
     return {{unknown_work_code, std::string("only one profile says how much work it did, so their totals are "
-                                         "compared; give the other's with ") +
-                                 (after.work > 0 ? "--against-work" : "--work")}};
+                                            "compared; give the other's with ") +
+                                    (after.work > 0 ? "--against-work" : "--work")}};
   }
   const std::string advice = "; if so, give the two amounts with --against-work and --work";
   if (numbers_among_arguments(before) != numbers_among_arguments(after)) {

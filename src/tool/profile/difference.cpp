@@ -115,10 +115,7 @@ struct Side {
   }
 
   double counting_variance(const WholeCost& cost) const {
-    if (profile.sampling.is_timed) {
-      const double margin_share = std::fmax(0, profile.neighbours_margin_joules / profile.total.joules);
-      return std::pow(cost.joules() * margin_share / attribute::deviations_in_margin, 2);
-    }
+    if (profile.sampling.is_timed) return neighbours_variance(cost);
     if (profile.sampling.period_ns <= 0) return NAN;
     const double samples = std::fmax(1, std::round(profile.sampling.least_samples(cost.cpu_seconds)));
     return cost.joules() * cost.joules() / samples;
@@ -143,9 +140,28 @@ struct Side {
     return rows;
   }
 
+  std::vector<SideOfFunction> frames(const Flame& shared,
+                                     const std::vector<std::uint32_t>& frame_of_node) const {
+    std::vector<SideOfFunction> rows;
+    rows.reserve(shared.frames.size());
+    for (const Frame& frame : shared.frames) rows.push_back({frame.total});
+    for (std::size_t index = 0; index < flame.frames.size(); ++index) {
+      const Frame& frame = flame.frames[index];
+      if (index == 0 || !is_in_kernel(frame.name))
+        rows[frame_of_node[node_of_frame[index]]].add_doubt(frame.doubt, scale, frame.total.cpu_seconds > 0);
+    }
+    return rows;
+  }
+
+  // Even a time share is only as sure as the program's share of a busy machine.
+  double neighbours_variance(const WholeCost& cost) const {
+    const double margin_share = std::fmax(0, profile.neighbours_margin_joules / profile.total.joules);
+    return std::pow(cost.joules() * margin_share / attribute::deviations_in_margin, 2);
+  }
+
   double variance(const SideOfFunction& row, bool with_power) const {
-    const double of_counting = counting_variance(row.cost);
-    return with_power ? std::max(of_counting, row.fit_variance) : of_counting;
+    return std::max(counting_variance(row.cost),
+                    with_power ? row.fit_variance : neighbours_variance(row.cost));
   }
 };
 
@@ -162,28 +178,34 @@ Change judge(double gain_joules, double noise) {
   return gain_joules > 0 ? Change::more : Change::less;
 }
 
+FunctionChange judge_change(const Side& old_side, const SideOfFunction& was, const Side& new_side,
+                            const SideOfFunction& is, std::size_t test_count) {
+  FunctionChange row{.before_joules = was.cost.joules(),
+                     .after_joules = is.cost.joules(),
+                     .before_cpu_seconds = was.cost.cpu_seconds * old_side.scale,
+                     .after_cpu_seconds = is.cost.cpu_seconds,
+                     .is_time_share = was.power == Power::unresolved || is.power == Power::unresolved};
+  // Two time shares lack the same power, and so can be compared. A time share and a fitted energy cannot.
+  const bool with_power = was.power.value_or(Power::unresolved) != Power::unresolved ||
+                          is.power.value_or(Power::unresolved) != Power::unresolved;
+  const double variance = old_side.variance(was, with_power) + new_side.variance(is, with_power);
+  row.noise_joules = noise_joules(row.before_joules, row.after_joules, variance, test_count);
+  row.change = judge(row.gain_joules(), row.noise_joules);
+  return row;
+}
+
 std::vector<FunctionChange> judge_functions(const Side& old_side, const std::vector<SideOfFunction>& old_rows,
                                             const Side& new_side,
                                             const std::vector<SideOfFunction>& new_rows) {
-  std::vector<FunctionChange> rows;
+  std::vector<std::uint32_t> names;
   for (std::uint32_t name = 0; name < old_rows.size(); ++name) {
-    if (old_rows[name].cost.microjoules + new_rows[name].cost.microjoules != 0) rows.push_back({name});
+    if (old_rows[name].cost.microjoules + new_rows[name].cost.microjoules != 0) names.push_back(name);
   }
-  for (FunctionChange& row : rows) {
-    const SideOfFunction& was = old_rows[row.name];
-    const SideOfFunction& is = new_rows[row.name];
-    row.before_joules = was.cost.joules();
-    row.after_joules = is.cost.joules();
-    row.before_cpu_seconds = was.cost.cpu_seconds * old_side.scale;
-    row.after_cpu_seconds = is.cost.cpu_seconds;
-    row.is_time_share = was.power == Power::unresolved || is.power == Power::unresolved;
-    // Two time shares lack the same power, and so can be compared. A time share and a fitted energy cannot.
-    const bool with_power = was.power.value_or(Power::unresolved) != Power::unresolved ||
-                            is.power.value_or(Power::unresolved) != Power::unresolved;
-    const double variance = old_side.variance(was, with_power) + new_side.variance(is, with_power);
-    row.noise_joules = noise_joules(row.before_joules, row.after_joules, variance, rows.size());
-    row.change = judge(row.gain_joules(), row.noise_joules);
-  }
+  std::vector<FunctionChange> rows;
+  rows.reserve(names.size());
+  for (const std::uint32_t name : names)
+    rows.emplace_back(judge_change(old_side, old_rows[name], new_side, new_rows[name], names.size())).name =
+        name;
   return rows;
 }
 
@@ -221,13 +243,15 @@ Difference find_difference(const Profile& before, const Profile& after, Scope sc
     return size * std::sqrt(size / std::max(row.before_joules, row.after_joules));
   });
 
-  const std::size_t test_count = std::max<std::size_t>(1, difference.functions.size());
+  const std::vector<SideOfFunction> old_frames = old_side.frames(difference.before, frame_of_node);
+  const std::vector<SideOfFunction> new_frames = new_side.frames(difference.after, frame_of_node);
   for (std::size_t index = 0; index < tree.size(); ++index) {
-    const WholeCost& was = difference.before.frames[index].total;
-    const WholeCost& is = difference.after.frames[index].total;
-    const double variance = old_side.counting_variance(was) + new_side.counting_variance(is);
+    // A frame is judged as its function's total is. The whole program is the sum of the functions' own
+    // energies.
+    const std::size_t test_count =
+        std::max<std::size_t>(1, (index == 0 ? difference.functions : difference.totals).size());
     difference.frame_changes.push_back(
-        judge(is.joules() - was.joules(), noise_joules(was.joules(), is.joules(), variance, test_count)));
+        judge_change(old_side, old_frames[index], new_side, new_frames[index], test_count).change);
   }
   return difference;
 }

@@ -98,7 +98,8 @@ domain::Warnings doubt_warnings(const Profile& profile) {
   for (const FunctionCost& row : rows) joules += row.self.joules;
   if (!(joules > least_unresolved_share * profile.total.joules)) return {};
   return {{"unresolved_power",
-           text::percent(joules / profile.total.joules) + " of the energy is in time shares, most in " +
+           text::percent(joules / profile.total.joules) +
+               " of the energy is in time shares, of which the largest is " +
                text::short_name(profile.calls.label_of(rows.front().function), 60) +
                ". This run could not tell those functions' power from the others', so their energy follows "
                "their CPU time. To resolve it, vary the input so that their mix changes, run for longer, or "

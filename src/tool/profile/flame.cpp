@@ -18,9 +18,8 @@ void judge_frames(const Profile& profile, Flame& flame) {
     add_errors(profile, profile.costs[i], errors_joules[flame.sites[i].frame]);
   for (std::size_t index = flame.frames.size(); index-- > 0;) {
     Frame& frame = flame.frames[index];
-    frame.power =
-        doubt_of(profile, {frame.total.joules(), frame.total.cpu_seconds}, errors_joules[index]).power;
-    if (profile.sampling.is_timed && std::isnan(frame.total.cpu_seconds)) frame.power = Power::unjudged;
+    frame.doubt = doubt_of(profile, {frame.total.joules(), frame.total.cpu_seconds}, errors_joules[index]);
+    if (profile.sampling.is_timed && std::isnan(frame.total.cpu_seconds)) frame.doubt.power = Power::unjudged;
     if (index > 0) errors_joules[frame.parent].add(errors_joules[index], 1);
   }
 }

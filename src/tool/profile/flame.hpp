@@ -42,7 +42,7 @@ struct Frame {
   WholeCost self;
   WholeCost total;
   /// That of the total.
-  Power power = Power::unjudged;
+  Doubt doubt;
 };
 
 struct SiteInFlame {

@@ -21,7 +21,8 @@ domain::Warnings gpu_warnings(const GpuProfile& gpu) {
   if (const double share = unresolved_joules / gpu.kernels.total.joules;
       share > least_warned_share && gpu.kernels.attribution == Attribution::fit) {
     warnings.push_back({"unresolved_gpu_power",
-                        text::percent(share) + " of the kernels' energy is in time shares, most in " +
+                        text::percent(share) +
+                            " of the kernels' energy is in time shares, of which the largest is " +
                             text::short_name(rows.front().name, 60) +
                             " (split by GPU time, not by power). The GPU's sensor updates every 100 ms, so "
                             "it cannot tell apart kernels that run only briefly, or always in one "

@@ -117,9 +117,14 @@ std::vector<Hotspot> hotspots_in(const Profile& profile, View& view) {
 }  // namespace
 
 Hotspots find_hotspots(const Profile& profile) {
+  if (profile.sampling.period_ns > 0 && profile.sampling.total == 0) return {Scope::all};
   View app(profile, Scope::app);
-  if (app.outside_joules() < (1 - least_hotspot_share) * profile.total.joules)
-    return {Scope::app, hotspots_in(profile, app)};
+  std::vector<Hotspot> rows = hotspots_in(profile, app);
+  // Unless the user chose it, `app` may be no more than the scripts that start an interpreter.
+  const bool is_marginal =
+      rows.empty() || (profile.filters.empty() && app.outside_joules() > profile.total.joules / 2 &&
+                       rows.front().direct_joules < least_hotspot_share * profile.total.joules);
+  if (!is_marginal) return {Scope::app, std::move(rows)};
   View all(profile, Scope::all);
   return {Scope::all, hotspots_in(profile, all)};
 }

@@ -104,7 +104,7 @@ std::optional<WattsScale> watts_scale(const profile::Profile& profile, const pro
     return std::nullopt;
   std::vector<std::pair<double, double>> watts_and_seconds;
   for (const profile::Frame& frame : flame.frames) {
-    if (frame.self.cpu_seconds > 0 && frame.power != profile::Power::unresolved)
+    if (frame.self.cpu_seconds > 0 && frame.doubt.power != profile::Power::unresolved)
       watts_and_seconds.emplace_back(frame.self.watts(), frame.self.cpu_seconds);
   }
   std::sort(watts_and_seconds.begin(), watts_and_seconds.end());

@@ -85,7 +85,8 @@ std::string reconciliation(const Comparison& comparison, const Contrast& contras
 // A verdict needs both the interval and p.
 std::string missing_evidence(const Contrast& contrast) {
   if (contrast.interval.low > 1 || contrast.interval.high < 1)
-    return " The rank test's adjusted p is " + p_text(contrast.p_adjusted) + ".";
+    return " The rank test's adjusted p is " + p_text(contrast.p_adjusted) +
+           ", and a verdict needs it below " + text::exact(compare::significance) + ".";
   return contrast.p_adjusted < compare::significance
              ? " The rank test finds a difference, but the runs vary too much to show one in the means."
              : "";

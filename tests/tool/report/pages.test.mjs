@@ -200,6 +200,10 @@ test("GPU kernels have a flame graph, a table and a track, also in a difference"
   });
   await open(report(planted("gpu-200"), "gpu-change.html", "--against", "gpu-300.joules"), async (page) => {
     assert.deepEqual((await column(page, "gpu-kernels", 6)).sort(), ["less draws less", "noise", "noise"]);
+    assert.match(
+      await text(page, "#headline"),
+      /^Change in the GPUs' energy −100.0 J less .* changed most <gemm>/,
+    );
   });
 });
 

@@ -92,6 +92,15 @@ std::vector<Phase> flat_phases() {
 
 std::vector<Phase> phases_of(const std::string& scene) {
   if (scene.starts_with("helper")) return helper_phases(scene.substr(6));
+  if (scene.starts_with("dot-")) {
+    const double seconds = std::stod(scene.substr(4));
+    return {{{"main", "a", "dot"}, 10, seconds},
+            {{"main", "b", "dot"}, 10, seconds},
+            {{"main", "c", "dot"}, 10, seconds}};
+  }
+  if (scene == "wrapped")
+    return {
+        {{"std::interpret"}, 10, 0.97}, {{"main"}, 10, 0.01}, {{"setup"}, 10, 0.01}, {{"shim"}, 10, 0.01}};
   if (scene == "flat") return flat_phases();
   if (scene == "large") return many_phases();
   if (scene.starts_with("stripped-")) return {{{"main", "tool+0x" + scene.substr(9)}, 10, 1}};

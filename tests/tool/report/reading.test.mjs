@@ -81,6 +81,18 @@ test("the first screen names the hungry function and the slow one, and not their
     );
 });
 
+test("a filter that leaves `app` empty or tiny does not empty the headline", async () => {
+  await open(report("helper.joules", "blip.html", "--filter", "app::blip"), async (page) => {
+    assert.match(await text(page, "#hotspots li"), /^app::blip .* 900.0 mJ .*~90.00 W/);
+  });
+  await open(report("helper.joules", "none.html", "--filter", "nothing::"), async (page) => {
+    assert.match((await texts(page, "#hotspots li"))[0], /^app::solve .* 27.00 J/);
+    await press(page, "app");
+    await pressIn(page, "#hotspots", "app::solve");
+    assert.match(await text(page, "#details"), /^app::solve .* total 27.00 J/);
+  });
+});
+
 test("a crash, a busy machine, net energy, CO2 and a failed gate are on the first screen", async () => {
   await open(helper, async (page) => assert.deepEqual(await texts(page, ".alerts li"), []));
   await open(
@@ -115,6 +127,8 @@ test("sorting by power does not put a blip of ten samples first", () =>
   open(helper, async (page) => {
     await pressIn(page, "#functions", "Power");
     assert.deepEqual((await column(page, "functions", 1)).slice(0, 2), ["app::solve", "app::dot"]);
+    await page.click("canvas", await frameAt(page, SOLVE, 1));
+    assert.deepEqual((await column(page, "functions", 1)).slice(0, 2), ["app::solve", "app::dot"]);
   }));
 
 test("a difference blames the caller, and tells running longer from drawing more", async () => {
@@ -134,6 +148,13 @@ test("a difference blames the caller, and tells running longer from drawing more
     assert.deepEqual(await texts(page, ".alerts li"), []);
   });
 });
+
+test("a zoom narrows a difference's numbers", () =>
+  open(change("hungrier"), async (page) => {
+    await page.click("canvas", await frameAt(page, SOLVE, 2));
+    assert.deepEqual(await column(page, "functions", 1), ["app::solve", "app::dot"]);
+    assert.match(await row(page, "functions", "app::dot"), /27.00 J 36.00 J .* more .* 45.00 W → 60.00 W$/);
+  }));
 
 test("a larger change is darker", async () => {
   const greens = [];

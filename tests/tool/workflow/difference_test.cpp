@@ -93,5 +93,19 @@ TEST_F(Report, UnequalWorkIsWarnedOfButOneSlowerFunctionIsNot) {
   EXPECT_THAT(codes("helper-longer"), Not(Contains("unequal_work")));
 }
 
+TEST_F(Report, AFasterHelperIsNotTakenForLessWork) {
+  EXPECT_THAT(report({planted("dot-0.2"), "--against", planted("dot-0.4")}).err,
+              Not(HasSubstr("unequal work")));
+}
+
+// The program's share of the busy machine is 52 J ± 44 J.
+TEST_F(Report, AChangeWithinTheProgramsOwnMarginIsNoiseInEveryView) {
+  const Arguments pair = {planted("changed"), "--against", planted("crashed")};
+  const Json change = json_of(pair);
+  EXPECT_EQ(change["verdict"].string(), "noise");
+  EXPECT_EQ(change["totals"]["all"].named("main")["verdict"].string(), "noise");
+  EXPECT_THAT(exported(pair, "a.svg"), ContainsRegex("<title>main [^<]*: noise"));
+}
+
 }  // namespace
 }  // namespace test

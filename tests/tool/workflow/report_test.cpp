@@ -54,6 +54,11 @@ TEST_F(Report, AFlatProfileHasLargestFunctionsTooAndMainIsNotOne) {
   EXPECT_THAT(last, Not(HasSubstr("main")));
 }
 
+TEST_F(Report, TheScriptsThatStartAnInterpreterAreNotTheFunctionsToFix) {
+  EXPECT_THAT(report({planted("wrapped")}).out,
+              ContainsRegex("The functions that cost most[^\n]*\n[^\n]*\n[^\n]* std::interpret\n"));
+}
+
 TEST_F(Report, NoFunctionIsCalledHungryOrSlowWithoutAPowerOfItsOwn) {
   EXPECT_THAT(report({planted("time")}).out, Not(ContainsRegex("hungry|slow")));
   EXPECT_THAT(report({planted("inseparable")}).out,

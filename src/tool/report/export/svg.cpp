@@ -108,7 +108,7 @@ Graph profile_graph(const Result& result, const profile::Flame& flame) {
                             (result.profile->sampling.is_timed ? " on the GPUs in " : " in ") +
                             command_title(result.run);
   return draw(flame, title, legend, [&](std::size_t index) {
-    if (flame.frames[index].power == profile::Power::unresolved)
+    if (flame.frames[index].doubt.power == profile::Power::unresolved)
       return Look{time_share_colour, svg::dark_ink, ", time share"};
     if (!scale) return Look{time_share_colour};
     const double watts = flame.frames[index].total.watts();

@@ -39,6 +39,44 @@ class TreePair {
     return `${scaled(before, "J")} before · ${scaled(after, "J")} after · ${change}${time}`;
   }
 
+  /**
+   * The rows of the functions in `root` and below it. Noise is known for a whole function and for a single
+   * frame, so any other part of a function is unjudged.
+   * @param {number} root @param {Extent} extent @returns {FunctionChange[]}
+   */
+  rowsUnder(root, extent) {
+    const { tree, difference } = this;
+    if (root === 0) return difference[extent];
+    /** @type {Map<number, number[]>} */
+    const framesByName = new Map();
+    for (let frame = root; frame < tree.end[root]; frame++) {
+      const frames = framesByName.get(tree.name[frame]) ?? [];
+      const isRecursive = frame < tree.end[frames[frames.length - 1]];
+      if (extent === "self" || !isRecursive) frames.push(frame);
+      framesByName.set(tree.name[frame], frames);
+    }
+    return difference[extent].flatMap((whole) => {
+      const frames = framesByName.get(whole.name) ?? [];
+      const sum = (/** @type {Column} */ totals, /** @type {Column} */ millionths) =>
+        frames.reduce((all, frame) => all + (extent === "self" ? millionths[frame] / 1e6 : totals[frame]), 0);
+      const before = sum(this.joules.before, difference.before_microjoules);
+      const after = sum(this.joules.after, difference.after_microjoules);
+      if (before + after === 0) return [];
+      if (before + after > 0.999 * (whole.before + whole.after)) return [whole];
+      const isOneFrame = frames.length === 1 && (extent === "total" || tree.end[frames[0]] === frames[0] + 1);
+      return {
+        ...whole,
+        before,
+        after,
+        before_seconds: sum(this.seconds.before, difference.before_microseconds),
+        after_seconds: sum(this.seconds.after, difference.after_microseconds),
+        noise: NaN,
+        cause: "",
+        verdict: isOneFrame ? VERDICTS[difference.change[frames[0]]] : "unjudged",
+      };
+    });
+  }
+
   /** @param {Side} side @returns {FlameSource} */
   flameSource(side) {
     const { names, labels, colour } = this.difference;
@@ -92,7 +130,7 @@ function changeColumns(names, title, timeName) {
     {
       title: "Verdict",
       style: "prose",
-      key: (row) => Number(row.verdict !== "noise"),
+      key: (row) => (["noise", "unjudged"].indexOf(row.verdict) < 0 ? 2 : Number(row.verdict === "unjudged")),
       cell: (row) => html("span", {}, badge(row.verdict), row.cause && ` ${row.cause}`),
     },
     {
@@ -137,9 +175,9 @@ function changeLegend({ colours, colour_steps }) {
   );
 }
 
-/** @param {ChangeData} data @param {DifferenceData} gpu */
-function gpuChangeCards(data, gpu) {
-  const pair = new TreePair(gpu, data.colours, "GPU time");
+/** @param {ChangeData} data @param {TreePair} pair */
+function gpuChangeCards(data, pair) {
+  const gpu = pair.difference;
   const flame = new FlameGraph(pair.flameSource("after"), () => {});
   const sides = toggle("Widths", ["before", "after"], "after", (side) => flame.show(pair.flameSource(side)));
   const columns = changeColumns(() => gpu, "Kernel", "GPU time");
@@ -164,15 +202,13 @@ function functionChangeCards(data, firstScope) {
   const table = new SortedTable(columns, 5, CHANGE_ROW_COUNT);
   const remark = note();
   const showTable = () => {
-    const { tree, difference } = pairs[state.scope];
-    const inZoom = tree.namesUnder(flame.zoomed);
-    const rows = difference[state.extent].filter(
-      ({ name }) => inZoom.has(difference.names[name]) && (flame.matches?.[name] ?? true),
-    );
+    const rows = pairs[state.scope]
+      .rowsUnder(flame.zoomed, state.extent)
+      .filter(({ name }) => flame.matches?.[name] ?? true);
     table.show(rows, "No function matches.");
     remark.textContent =
       (state.extent === "total" ? "Each with everything it calls" : "Each function's own code") +
-      (flame.zoomed > 0 ? ", in the whole program; only those in the zoom are listed" : "");
+      (flame.zoomed > 0 ? ", within the zoom" : "");
   };
   const flame = new FlameGraph(pairs[state.scope].flameSource(state.side), showTable);
   const change = (/** @type {Partial<typeof state>} */ choice) => {
@@ -196,31 +232,54 @@ function functionChangeCards(data, firstScope) {
   );
 }
 
-/** @param {DifferenceData} difference @param {number} beforeJoules @param {number} afterJoules */
-function largestChanges(difference, beforeJoules, afterJoules) {
-  const real = difference.total.filter(({ verdict }) => verdict === "less" || verdict === "more");
-  // What holds the whole program, as `main` does, only repeats the headline.
-  const parts = real.filter((row) => row.before < 0.95 * beforeJoules || row.after < 0.95 * afterJoules);
-  const rows = (parts.length > 0 ? parts : real)
+/** @param {DifferenceData} difference @param {FunctionChange[]} rows @param {string} timeName */
+function changeFindings(difference, rows, timeName) {
+  return rows
     .slice(0, HEADLINE_CHANGE_COUNT)
     .map((row) =>
       findingRow(
         nameCell(difference, row.name),
-        [`CPU time ${timeChange(row)} · ${wattsChange(row)}`],
+        [`${timeName} ${timeChange(row)} · ${wattsChange(row)}`],
         signed(scaled(row.after - row.before, "J")),
         row.before > 0 && signed(percent(row.after / row.before - 1)),
         row.cause,
         badge(row.verdict),
       ),
     );
-  const caveat = "This is one run of each. joules compare repeats them, and tests the totals.";
+}
+
+/** @param {FunctionChange} row */
+function isRealChange({ verdict }) {
+  return verdict === "less" || verdict === "more";
+}
+
+/** @param {DifferenceData} difference @param {number} beforeJoules @param {number} afterJoules */
+function largestChanges(difference, beforeJoules, afterJoules) {
+  const real = difference.total.filter(isRealChange);
+  // What holds the whole program, as `main` does, only repeats the headline.
+  const parts = real.filter((row) => row.before < 0.95 * beforeJoules || row.after < 0.95 * afterJoules);
+  const rows = changeFindings(difference, parts.length > 0 ? parts : real, "CPU time");
   const title = rows.length > 0 ? "The functions that changed most" : "No function is known to have changed";
-  return findingList(
-    "changes",
-    title,
-    rows,
-    rows.length > 0 && "Each is counted with what it calls. ",
-    caveat,
+  return rows.length > 0
+    ? findingList("changes", title, rows, "Each is counted with what it calls.")
+    : findingList("changes", title, []);
+}
+
+/** @param {TreePair} pair */
+function largestKernelChanges({ difference }) {
+  const rows = changeFindings(difference, difference.self.filter(isRealChange), "GPU time");
+  return rows.length > 0 && findingList("kernel-changes", "The GPU kernels that changed most", rows);
+}
+
+/** @param {string} label @param {number} before @param {number} after @param {DifferenceData} difference @param {Child[]} remarks */
+function gainFigure(label, before, after, difference, ...remarks) {
+  const verdict = badge(VERDICTS[difference.change[0]]);
+  return figure(
+    label,
+    signed(scaled(after - before, "J")),
+    verdict,
+    ` ${signed(percent(after / before - 1))}`,
+    ...remarks,
   );
 }
 
@@ -241,15 +300,31 @@ function changePage(data) {
   const hasApp = after.filters.length > 0 || data.app.total.length > 1;
   const scope = hasApp ? "app" : "all";
   const beforeJoules = before.program_joules * before_scale;
-  const gain = after.program_joules - beforeJoules;
+  const gpu = data.gpu && new TreePair(data.gpu, data.colours, "GPU time");
+  const [gpuBefore, gpuAfter] = [gpu?.joules.before[0] ?? 0, gpu?.joules.after[0] ?? 0];
+  /** The GPUs come first if they changed more. @param {Child} onCpus @param {Child} onGpus */
+  const largerFirst = (onCpus, onGpus) =>
+    Math.abs(gpuAfter - gpuBefore) > Math.abs(after.program_joules - beforeJoules)
+      ? [onGpus, onCpus]
+      : [onCpus, onGpus];
   const figures = html(
     "div",
     { class: "figures" },
-    figure(
-      "Change in the program's energy",
-      signed(scaled(gain, "J")),
-      badge(VERDICTS[data.all.change[0]]),
-      ` ${signed(percent(gain / beforeJoules))}`,
+    ...largerFirst(
+      gainFigure(
+        `Change in the program's ${gpu ? "CPU " : ""}energy`,
+        beforeJoules,
+        after.program_joules,
+        data.all,
+      ),
+      gpu &&
+        gainFigure(
+          "Change in the GPUs' energy",
+          gpuBefore,
+          gpuAfter,
+          gpu.difference,
+          `, ${fromTo(gpuBefore, gpuAfter, "J")}`,
+        ),
     ),
     sideFigure(
       before_scale === 1 ? "Before" : `Before, scaled to ${after.work} units of work`,
@@ -258,16 +333,19 @@ function changePage(data) {
     ),
     sideFigure("After", after, 1),
   );
-  const changes = largestChanges(data[scope], beforeJoules, after.program_joules);
+  const changes = largerFirst(
+    largestChanges(data[scope], beforeJoules, after.program_joules),
+    gpu && largestKernelChanges(gpu),
+  );
+  const caveat = note("This is one run of each. joules compare repeats them, and tests the totals.");
   const mishaps = Object.entries({ Before: before, After: after }).flatMap(([side, run]) =>
     runAlerts(run).map((words) => `${side}: ${words}`),
   );
   return [
     pageHeader("what changed", after.subject, [`against ${before.subject}`, after.provenance]),
     alerts([...mishaps, ...data.work_warnings.map(sentence)]),
-    html("section", { id: "headline", class: "card" }, figures, changes),
+    html("section", { id: "headline", class: "card" }, figures, ...changes, caveat),
     notices(data.warnings),
-    functionChangeCards(data, scope),
-    ...(data.gpu ? gpuChangeCards(data, data.gpu) : []),
+    ...largerFirst(functionChangeCards(data, scope), gpu && html("div", {}, ...gpuChangeCards(data, gpu))),
   ];
 }

@@ -1,3 +1,5 @@
+const OPEN_CAVEAT_COUNT = 2;
+
 /** @param {Contrast} contrast */
 function intervalText({ low, high }) {
   return Number.isFinite(low)
@@ -110,7 +112,8 @@ function comparisonPage(data) {
   const title = metrics.length > 0 ? data.title : "Nothing could be compared";
   const hasGateStopped = data.gate !== "" && data.gate !== "passed";
   const caveats = data.findings.map(({ caveat }) => caveat).filter(Boolean);
-  const sentences = [...caveats, ...(hasGateStopped ? [] : data.gate_lines)];
+  const paragraphs = (/** @type {string[]} */ all) => all.map((words) => html("p", {}, words));
+  const further = caveats.slice(OPEN_CAVEAT_COUNT);
   return [
     pageHeader("comparison", data.gate ? `Gate ${data.gate}. ${title}` : title, [main?.title ?? ""]),
     alerts(hasGateStopped ? data.gate_lines : []),
@@ -118,7 +121,10 @@ function comparisonPage(data) {
       "section",
       { id: "headline", class: "card" },
       html("div", { class: "figures" }, ...data.findings.map(findingFigure)),
-      ...sentences.map((words) => html("p", {}, words)),
+      ...paragraphs(caveats.slice(0, OPEN_CAVEAT_COUNT)),
+      further.length > 0 &&
+        html("details", {}, html("summary", {}, `Further notes (${further.length})`), ...paragraphs(further)),
+      ...paragraphs(hasGateStopped ? [] : data.gate_lines),
     ),
     notices(data.warnings),
     ...metrics.map(metricCard),

@@ -6,13 +6,13 @@ function functionPower({ sums, part, hasEnergy, profile }, row, extent) {
   const { joules, seconds } = row[extent];
   const doubts = sums.view[extent];
   const hasPower = hasEnergy && seconds > 0;
-  const isInTimeShare = part.root > 0 && sums.view.is_time_share[part.root] === 1;
+  const isInTimeShare = part.root > 0 && row.timeShareJoules > row.total.joules / 2;
   const isTimeShare = hasPower && (doubts.is_time_share[row.name] === 1 || isInTimeShare);
-  const margin = part.isWhole() ? doubts.margin_joules[row.name] / joules : NaN;
+  const margin = doubts.margin_share[row.name];
   return {
     watts: hasPower && !isTimeShare ? joules / seconds : NaN,
     isTimeShare,
-    margin,
+    margin: part.isWhole() ? margin : NaN,
     isRough: margin > ROUGH_MARGIN || seconds < LEAST_SAMPLES_FOR_POWER * profile.run.sample_seconds,
   };
 }

@@ -25,6 +25,15 @@ class FunctionViews {
     this.lineNote = note();
     this.shown = html("span", { id: "shown", role: "status" });
     this.details = html("aside", { id: "details", class: "card" });
+    const choose = (/** @type {Scope} */ chosen) => this.update(chosen, this.sums.range);
+    this.toolbar = functionToolbar(
+      scope,
+      profile.run.filters,
+      choose,
+      this.search,
+      this.flame.found,
+      this.shown,
+    );
     this.show();
   }
 
@@ -68,7 +77,7 @@ class FunctionViews {
     const { part, data } = this;
     const isFound = (/** @type {{name: number}} */ row) => this.flame.matches?.[row.name] ?? true;
     const present = part.functions.filter(({ total }) => total.joules > 0 || total.seconds > 0);
-    const found = present.filter(isFound);
+    const found = present.filter(isFound).sort((a, b) => b.total.joules - a.total.joules);
     const isIdle = present.length === 0;
     const nothing = isIdle ? "The program did not run in this span." : "No function matches the search.";
     this.functionTable.show(found, nothing);
@@ -133,16 +142,18 @@ class FunctionViews {
   revealInWholeRun(name) {
     this.flame.zoom(0);
     this.clearSpan();
+    // Only `app` can lack a function, and the toggle has to follow.
+    if (this.part.functions[name].total.joules === 0)
+      this.toolbar[0].querySelector("button + button")?.dispatchEvent(new Event("click"));
     this.reveal(name);
   }
 
   sections() {
     const { flame, profile } = this;
-    const choose = (/** @type {Scope} */ scope) => this.update(scope, this.sums.range);
     const legend = powerLegend(this.data, this.hasEnergy, "CPU time");
     const hint = note("Total counts a function with everything it calls. Self counts its own code.");
     return [
-      ...functionToolbar(this.scope, profile.run.filters, choose, this.search, flame.found, this.shown),
+      ...this.toolbar,
       card("flame", "Where the energy went", [flame.reset], legend, flame.node, flame.status),
       html(
         "div",

@@ -25,7 +25,8 @@ function hotspotRow(views, { name, helper, appetite, rest_watts, direct_joules }
     [
       lines.length > 0 && placeCell(data, lines[0].file, lines[0].line),
       helper !== undefined && ` through ${fitted(data.labels[helper], 32)}`,
-      direct_joules < 0.75 * row.total.joules && ` (${percent(direct_joules / part.joules)} is its own work)`,
+      direct_joules < 0.75 * row.total.joules &&
+        ` (${percent(direct_joules / part.joules)} of the program's energy is in itself and in shared helpers)`,
     ],
     shareCell(row.total.joules / part.joules),
     html(
@@ -34,7 +35,7 @@ function hotspotRow(views, { name, helper, appetite, rest_watts, direct_joules }
       views.energy(row.total.joules),
       note(power.margin >= 0.005 && ` ± ${marginText(power.margin)}`),
     ),
-    power.watts > 0 && scaled(power.watts, "W"),
+    power.watts > 0 && powerText(power),
     fill(badge(appetite), rest_watts > 0 && !power.isTimeShare ? { title: rest } : {}, []),
   );
 }

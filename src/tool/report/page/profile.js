@@ -16,8 +16,7 @@ function powerCard({ timeline, functions, job }, views) {
 function profilePage(profile) {
   const { run, functions, hotspots, job, gpu } = profile;
   energyFormat.digits = run.digits;
-  const hasApp = hotspots?.scope === "app" || run.filters.length > 0;
-  const views = functions && new FunctionViews(profile, functions, hasApp ? "app" : "all");
+  const views = functions && new FunctionViews(profile, functions, hotspots?.scope ?? "all");
   const kind = job ? "energy of a job" : functions ? "energy profile" : "energy of a run";
   const onCpus = [
     views && hotspots && hotspotList(views, hotspots),

@@ -32,15 +32,16 @@ void write_lines(PageData& page, const profile::LineTree& tree) {
   page.json.end();
 }
 
-// `doubts` is by function, and so lacks the flame's last name.
-void write_doubts(PageData& page, const char* key, std::vector<profile::Doubt> doubts) {
-  doubts.push_back({NAN, profile::Power::unresolved});
+// Both are by function, and so lack the flame's last name.
+void write_doubts(PageData& page, const char* key, const std::vector<profile::Doubt>& doubts,
+                  const std::vector<double>& joules) {
   page.json.key(key).begin_object();
-  page.add_column("is_time_share", doubts.size(),
-                  [&](std::size_t i) { return doubts[i].power == profile::Power::unresolved; });
-  page.json.key("margin_joules").begin_array();
-  for (const profile::Doubt& doubt : doubts) page.json.number(doubt.margin_joules);
-  page.json.end().end();
+  page.add_column("is_time_share", doubts.size() + 1, [&](std::size_t i) {
+    return i == doubts.size() || doubts[i].power == profile::Power::unresolved;
+  });
+  page.json.key("margin_share").begin_array();
+  for (std::size_t i = 0; i < doubts.size(); ++i) page.json.number(doubts[i].margin_joules / joules[i]);
+  page.json.number(NAN).end().end();
 }
 
 void write_hotspots(text::JsonWriter& json, const profile::Profile& profile) {
@@ -63,15 +64,20 @@ void write_view(PageData& page, const profile::Profile& profile, Scope scope, co
   const std::vector<profile::SiteInFlame>& sites = flame.sites;
   page.add_column("site_frame", sites.size(), [&](std::size_t i) { return sites[i].frame; });
   page.add_column("is_time_share", flame.frames.size(),
-                  [&](std::size_t i) { return flame.frames[i].power == profile::Power::unresolved; });
+                  [&](std::size_t i) { return flame.frames[i].doubt.power == profile::Power::unresolved; });
   page.add_column("has_no_time", flame.frames.size(),
                   [&](std::size_t i) { return std::isnan(flame.frames[i].total.cpu_seconds); });
   profile::View view(profile, scope);
   std::vector<profile::Doubt> self_doubts(profile.calls.functions().size());
-  for (const profile::FunctionCost& row : view.functions())
+  std::vector<double> self_joules(self_doubts.size());
+  std::vector<double> total_joules(self_doubts.size());
+  for (const profile::FunctionCost& row : view.functions()) {
     self_doubts[row.function] = {row.margin_joules, row.power};
-  write_doubts(page, "self", std::move(self_doubts));
-  write_doubts(page, "total", view.total_doubts());
+    self_joules[row.function] = row.self.joules;
+    total_joules[row.function] = row.total.joules;
+  }
+  write_doubts(page, "self", self_doubts, self_joules);
+  write_doubts(page, "total", view.total_doubts(), total_joules);
   write_lines(page, profile::make_line_tree(profile, scope));
   page.json.end();
 }

@@ -44,9 +44,10 @@ class Subtree {
 
   /** @returns {FunctionRow[]} */
   byFunction() {
-    const { data, tree, joules, seconds, totalJoules, totalSeconds } = this.sums;
+    const { data, view, tree, joules, seconds, totalJoules, totalSeconds } = this.sums;
     const rows = data.names.map((_, name) => ({
       name,
+      timeShareJoules: 0,
       self: { joules: 0, seconds: 0 },
       total: { joules: 0, seconds: 0 },
     }));
@@ -58,6 +59,7 @@ class Subtree {
       if (frame < countedUntil[name]) continue;
       countedUntil[name] = tree.end[frame];
       total.joules += totalJoules[frame];
+      if (view.is_time_share[frame]) rows[name].timeShareJoules += totalJoules[frame];
       total.seconds += totalSeconds[frame];
     }
     return rows;

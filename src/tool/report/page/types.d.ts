@@ -79,7 +79,8 @@ interface Frames {
 
 /** Of each function, in the whole run. */
 interface Doubts {
-  margin_joules: number[];
+  /** As a fraction of the function's energy. */
+  margin_share: number[];
   is_time_share: Column;
 }
 
@@ -306,6 +307,8 @@ type SpanRange = [from: number, to: number];
 
 interface FunctionRow extends Record<Extent, { joules: number; seconds: number }> {
   name: number;
+  /** The part of its total that is in frames whose power is not resolved. */
+  timeShareJoules: number;
 }
 
 interface LineRow extends Record<Extent, number> {

@@ -68,7 +68,7 @@ std::string call_tree_text(const profile::Flame& flame, double least_share, std:
               "(" + std::to_string(below.small_count) + " smaller)");
       continue;
     }
-    add_row(frame.total, frame.power,
+    add_row(frame.total, frame.doubt.power,
             frame.self.microjoules > 0 ? text::joules(frame.self.joules(), digits) : "", frame.depth,
             step.name);
     if (below.small_count > 0) steps.push_back({step.frame, true});

@@ -4,7 +4,7 @@
 #include "report/change_look.hpp"
 #include "report/terminal/names.hpp"
 #include "report/terminal/terminal.hpp"
-#include "text/number.hpp"
+#include "text/strings.hpp"
 #include "text/table.hpp"
 #include "text/units.hpp"
 
@@ -106,7 +106,10 @@ std::string change_text(const compare::ProfileChange& change, std::span<const Sc
            " after: " + name_of(change.gpu->frame_changes.front()) + "\n" +
            table_of(*change.gpu, work, "kernel", row_count, columns);
   }
-  return out + "\nThis is one run of each. `joules compare` repeats them, and tests the totals.\n";
+  out += "\nnoise: a change this small may be chance\n";
+  if (text::contains(out, ", time share "))
+    out += std::string("time share: ") + meaning_of(profile::Appetite::time_share) + "\n";
+  return out + "This is one run of each. `joules compare` repeats them, and tests the totals.\n";
 }
 
 }  // namespace joules::report

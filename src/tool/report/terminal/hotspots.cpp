@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <set>
 
 #include "report/terminal/names.hpp"
@@ -34,6 +35,9 @@ std::string hotspots_text(const Result& result, std::size_t columns) {
   }
   std::string out =
       std::string(hotspots_title(hotspots.scope)) + ", each with what it calls\n" + table.render("  ");
+  const auto is_dearer = [](const auto& a, const auto& b) { return a.total.joules > b.total.joules; };
+  if (!std::is_sorted(hotspots.rows.begin(), hotspots.rows.end(), is_dearer))
+    out += "They are ranked by the energy in their own code and in shared helpers, not by their totals.\n";
   for (const profile::Appetite appetite : appetites)
     out += std::string(name_of(appetite)) + ": " + meaning_of(appetite) + "\n";
   return out;

@@ -75,13 +75,15 @@ std::string progress_text(const profile::Recording& recording, std::span<const p
 
 std::string profile_text(const Result& result, std::size_t row_count, std::size_t columns) {
   std::string out = result.job ? job_text(result, row_count) : run_text(result.run);
-  if (result.gpu) out += "\n" + gpu_text(result, row_count, columns);
-  out += parts_text(result, row_count, columns);
-  if (!result.profile || result.profile->costs.empty()) return out;
-  out += "\n" + functions_text(result, row_count, columns);
-  // These come last, since that is what a terminal shows once the rest has scrolled by.
-  const std::string hotspots = hotspots_text(result, columns);
-  return hotspots.empty() ? out : out + "\n" + hotspots;
+  std::string on_cpus = parts_text(result, row_count, columns);
+  if (result.profile && !result.profile->costs.empty()) {
+    const std::string hotspots = hotspots_text(result, columns);
+    on_cpus += "\n" + functions_text(result, row_count, columns) + (hotspots.empty() ? "" : "\n") + hotspots;
+  }
+  if (!result.gpu) return out + on_cpus;
+  // What matters most comes last, since that is what a terminal shows once the rest has scrolled by.
+  const std::string on_gpus = "\n" + gpu_text(result, row_count, columns);
+  return out + (result.gpu->joules() > result.run.ledger.program ? on_cpus + on_gpus : on_gpus + on_cpus);
 }
 
 std::string functions_text(const Result& result, std::size_t row_count, std::size_t columns) {
