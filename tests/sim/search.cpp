@@ -81,8 +81,8 @@ using WordCounts = std::map<std::string, int>;
 
 [[gnu::noinline]] std::size_t rank(const Vector& query, const std::vector<Vector>& index) {
   const Draws draws(45);
-  std::vector<std::pair<float, std::size_t>> scores;
-  for (const Vector& document : index) scores.emplace_back(dot(query, document), scores.size());
+  std::vector<std::pair<float, std::size_t>> scores(index.size());
+  for (std::size_t i = 0; i < index.size(); ++i) scores[i] = {dot(query, index[i]), i};
   std::sort(scores.rbegin(), scores.rend());
   return scores.front().second;
 }
@@ -97,6 +97,8 @@ int main(int argc, char** argv) {
   for (int batch = argc > 1 ? std::atoi(argv[1]) : 24; batch > 0; --batch) {
     std::vector<search::WordCounts> documents;
     std::vector<search::Vector> index;
+    documents.reserve(texts.size());
+    index.reserve(texts.size());
     for (const std::string& text : texts) documents.push_back(search::parse(text));
     for (const search::WordCounts& counts : documents) index.push_back(search::embed(counts));
     for (int check = 0; check < 400; ++check) checksum += search::is_duplicate(index[random() % 300], index);

@@ -36,7 +36,7 @@ std::optional<double> common_time_factor(const profile::Difference& difference) 
                         [&](const auto& a, const auto& b) { return gain(a) < gain(b); });
   const double rest_seconds = before_seconds - most.before_cpu_seconds;
   const double rest_factor = (after_seconds - most.after_cpu_seconds) / rest_seconds;
-  if (!(rest_seconds > least_share * before_seconds && distance(rest_factor / factor) < most_spread))
+  if (rest_seconds <= least_share * before_seconds || distance(rest_factor / factor) >= most_spread)
     return std::nullopt;
   bool has_parts = false;
   for (const profile::FunctionChange& row : difference.totals) {

@@ -54,7 +54,8 @@ std::string change_page(const compare::ProfileChange& change) {
   domain::Warnings on_work;
   domain::Warnings others;
   for (const domain::Warning& warning : change.warnings) {
-    const bool is_on_work = warning.code == compare::unequal_work_code || warning.code == compare::unknown_work_code;
+    const bool is_on_work =
+        warning.code == compare::unequal_work_code || warning.code == compare::unknown_work_code;
     // The page says for each side whether it is cut short.
     if (warning.code != domain::cut_short_code) (is_on_work ? on_work : others).push_back(warning);
   }
