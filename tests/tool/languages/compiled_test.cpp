@@ -78,7 +78,7 @@ TEST_P(InLanguage, OpenMpsRegionsHaveTheirFunctionAndLineAndSpinningHasARow) {
     REQUIRE_RUNTIME(works({compiler, "-O2", "-g", "-fopenmp", source("regions.cpp"), "-o", path("regions")}),
                     compiler + " with OpenMP");
     profile({"env", "OMP_WAIT_POLICY=active", "OMP_PROC_BIND=true", "./regions"});
-    expect_a_good_profile(region, "main", "start_thread");
+    expect_a_good_profile(region, "main", compiler == "g++" ? "GOMP_parallel" : "__kmpc_fork_call");
     // The worker's stack has no caller in the application.
     EXPECT_GT(call_trees("app")[region], 0.15 * summary()["program_joules"].number());
     EXPECT_NEAR(share_of(spinning), 0.2, 0.1) << compiler;
