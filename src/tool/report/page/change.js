@@ -130,7 +130,7 @@ function changeColumns(names, title, timeName) {
     {
       title: "Verdict",
       style: "prose",
-      key: (row) => (["noise", "unjudged"].indexOf(row.verdict) < 0 ? 2 : Number(row.verdict === "unjudged")),
+      key: (row) => (isRealChange(row) ? 2 : Number(row.verdict === "unjudged")),
       cell: (row) => html("span", {}, badge(row.verdict), row.cause && ` ${row.cause}`),
     },
     {
@@ -260,9 +260,7 @@ function largestChanges(difference, beforeJoules, afterJoules) {
   const parts = real.filter((row) => row.before < 0.95 * beforeJoules || row.after < 0.95 * afterJoules);
   const rows = changeFindings(difference, parts.length > 0 ? parts : real, "CPU time");
   const title = rows.length > 0 ? "The functions that changed most" : "No function is known to have changed";
-  return rows.length > 0
-    ? findingList("changes", title, rows, "Each is counted with what it calls.")
-    : findingList("changes", title, []);
+  return findingList("changes", title, rows, rows.length > 0 && "Each is counted with what it calls.");
 }
 
 /** @param {TreePair} pair */

@@ -17,17 +17,22 @@ function functionPower({ sums, part, hasEnergy, profile }, row, extent) {
   };
 }
 
+/** @param {FunctionViews} views @returns {TableColumn<{name: number}>} */
+function nameColumn(views) {
+  return {
+    title: "Function",
+    style: "text",
+    key: (row) => views.data.labels[row.name],
+    cell: (row) => views.link(row.name),
+  };
+}
+
 /** @param {FunctionViews} views @returns {TableColumn<FunctionRow>[]} */
 function functionColumns(views) {
   const { data } = views;
   const margin = (/** @type {FunctionRow} */ row) => functionPower(views, row, "total").margin;
   return [
-    {
-      title: "Function",
-      style: "text",
-      key: (row) => data.labels[row.name],
-      cell: (row) => views.link(row.name),
-    },
+    nameColumn(views),
     {
       title: "Total",
       hint: "Its energy with that of everything it calls",
@@ -71,12 +76,7 @@ function lineColumns(views) {
       key: (row) => `${data.paths[row.file]}:${String(row.line).padStart(9)}`,
       cell: (row) => placeCell(data, row.file, row.line),
     },
-    {
-      title: "Function",
-      style: "text",
-      key: (row) => data.labels[row.name],
-      cell: (row) => views.link(row.name),
-    },
+    nameColumn(views),
     {
       title: "Total",
       hint: "With the calls that are made on the line",
